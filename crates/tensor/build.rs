@@ -1,0 +1,18 @@
+//! Publishes, as `DEP_COMPSEM_TENSOR_LINK_ARG`, the linker argument that lets a binary find
+//! libtorch at run time. Cargo passes no linker argument on to dependent crates by itself.
+
+use std::env;
+
+fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    let Ok(folder) = env::var("DEP_TCH_LIBTORCH_LIB") else {
+        return;
+    };
+    let mut argument = format!("-Wl,-rpath,{folder}");
+    if env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {
+        // No symbol refers to libtorch's CUDA half, so the linker would otherwise drop it.
+        argument += ",--push-state,--no-as-needed,-ltorch,--pop-state";
+    }
+    println!("cargo::metadata=link_arg={argument}");
+    println!("cargo::rustc-link-arg={argument}");
+}
