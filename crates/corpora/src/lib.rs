@@ -1,0 +1,31 @@
+//! Text for compositional models: readers, a tokeniser, vocabularies, trees and generated tasks.
+//!
+//! ```
+//! use compsem_corpora::{Sentence, tokenise};
+//!
+//! assert_eq!(tokenise("It isn't raining."), ["It", "is", "n't", "raining", "."]);
+//!
+//! let sentence = Sentence::from_brackets("( cats ( eat fish ) )")?;
+//! assert_eq!(sentence.tree.unwrap().spans(), [1..3, 0..3]);
+//! # Ok::<(), compsem_corpora::TreeError>(())
+//! ```
+
+mod error;
+mod lines;
+mod nli;
+mod records;
+mod sentence;
+pub mod synthetic;
+mod tokeniser;
+mod tree;
+mod vocab;
+mod write;
+
+pub use error::Error;
+pub use lines::Lines;
+pub use nli::{NliLabel, NliPair, NliReader};
+pub use sentence::Sentence;
+pub use tokeniser::tokenise;
+pub use tree::{Tree, TreeError};
+pub use vocab::{Vocab, WordId};
+pub use write::write_atomically;

@@ -1,0 +1,141 @@
+//! ListOps (Nangia and Bowman 2018): nested operations on digits, whose true trees are known.
+
+use std::ops::Range;
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::{Sentence, Tree};
+
+const MAX_DEPTH: usize = 20;
+const LIST_PROBABILITY: f64 = 0.25;
+/// An operator, two digits and a bracket.
+const SHORTEST: usize = 4;
+
+/// Each operator's token, and its value on sorted arguments.
+type Operator = (&'static str, fn(&[u8]) -> u8);
+const OPERATORS: [Operator; 4] = [
+    ("[MIN", |sorted| sorted[0]),
+    ("[MAX", |sorted| sorted[sorted.len() - 1]),
+    ("[MED", |sorted| (sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2]) / 2),
+    ("[SM", |sorted| sorted.iter().sum::<u8>() % 10),
+];
+
+/// An expression such as `[MAX 2 [MIN 4 7 ] 0 ]`, and its value.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ListOpsItem {
+    /// The tokens and the true tree: left-branching within a list, the closing bracket last.
+    pub expression: Sentence,
+    /// A digit.
+    pub answer: u8,
+}
+
+/// Draws expressions from the authors' distribution, leaving out bare digits and long ones.
+#[derive(Debug, Clone)]
+pub struct ListOps {
+    random: ChaCha8Rng,
+    max_tokens: usize,
+}
+
+#[derive(Default)]
+struct Draft {
+    tokens: Vec<String>,
+    spans: Vec<Range<usize>>,
+}
+
+impl ListOps {
+    /// Expressions have at most `max_tokens` tokens, or four if that is fewer than a list needs.
+    pub fn new(seed: u64, max_tokens: usize) -> Self {
+        Self { random: ChaCha8Rng::seed_from_u64(seed), max_tokens: max_tokens.max(SHORTEST) }
+    }
+
+    /// Appends a list and returns its value, or `None` as soon as the draft is too long.
+    fn list(&mut self, draft: &mut Draft, depth: usize) -> Option<u8> {
+        let start = draft.tokens.len();
+        let (name, apply) = OPERATORS[self.random.random_range(0..OPERATORS.len())];
+        draft.tokens.push(name.to_owned());
+        let mut arguments = Vec::new();
+        for _ in 0..self.random.random_range(2..=5) {
+            if depth + 1 < MAX_DEPTH && self.random.random_bool(LIST_PROBABILITY) {
+                arguments.push(self.list(draft, depth + 1)?);
+            } else {
+                let digit = self.random.random_range(0..10);
+                draft.tokens.push(digit.to_string());
+                arguments.push(digit);
+            }
+            draft.spans.push(start..draft.tokens.len());
+        }
+        draft.tokens.push("]".to_owned());
+        draft.spans.push(start..draft.tokens.len());
+        arguments.sort_unstable();
+        (draft.tokens.len() <= self.max_tokens).then(|| apply(&arguments))
+    }
+}
+
+impl Iterator for ListOps {
+    type Item = ListOpsItem;
+
+    fn next(&mut self) -> Option<ListOpsItem> {
+        loop {
+            let mut draft = Draft::default();
+            if let Some(answer) = self.list(&mut draft, 1) {
+                let tree = Tree::from_spans(draft.tokens.len(), draft.spans).expect("lists nest");
+                return Some(ListOpsItem {
+                    expression: Sentence { tokens: draft.tokens, tree: Some(tree) },
+                    answer,
+                });
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn evaluate(tokens: &[String]) -> u8 {
+        let mut stack: Vec<(&str, Vec<f64>)> = vec![("", Vec::new())];
+        for token in tokens {
+            let value = match token.as_str() {
+                "]" => {
+                    let (operator, mut values) = stack.pop().unwrap();
+                    assert!((2..=5).contains(&values.len()));
+                    values.sort_by(f64::total_cmp);
+                    let middle = values.len() / 2;
+                    match operator {
+                        "[MIN" => values.into_iter().fold(9.0, f64::min),
+                        "[MAX" => values.into_iter().fold(0.0, f64::max),
+                        "[SM" => values.into_iter().sum::<f64>() % 10.0,
+                        _ if values.len() % 2 == 1 => values[middle],
+                        _ => values[middle - 1].midpoint(values[middle]).floor(),
+                    }
+                }
+                operator if operator.starts_with('[') => {
+                    stack.push((operator, Vec::new()));
+                    continue;
+                }
+                digit => digit.parse().unwrap(),
+            };
+            stack.last_mut().unwrap().1.push(value);
+        }
+        stack[0].1[0] as u8
+    }
+
+    #[test]
+    fn answers_lengths_and_trees_are_right() {
+        for ListOpsItem { expression, answer } in ListOps::new(1, 40).take(500) {
+            assert_eq!(answer, evaluate(&expression.tokens));
+            assert!(expression.tokens.len() <= 40);
+            let tree = expression.tree.unwrap();
+            assert!(tree.is_binary());
+            assert!(tree.spans().iter().all(|span| expression.tokens[span.start].starts_with('[')));
+        }
+    }
+
+    #[test]
+    fn the_seed_fixes_the_items() {
+        assert!(ListOps::new(1, 30).take(20).eq(ListOps::new(1, 30).take(20)));
+        assert!(ListOps::new(1, 30).take(20).ne(ListOps::new(2, 30).take(20)));
+    }
+}
