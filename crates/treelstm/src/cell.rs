@@ -1,0 +1,124 @@
+//! Composition functions.
+
+use compsem_tensor::{Device, Parameter, Random, Tensor};
+
+use crate::forest::Spare;
+
+/// The states of some nodes, each `[nodes, hidden]`.
+#[derive(Debug)]
+pub struct State {
+    /// The output, `h`.
+    pub output: Tensor,
+    /// The memory cell, `c`.
+    pub memory: Tensor,
+}
+
+/// Which child a node is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// The first in the sentence.
+    Left,
+    /// The second.
+    Right,
+}
+
+/// A binary composition function whose first layer is a sum of one term for each child.
+///
+/// That lets a node be projected once, however many parents it has.
+pub trait Cell {
+    /// The length of a word vector.
+    fn input_size(&self) -> usize;
+
+    /// The states of leaves, from word vectors `[nodes, input size]`.
+    fn leaves(&self, inputs: &Tensor) -> State;
+
+    /// A child's term of the first layer, from its output `[nodes, hidden]`.
+    fn project(&self, side: Side, output: &Tensor) -> Tensor;
+
+    /// The states of parents, from the sum of their children's terms and their memory cells.
+    fn join(&self, gates: &Tensor, left_memory: &Tensor, right_memory: &Tensor) -> State;
+
+    /// This cell, if it is the one that the fused back end implements.
+    fn as_tree_lstm(&self) -> Option<&TreeLstm> {
+        None
+    }
+}
+
+/// The number of gates: input, left forget, right forget, update and output, in that order.
+pub(crate) const GATES: usize = 5;
+
+/// The binary tree-LSTM of eq. 6.2.
+///
+/// The matrices are stored transposed, as `[inputs, 5 × hidden]`.
+#[derive(Debug)]
+pub struct TreeLstm {
+    /// W, U and V.
+    pub(crate) matrices: [Parameter; 3],
+    pub(crate) bias: Parameter,
+    pub(crate) spare: Spare,
+}
+
+impl TreeLstm {
+    /// Draws each matrix uniformly from ±1/√(its inputs). The bias starts at zero.
+    ///
+    /// # Panics
+    /// If either size is zero.
+    pub fn new(input_size: usize, hidden_size: usize, random: &mut Random, device: Device) -> Self {
+        assert!(input_size > 0 && hidden_size > 0, "a cell needs inputs and hidden units");
+        let width = GATES * hidden_size;
+        let matrices =
+            [("cell.word", input_size), ("cell.left", hidden_size), ("cell.right", hidden_size)];
+        let matrices = matrices.map(|(name, inputs)| {
+            let values = random.uniform(inputs * width, (inputs as f32).sqrt().recip());
+            Parameter::new(name, &values, &[inputs, width], device)
+        });
+        let bias = Parameter::new("cell.bias", &vec![0.0; width], &[width], device);
+        Self { matrices, bias, spare: Spare::default() }
+    }
+
+    /// The length of a node's output.
+    pub fn hidden_size(&self) -> usize {
+        self.bias.numel() / GATES
+    }
+
+    /// `cell.word` (W), `cell.left` (U), `cell.right` (V) and `cell.bias` (b).
+    pub fn parameters(&self) -> Vec<Parameter> {
+        self.matrices.iter().chain([&self.bias]).cloned().collect()
+    }
+}
+
+impl Cell for TreeLstm {
+    fn input_size(&self) -> usize {
+        self.matrices[0].size()[0] as usize
+    }
+
+    fn leaves(&self, inputs: &Tensor) -> State {
+        let [input, _, _, update, output] = split(&self.bias.addmm(inputs, &self.matrices[0]));
+        finish(update.tanh() * input.sigmoid(), &output)
+    }
+
+    fn project(&self, side: Side, output: &Tensor) -> Tensor {
+        match side {
+            Side::Left => self.bias.addmm(output, &self.matrices[1]),
+            Side::Right => output.mm(&self.matrices[2]),
+        }
+    }
+
+    fn join(&self, gates: &Tensor, left_memory: &Tensor, right_memory: &Tensor) -> State {
+        let [input, keep_left, keep_right, update, output] = split(gates);
+        let kept = left_memory * keep_left.sigmoid() + right_memory * keep_right.sigmoid();
+        finish(kept + update.tanh() * input.sigmoid(), &output)
+    }
+
+    fn as_tree_lstm(&self) -> Option<&TreeLstm> {
+        Some(self)
+    }
+}
+
+fn split(gates: &Tensor) -> [Tensor; GATES] {
+    gates.chunk(GATES as i64, -1).try_into().expect("the width is a multiple of the gates")
+}
+
+fn finish(memory: Tensor, output_gate: &Tensor) -> State {
+    State { output: output_gate.sigmoid() * memory.tanh(), memory }
+}

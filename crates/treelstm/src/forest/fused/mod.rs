@@ -1,0 +1,243 @@
+//! The fused CPU back end: where it meets libtorch, and how it shares sentences among threads.
+
+mod block;
+mod candidates;
+mod gates;
+mod projection;
+mod shard;
+mod weights;
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::{fmt, mem};
+
+use block::{Context, Seed};
+use candidates::Scoring;
+use compsem_tensor::{Device, Kind, Tensor, to_vec};
+use rayon::prelude::*;
+use shard::Shard;
+use weights::Weights;
+
+use super::graph::{Graph, NodeId};
+use super::{Choice, Engine};
+use crate::{Cell, Error, Mixing, Scorer, TreeLstm};
+
+/// The memory of the last forest, kept for the next so that a step touches no new pages.
+#[derive(Default)]
+pub(crate) struct Spare(RefCell<Workspace>);
+
+impl fmt::Debug for Spare {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Spare")
+    }
+}
+
+#[derive(Default)]
+struct Workspace {
+    /// W, U and V.
+    weights: [Weights; 3],
+    /// One for each thread.
+    shards: Vec<Shard>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Home {
+    shard: usize,
+    block: usize,
+}
+
+pub(super) struct Fused<'a> {
+    cell: &'a TreeLstm,
+    inputs: Tensor,
+    /// The unit query as autograd knows it, and as the kernels do.
+    scorer: Option<(Tensor, Scoring)>,
+    workspace: Workspace,
+    /// The home of each sentence, fixed when the first nodes are computed.
+    homes: Vec<Home>,
+    computed: usize,
+    /// The states given to libtorch, as leaves of its graph.
+    handed_out: Vec<(Vec<NodeId>, Tensor)>,
+}
+
+impl<'a> Fused<'a> {
+    pub(super) fn new(inputs: &Tensor, cell: &'a dyn Cell) -> Result<Self, Error> {
+        let cell =
+            cell.as_tree_lstm().ok_or(Error::NeedsLibtorch("a cell other than the tree-LSTM"))?;
+        if inputs.device() != Device::Cpu || cell.bias.device() != Device::Cpu {
+            return Err(Error::NeedsLibtorch("on a device other than the CPU"));
+        }
+        let mut workspace = cell.spare.0.take();
+        let (matrices, bias) =
+            (cell.matrices.each_ref().map(|matrix| to_vec(matrix)), to_vec(&cell.bias));
+        let jobs = workspace.weights.par_iter_mut().zip(matrices).zip(weights::ROLES);
+        jobs.for_each(|((weights, matrix), role)| weights.load(role, matrix, &bias));
+        workspace.shards.resize_with(rayon::current_num_threads(), Shard::default);
+        workspace.shards.iter_mut().for_each(Shard::reset);
+        let inputs = inputs.shallow_clone();
+        Ok(Self {
+            cell,
+            inputs,
+            scorer: None,
+            workspace,
+            homes: Vec::new(),
+            computed: 0,
+            handed_out: Vec::new(),
+        })
+    }
+
+    /// Gives each sentence, dearest first, to the shard with the least work. A fixed share, unlike
+    /// work stealing, adds up the gradients in the same order on every run.
+    fn share_out(&mut self, graph: &Graph) {
+        // Projecting a node is quadratic in the hidden size, and a candidate linear.
+        let node_cost = 1 + self.cell.hidden_size() / 8;
+        let (mut costs, mut sizes) = (vec![0; graph.sentences()], vec![0; graph.sentences()]);
+        for node in graph.nodes_from(0) {
+            costs[graph.sentence(node)] += node_cost + graph.splits(node);
+            sizes[graph.sentence(node)] += 1;
+        }
+        let mut dearest_first: Vec<usize> = (0..costs.len()).collect();
+        dearest_first.sort_by_key(|&sentence| Reverse(costs[sentence]));
+        let mut loads = vec![0; self.workspace.shards.len()];
+        self.homes = vec![Home::default(); costs.len()];
+        for sentence in dearest_first {
+            let idlest =
+                (0..loads.len()).min_by_key(|&shard| loads[shard]).expect("there is a thread");
+            loads[idlest] += costs[sentence];
+            let block =
+                self.workspace.shards[idlest].admit(sizes[sentence], &self.workspace.weights);
+            self.homes[sentence] = Home { shard: idlest, block };
+        }
+    }
+
+    fn home(&self, graph: &Graph, node: NodeId) -> (&Shard, usize) {
+        let Home { shard, block } = self.homes[graph.sentence(node)];
+        (&self.workspace.shards[shard], block)
+    }
+
+    /// The gradient that autograd left on each state that was handed out, by shard and block.
+    fn seeds(&mut self, graph: &Graph) -> Vec<Vec<Vec<Seed>>> {
+        let mut seeds: Vec<_> =
+            self.workspace.shards.iter().map(|shard| vec![Vec::new(); shard.blocks()]).collect();
+        for (nodes, states) in mem::take(&mut self.handed_out) {
+            let gradient = states.grad();
+            if gradient.defined() {
+                for (node, row) in
+                    nodes.into_iter().zip(to_vec(&gradient).chunks(self.cell.hidden_size()))
+                {
+                    let Home { shard, block } = self.homes[graph.sentence(node)];
+                    seeds[shard][block].push((node, row.to_vec()));
+                }
+            }
+        }
+        seeds
+    }
+
+    fn pass_on_to_parameters(&self) {
+        let Workspace { weights, shards } = &self.workspace;
+        let gradients = weights.par_iter().enumerate().map(|(role, weights)| {
+            weights.gradient(shards.iter().map(|shard| shard.weight_gradient(role)))
+        });
+        for (matrix, (gradient, bias)) in
+            self.cell.matrices.iter().zip(gradients.collect::<Vec<_>>())
+        {
+            matrix.add_gradient(&gradient);
+            if let Some(bias) = bias {
+                self.cell.bias.add_gradient(&bias);
+            }
+        }
+    }
+
+    /// tch cannot start a backward pass from a given gradient; x·g has the gradient g.
+    fn pass_on_to_autograd(&self) {
+        let mut terms = Vec::new();
+        let mut add_term = |tensor: &Tensor, add_share: fn(&Shard, &mut [f32])| {
+            if tensor.requires_grad() {
+                let mut gradient = vec![0.0; tensor.numel()];
+                self.workspace.shards.iter().for_each(|shard| add_share(shard, &mut gradient));
+                terms.push(tensor.reshape(-1).dot(&Tensor::from_slice(&gradient)));
+            }
+        };
+        add_term(&self.inputs, Shard::add_input_gradient);
+        if let Some((query, _)) = &self.scorer {
+            add_term(query, Shard::add_query_gradient);
+        }
+        if !terms.is_empty() {
+            Tensor::stack(&terms, 0).sum(Kind::Float).backward();
+        }
+    }
+}
+
+impl<'a> Engine<'a> for Fused<'a> {
+    fn set_scorer(&mut self, scorer: &'a dyn Scorer, mixing: Mixing) -> Result<(), Error> {
+        let query = scorer
+            .as_cosine()
+            .ok_or(Error::NeedsLibtorch("a scorer other than the cosine"))?
+            .unit_query();
+        if query.numel() != self.cell.hidden_size() {
+            return Err(Error::Setting(
+                "the scorer and the cell have different hidden sizes".to_owned(),
+            ));
+        }
+        let scoring = Scoring::new(&to_vec(&query), mixing);
+        self.scorer = Some((query, scoring));
+        Ok(())
+    }
+
+    fn catch_up(&mut self, graph: &Graph) {
+        if self.computed == graph.len() {
+            return;
+        }
+        let mut inputs = Vec::new();
+        if self.computed == 0 {
+            self.share_out(graph);
+            inputs = to_vec(&self.inputs);
+        }
+        self.computed = graph.len();
+        let (Workspace { weights, shards }, homes) = (&mut self.workspace, &self.homes);
+        let context =
+            Context { graph, weights, scoring: self.scorer.as_ref().map(|(_, scoring)| scoring) };
+        shards.par_iter_mut().enumerate().for_each(|(index, shard)| {
+            let block_of = |node| {
+                let home = homes[graph.sentence(node)];
+                (home.shard == index).then_some(home.block)
+            };
+            shard.forward(context, &inputs, block_of);
+        });
+    }
+
+    fn states(&mut self, graph: &Graph, nodes: &[NodeId]) -> Tensor {
+        let hidden_size = self.cell.hidden_size();
+        let mut values = Vec::with_capacity(nodes.len() * hidden_size);
+        for &node in nodes {
+            let (shard, block) = self.home(graph, node);
+            values.extend_from_slice(&shard.state(block, node)[..hidden_size]);
+        }
+        let states = Tensor::from_slice(&values).view([nodes.len() as i64, hidden_size as i64]);
+        let states = states.detach().set_requires_grad(true);
+        self.handed_out.push((nodes.to_vec(), states.shallow_clone()));
+        states
+    }
+
+    fn choice(&mut self, graph: &Graph, node: NodeId) -> Choice {
+        let (shard, block) = self.home(graph, node);
+        shard.choice(block, node)
+    }
+
+    fn backward(&mut self, graph: &Graph, loss: &Tensor) {
+        loss.backward();
+        let seeds = self.seeds(graph);
+        let Workspace { weights, shards } = &mut self.workspace;
+        weights.par_iter_mut().for_each(Weights::prepare_backward);
+        let context =
+            Context { graph, weights, scoring: self.scorer.as_ref().map(|(_, scoring)| scoring) };
+        shards.par_iter_mut().zip(seeds).for_each(|(shard, seeds)| shard.backward(context, &seeds));
+        self.pass_on_to_parameters();
+        self.pass_on_to_autograd();
+    }
+}
+
+impl Drop for Fused<'_> {
+    fn drop(&mut self) {
+        self.cell.spare.0.replace(mem::take(&mut self.workspace));
+    }
+}

@@ -1,0 +1,130 @@
+//! The order in which nodes are computed, and the row where each result lies.
+
+use std::ops::Range;
+
+use super::graph::{Graph, NodeId};
+
+const UNPLACED: u32 = u32::MAX;
+
+/// A batch of work: project some children, then compute nodes that have equally many splits.
+#[derive(Clone)]
+pub(super) struct Step {
+    /// The new rows of the left and right projection tables.
+    pub(super) projections: [Range<usize>; 2],
+    /// The new rows of the state table.
+    pub(super) nodes: Range<usize>,
+    /// Zero for leaves.
+    pub(super) splits: usize,
+}
+
+/// Where a child's state is, and its projection for the side that it is on.
+#[derive(Clone, Copy)]
+pub(super) struct Child {
+    pub(super) state: usize,
+    pub(super) projection: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    state: u32,
+    projections: [u32; 2],
+}
+
+/// The rows of each node, in whichever [`Layout`] holds it.
+#[derive(Default)]
+pub(super) struct Places(Vec<Place>);
+
+impl Places {
+    /// The graph's nodes that were added since the last call.
+    pub(super) fn new_nodes(&mut self, graph: &Graph) -> impl Iterator<Item = NodeId> + use<> {
+        let known = self.0.len();
+        self.0.resize(graph.len(), Place { state: UNPLACED, projections: [UNPLACED; 2] });
+        graph.nodes_from(known)
+    }
+
+    /// The node's row in the state table.
+    pub(super) fn row(&self, node: NodeId) -> usize {
+        self.0[node.index()].state as usize
+    }
+
+    /// The children in one of the node's splits.
+    #[inline(always)]
+    pub(super) fn children(&self, graph: &Graph, node: NodeId, split: usize) -> [Child; 2] {
+        let [left, right] = graph.children(node, split);
+        let (left, right) = (self.0[left.index()], self.0[right.index()]);
+        [
+            Child { state: left.state as usize, projection: left.projections[0] as usize },
+            Child { state: right.state as usize, projection: right.projections[1] as usize },
+        ]
+    }
+}
+
+/// The tables of some whole sentences, and the steps that fill them.
+#[derive(Default)]
+pub(super) struct Layout {
+    /// The node in each row of the state table. Leaves come first.
+    pub(super) nodes: Vec<NodeId>,
+    /// The state row behind each row of the left and right projection tables.
+    pub(super) projected: [Vec<usize>; 2],
+    pub(super) steps: Vec<Step>,
+}
+
+impl Layout {
+    /// Gives rows to `fresh` nodes, and returns the new steps.
+    pub(super) fn extend(
+        &mut self,
+        graph: &Graph,
+        places: &mut Places,
+        mut fresh: Vec<NodeId>,
+    ) -> Range<usize> {
+        let kind = |&node: &NodeId| (graph.level(node), graph.splits(node));
+        fresh.sort_by_key(kind);
+        let first_step = self.steps.len();
+        for group in fresh.chunk_by(|a, b| kind(a) == kind(b)) {
+            let (first_node, first_projection) =
+                (self.nodes.len(), self.projected.each_ref().map(Vec::len));
+            let splits = graph.splits(group[0]);
+            for &node in group {
+                places.0[node.index()].state = self.nodes.len() as u32;
+                self.nodes.push(node);
+                if splits > 0 {
+                    self.project(places, graph.newest_children(node));
+                }
+            }
+            let projections = [0, 1].map(|side| first_projection[side]..self.projected[side].len());
+            self.steps.push(Step { projections, nodes: first_node..self.nodes.len(), splits });
+        }
+        first_step..self.steps.len()
+    }
+
+    fn project(&mut self, places: &mut Places, children: [NodeId; 2]) {
+        for (side, child) in children.into_iter().enumerate() {
+            let place = &mut places.0[child.index()];
+            if place.projections[side] == UNPLACED {
+                place.projections[side] = self.projected[side].len() as u32;
+                self.projected[side].push(place.state as usize);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chart_projects_each_span_once_and_only_for_the_sides_it_can_be_on() {
+        let mut graph = Graph::new(&[5]);
+        for width in 2..=5 {
+            for start in 0..=5 - width {
+                graph.mix(0, start..start + width);
+            }
+        }
+        let (mut layout, mut places) = (Layout::default(), Places::default());
+        let fresh = places.new_nodes(&graph).collect();
+        assert_eq!(layout.extend(&graph, &mut places, fresh), 0..5);
+        // Of 15 spans, the 5 that end the sentence are never a left child, and likewise on the right.
+        assert_eq!(layout.projected.each_ref().map(Vec::len), [10, 10]);
+        assert_eq!(places.new_nodes(&graph).count(), 0);
+    }
+}

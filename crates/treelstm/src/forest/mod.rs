@@ -1,0 +1,160 @@
+//! An arena of tree nodes for a whole batch.
+
+mod fused;
+mod graph;
+mod layout;
+mod libtorch;
+
+use std::fmt;
+use std::ops::Range;
+
+use compsem_tensor::Tensor;
+use fused::Fused;
+pub(crate) use fused::Spare;
+use graph::Graph;
+pub use graph::NodeId;
+use libtorch::Libtorch;
+use serde::{Deserialize, Serialize};
+
+use crate::{Batch, Cell, Error, Mixing, Scorer};
+
+/// What computes a forest's nodes. Both give the same values and gradients.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Backend {
+    /// SIMD kernels and a hand-written reverse sweep on rayon's threads, for the tree-LSTM and
+    /// the cosine scorer on the CPU. A chart takes O(n²) memory.
+    Fused,
+    /// Tensor operations and autograd, for any cell, scorer and device. A chart takes O(n³) memory.
+    Libtorch,
+}
+
+impl Backend {
+    /// About how many bytes it takes to train on the full chart of `length` tokens.
+    pub fn chart_memory(self, length: usize, hidden_size: usize) -> usize {
+        let length = length as f64;
+        // Vectors kept for each of n²/2 spans, and by autograd for each of n³/6 candidates.
+        let vectors = 27.0 * length * (length + 1.0) / 2.0
+            + if self == Self::Libtorch { 20.0 * length.powi(3) / 6.0 } else { 0.0 };
+        (vectors * (hidden_size * size_of::<f32>()) as f64) as usize
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Fused => "fused",
+            Self::Libtorch => "libtorch",
+        })
+    }
+}
+
+/// The best candidate for a span.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Choice {
+    /// How many tokens its left child covers.
+    pub left_tokens: usize,
+    /// Its softmax weight.
+    pub weight: f32,
+}
+
+impl Choice {
+    const ONLY: Self = Self { left_tokens: 1, weight: 1.0 };
+}
+
+/// What a back end does for a [`Forest`].
+trait Engine<'a> {
+    fn set_scorer(&mut self, scorer: &'a dyn Scorer, mixing: Mixing) -> Result<(), Error>;
+    /// Computes the nodes that were added since the last call.
+    fn catch_up(&mut self, graph: &Graph);
+    fn states(&mut self, graph: &Graph, nodes: &[NodeId]) -> Tensor;
+    fn choice(&mut self, graph: &Graph, node: NodeId) -> Choice;
+    fn backward(&mut self, graph: &Graph, loss: &Tensor);
+}
+
+/// The tree nodes of a whole batch. A parser says which nodes to join; the forest does the rest.
+///
+/// Adding a node only records it. Nodes are computed when one is asked for, level by level across
+/// the batch, and each is projected once however many parents it has. So add as many as you can
+/// before you ask.
+pub struct Forest<'a> {
+    graph: Graph,
+    engine: Box<dyn Engine<'a> + 'a>,
+    has_scorer: bool,
+}
+
+impl<'a> Forest<'a> {
+    /// Makes a leaf of every token.
+    pub fn new(batch: &Batch, cell: &'a dyn Cell, backend: Backend) -> Result<Self, Error> {
+        let (found, expected) = (batch.inputs().size()[1] as usize, cell.input_size());
+        if found != expected {
+            return Err(Error::Batch(format!(
+                "its vectors have {found} dimensions, and the cell takes {expected}"
+            )));
+        }
+        let engine: Box<dyn Engine<'a>> = match backend {
+            Backend::Fused => Box::new(Fused::new(batch.inputs(), cell)?),
+            Backend::Libtorch => Box::new(Libtorch::new(batch.inputs(), cell)),
+        };
+        Ok(Self { graph: Graph::new(batch.lengths()), engine, has_scorer: false })
+    }
+
+    /// Says how [`mix`](Self::mix) weighs candidates. A forest has one scorer.
+    pub fn with_scorer(mut self, scorer: &'a dyn Scorer, mixing: Mixing) -> Result<Self, Error> {
+        if self.has_scorer {
+            return Err(Error::Setting("this forest already has a scorer".to_owned()));
+        }
+        self.engine.set_scorer(scorer, mixing)?;
+        self.has_scorer = true;
+        Ok(self)
+    }
+
+    /// The leaf of one token.
+    ///
+    /// # Panics
+    /// If there is no such token.
+    pub fn leaf(&self, sentence: usize, position: usize) -> NodeId {
+        self.graph.leaf(sentence, position)
+    }
+
+    /// Adds the parent of two nodes.
+    ///
+    /// # Panics
+    /// Unless they are two different nodes of one sentence.
+    pub fn join(&mut self, left: NodeId, right: NodeId) -> NodeId {
+        self.graph.join(left, right)
+    }
+
+    /// The chart's node for `span`: every split of it joined, and the results mixed (eq. 7.2).
+    /// It is added on the first call. A span of one token is its leaf.
+    ///
+    /// # Panics
+    /// Without a scorer, or if a narrower span inside this one has not been mixed.
+    pub fn mix(&mut self, sentence: usize, span: Range<usize>) -> NodeId {
+        assert!(self.has_scorer, "call `with_scorer` before `mix`");
+        self.graph.mix(sentence, span)
+    }
+
+    /// The outputs of `nodes`, `[nodes, hidden]`.
+    pub fn states(&mut self, nodes: &[NodeId]) -> Tensor {
+        self.engine.catch_up(&self.graph);
+        self.engine.states(&self.graph, nodes)
+    }
+
+    /// The best split of a span that [`mix`](Self::mix) made, or `None` for any other node.
+    pub fn choice(&mut self, node: NodeId) -> Option<Choice> {
+        self.engine.catch_up(&self.graph);
+        self.graph.is_mixed(node).then(|| self.engine.choice(&self.graph, node))
+    }
+
+    /// Adds the gradient of `loss` to every parameter and input below it.
+    ///
+    /// The fused back end runs autograd twice: down to the states that it handed out, and then on
+    /// from its inputs. So `loss` must reach the batch's inputs only through those states, unless
+    /// the inputs are themselves leaves of the autograd graph.
+    pub fn backward(mut self, loss: &Tensor) {
+        self.engine.backward(&self.graph, loss);
+    }
+}
