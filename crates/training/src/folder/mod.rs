@@ -1,0 +1,85 @@
+//! The folder that holds a model and, while it trains, its checkpoint.
+//!
+//! Each file is replaced atomically, and only the two tensor files ever change during a run.
+
+mod model;
+mod run;
+
+use std::fs;
+use std::path::Path;
+
+use compsem_corpora::{Error as FileError, write_atomically};
+use compsem_tensor::TensorFile;
+pub(crate) use run::RunFolder;
+use serde::de::DeserializeOwned;
+
+use crate::Classifier;
+
+/// Of every file in the folder. Raise it when one changes, and keep reading the old ones.
+const FORMAT_VERSION: u64 = 1;
+const VERSION_KEY: &str = "format_version";
+const EPOCHS_KEY: &str = "epochs_done";
+
+const CONFIG: &str = "config.json";
+const VOCAB: &str = "vocab.json";
+const WEIGHTS: &str = "model.safetensors";
+const CHECKPOINT: &str = "checkpoint.safetensors";
+
+fn check_version(path: &Path, version: Option<u64>) -> Result<(), FileError> {
+    match version {
+        Some(FORMAT_VERSION) => Ok(()),
+        Some(other) => Err(FileError::file(
+            path,
+            format!("it has format version {other}, and this release reads {FORMAT_VERSION}"),
+        )),
+        None => Err(FileError::file(
+            path,
+            format!("compsem did not write it: it has no `{VERSION_KEY}`"),
+        )),
+    }
+}
+
+fn read_tensors(path: &Path) -> Result<TensorFile, FileError> {
+    let bytes = fs::read(path).map_err(FileError::io(path))?;
+    let file = TensorFile::from_bytes(&bytes).map_err(|error| FileError::file(path, error))?;
+    check_version(path, header_value(path, &file, VERSION_KEY).ok())?;
+    Ok(file)
+}
+
+fn write_tensors(path: &Path, mut file: TensorFile) -> Result<(), FileError> {
+    file.set_metadata(VERSION_KEY, FORMAT_VERSION.to_string());
+    write_atomically(path, &file.to_bytes().map_err(|error| FileError::file(path, error))?)
+}
+
+/// Header entries are JSON.
+fn header_value<T: DeserializeOwned>(
+    path: &Path,
+    file: &TensorFile,
+    key: &str,
+) -> Result<T, FileError> {
+    serde_json::from_str(file.metadata(key).unwrap_or_default()).map_err(|error| {
+        FileError::file(path, format!("`{key}` in its header is missing or damaged: {error}"))
+    })
+}
+
+fn weights_of(model: &Classifier) -> TensorFile {
+    let mut file = TensorFile::default();
+    for parameter in model.dense_parameters().iter().chain([&model.words]) {
+        file.insert(parameter.name(), parameter);
+    }
+    file.set_metadata(EPOCHS_KEY, model.epochs_done.to_string());
+    file
+}
+
+fn restore_weights(
+    model: &mut Classifier,
+    path: &Path,
+    file: &TensorFile,
+) -> Result<(), FileError> {
+    for parameter in model.dense_parameters().iter().chain([&model.words]) {
+        file.copy_into(parameter.name(), parameter)
+            .map_err(|error| FileError::file(path, error))?;
+    }
+    model.epochs_done = header_value(path, file, EPOCHS_KEY)?;
+    Ok(())
+}

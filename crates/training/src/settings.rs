@@ -1,0 +1,117 @@
+//! What to train and for how long. Every default is here.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+const MAX_SIZE: usize = 4096;
+
+/// A way of composing a sentence.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum EncoderKind {
+    /// The CKY tree-LSTM with an annealed softmax (§7.1).
+    #[serde(rename = "cky")]
+    Cky,
+    /// The CKY tree-LSTM with straight-through choices (§8.1.2).
+    #[serde(rename = "cky-st")]
+    CkyStraightThrough,
+}
+
+/// The shape of a model. The defaults are those of §7.2.1.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ModelConfig {
+    /// The encoder.
+    pub encoder: EncoderKind,
+    /// The length of a word vector. A file of vectors brings its own.
+    pub word_size: usize,
+    /// The length of a sentence vector.
+    pub hidden_size: usize,
+    /// The width of the classifier's hidden layer.
+    pub head_size: usize,
+    /// Whether words are lower-cased before they are looked up.
+    pub lowercase: bool,
+}
+
+impl Default for ModelConfig {
+    fn default() -> Self {
+        Self {
+            encoder: EncoderKind::Cky,
+            word_size: 100,
+            hidden_size: 100,
+            head_size: 200,
+            lowercase: true,
+        }
+    }
+}
+
+impl ModelConfig {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        for (name, size) in
+            [("word", self.word_size), ("hidden", self.hidden_size), ("head", self.head_size)]
+        {
+            require(
+                (1..=MAX_SIZE).contains(&size),
+                &format!("the {name} size must be from 1 to {MAX_SIZE}, not {size}"),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// How training proceeds. The thesis gives the batch size and the optimiser, but no rate.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Schedule {
+    /// The most passes over the training data.
+    pub epochs: usize,
+    /// Stop once this many epochs have brought no better dev score.
+    pub patience: f64,
+    /// Score on dev at the end of each epoch, and evenly within it, about this many examples apart.
+    pub check_every: usize,
+    /// Examples in a step.
+    pub batch_size: usize,
+    /// Adam's step size.
+    pub learning_rate: f64,
+    /// Gradients are scaled down to this norm.
+    pub max_gradient_norm: f64,
+    /// Fixes the first weights and the order of the examples.
+    pub seed: u64,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self {
+            epochs: 20,
+            patience: 2.0,
+            check_every: 25_000,
+            batch_size: 16,
+            learning_rate: 0.001,
+            max_gradient_norm: 5.0,
+            seed: 1,
+        }
+    }
+}
+
+impl Schedule {
+    pub(crate) fn checks_per_epoch(&self, examples: usize) -> usize {
+        (examples / self.check_every).max(1)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        require(self.epochs > 0, "the number of epochs must be at least 1")?;
+        require(self.patience > 0.0, "the patience must be above 0")?;
+        require(self.check_every > 0, "checks must be at least 1 example apart")?;
+        require(self.batch_size > 0, "the batch size must be at least 1")?;
+        require(
+            self.learning_rate > 0.0 && self.learning_rate <= 1.0,
+            "the learning rate must be above 0 and at most 1",
+        )?;
+        require(self.max_gradient_norm > 0.0, "the largest gradient norm must be above 0")
+    }
+}
+
+pub(crate) fn require(holds: bool, problem: &str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Setting(problem.to_owned())) }
+}

@@ -1,0 +1,168 @@
+//! Whole runs through the library.
+
+use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::time::Duration;
+
+use compsem_corpora::synthetic::{ListOps, ToyInference};
+use compsem_training::{Backend, Classifier, Dataset, EncoderKind, Error, Runtime, Training};
+use tempfile::tempdir;
+
+fn pairs(seed: u64, count: usize) -> Dataset {
+    Dataset::from_nli(ToyInference::new(seed).take(count))
+}
+
+fn small(train: &Dataset) -> Training<'_> {
+    let mut training = Training::new(train);
+    (training.model.word_size, training.model.hidden_size, training.model.head_size) = (12, 20, 24);
+    training.schedule.epochs = 2;
+    training
+}
+
+fn losses(training: &Training, folder: &Path) -> Vec<f64> {
+    training
+        .run(folder, |_| {})
+        .unwrap()
+        .history
+        .checks
+        .iter()
+        .map(|check| check.train_loss)
+        .collect()
+}
+
+fn libtorch() -> Runtime {
+    Runtime::new("cpu", Some(Backend::Libtorch)).unwrap()
+}
+
+#[test]
+fn the_thesis_model_has_231_403_parameters() {
+    let train = pairs(1, 4);
+    let mut training = Training::new(&train);
+    training.schedule.epochs = 1;
+    assert_eq!(
+        training.run(tempdir().unwrap().path(), |_| {}).unwrap().model.parameter_count(),
+        231_403
+    );
+}
+
+#[test]
+fn both_encoders_learn_and_the_best_model_is_the_one_kept() {
+    let (train, dev) = (
+        Dataset::from_listops(ListOps::new(1, 5).take(3000)),
+        Dataset::from_listops(ListOps::new(2, 5).take(300)),
+    );
+    for encoder in [EncoderKind::Cky, EncoderKind::CkyStraightThrough] {
+        let (mut training, folder) = (small(&train), tempdir().unwrap());
+        (training.dev, training.model.encoder) = (Some(&dev), encoder);
+        (
+            training.schedule.learning_rate,
+            training.schedule.epochs,
+            training.schedule.check_every,
+        ) = (0.01, 3, 1000);
+        let history = training.run(folder.path(), |_| {}).unwrap().history;
+        assert_eq!(history.checks.len(), 9);
+        let best = history.best().unwrap().dev_score.unwrap();
+        assert!(best > dev.majority_share() + 0.2, "{encoder:?}: {best}");
+        assert_eq!(
+            Classifier::load(folder.path(), Runtime::default())
+                .unwrap()
+                .evaluate(&dev)
+                .unwrap()
+                .value(),
+            best
+        );
+        let on_libtorch =
+            Classifier::load(folder.path(), libtorch()).unwrap().evaluate(&dev).unwrap();
+        assert!((on_libtorch.value() - best).abs() < 0.01);
+    }
+}
+
+#[test]
+fn both_back_ends_follow_the_same_curve() {
+    let train = pairs(1, 100);
+    let mut training = small(&train);
+    let fused = losses(&training, tempdir().unwrap().path());
+    training.runtime = libtorch();
+    for (fused, libtorch) in fused.iter().zip(losses(&training, tempdir().unwrap().path())) {
+        assert!((fused - libtorch).abs() < 1e-5);
+    }
+}
+
+#[test]
+fn an_interrupted_run_ends_as_an_unbroken_one_does() {
+    let (train, dev) = (pairs(1, 100), pairs(2, 30));
+    let mut training = small(&train);
+    (training.dev, training.checkpoint_every) = (Some(&dev), Duration::ZERO);
+    let (unbroken, broken) = (tempdir().unwrap(), tempdir().unwrap());
+    for stop in [48, 132] {
+        let crash =
+            || training.run(broken.path(), |progress| assert!(progress.done < stop)).map(drop);
+        assert!(catch_unwind(AssertUnwindSafe(crash)).is_err());
+    }
+    let mut resumed_at = None;
+    training.run(broken.path(), |progress| _ = resumed_at.get_or_insert(progress.done)).unwrap();
+    assert_eq!(resumed_at, Some(132));
+    assert_eq!(losses(&training, broken.path()), losses(&training, unbroken.path()));
+}
+
+#[test]
+fn training_stops_when_dev_stalls() {
+    let (train, dev) = (pairs(1, 32), pairs(2, 10));
+    let mut training = small(&train);
+    (training.dev, training.schedule.epochs) = (Some(&dev), 500);
+    let history = training.run(tempdir().unwrap().path(), |_| {}).unwrap().history;
+    assert_eq!(history.checks.last().unwrap().epochs, history.best().unwrap().epochs + 2.0);
+}
+
+#[test]
+fn a_folder_is_extended_by_its_own_run_and_closed_to_others() {
+    let (train, folder) = (pairs(1, 32), tempdir().unwrap());
+    let mut training = small(&train);
+    let first = losses(&training, folder.path());
+    training.schedule.epochs = 3;
+    let rival = training.clone();
+    training
+        .run(folder.path(), |_| {
+            assert!(matches!(rival.run(folder.path(), |_| {}), Err(Error::Busy(_))))
+        })
+        .unwrap();
+    assert_eq!(losses(&training, folder.path())[..2], first);
+
+    training.schedule.seed = 2;
+    assert!(matches!(training.run(folder.path(), |_| {}), Err(Error::Occupied(_))));
+    fs::remove_file(folder.path().join("checkpoint.safetensors")).unwrap();
+    assert!(matches!(training.run(folder.path(), |_| {}), Err(Error::Occupied(_))));
+    training.overwrite = true;
+    assert_ne!(losses(&training, folder.path())[..2], first);
+}
+
+#[test]
+fn damaged_and_future_models_are_refused_by_name() {
+    let (train, folder) = (pairs(1, 8), tempdir().unwrap());
+    losses(&small(&train), folder.path());
+    let cases = [
+        (
+            "config.json",
+            "\"format_version\": 1",
+            "\"format_version\": 2",
+            "config.json: it has format version 2",
+        ),
+        (
+            "config.json",
+            "\"hidden_size\": 20",
+            "\"hidden_size\": 21",
+            "model.safetensors: tensor `cell.word` has shape",
+        ),
+        ("vocab.json", "\"the\",", "", "tensor `words` has shape"),
+        ("vocab.json", "]", "", "vocab.json: EOF"),
+    ];
+    for (name, old, new, expected) in cases {
+        let path = folder.path().join(name);
+        let text = fs::read_to_string(&path).unwrap();
+        fs::write(&path, text.replace(old, new)).unwrap();
+        let error = Classifier::load(folder.path(), Runtime::default()).err().unwrap().to_string();
+        assert!(error.contains(expected), "{error}");
+        fs::write(&path, text).unwrap();
+    }
+}
