@@ -1,0 +1,83 @@
+//! Flags that mean the same in several commands.
+
+use std::num::NonZeroUsize;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
+use compsem_training::{Backend, Error, ReadOptions, Runtime, TooLong};
+
+/// A name, what it stands for, and its help.
+pub(crate) type Choice<T> = (&'static str, T, &'static str);
+
+/// Parses one of some names into a library's own type.
+pub(crate) fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [Choice<T>],
+) -> impl TypedValueParser<Value = T> {
+    let names = choices.iter().map(|(name, _, help)| PossibleValue::new(name).help(help));
+    PossibleValuesParser::new(names)
+        .map(|chosen| choices.iter().find(|(name, ..)| *name == chosen).expect("clap checked it").1)
+}
+
+const BACKENDS: &[Choice<Backend>] = &[
+    ("fused", Backend::Fused, "SIMD kernels; the default on the CPU"),
+    ("libtorch", Backend::Libtorch, "autograd; the default on a GPU"),
+];
+
+const TOO_LONG: &[Choice<TooLong>] = &[
+    ("refuse", TooLong::Refuse, "stop, naming the file and line"),
+    ("truncate", TooLong::Truncate, "keep its first tokens"),
+    ("skip", TooLong::Skip, "leave its pair out"),
+];
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub(crate) struct Common {
+    /// Fixes the first weights and the order of the data
+    #[arg(long, global = true, value_name = "N", default_value_t = 1)]
+    pub(crate) seed: u64,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    /// cpu, cuda or cuda:N
+    #[arg(long, global = true, default_value = "cpu")]
+    device: String,
+    /// What computes the trees
+    #[arg(long, global = true, value_parser = one_of(BACKENDS))]
+    backend: Option<Backend>,
+}
+
+impl Common {
+    /// Finds the device and starts the threads. Returns their number too.
+    pub(crate) fn start(&self) -> Result<(Runtime, usize), Error> {
+        let runtime = Runtime::new(&self.device, self.backend)?;
+        Ok((
+            runtime,
+            runtime.start_threads(
+                self.threads.and_then(|threads| NonZeroUsize::new(threads.into())),
+            )?,
+        ))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Long sentences")]
+pub(crate) struct Lengths {
+    /// The longest sentence allowed [default: 256, or 100 on the libtorch back end]
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<usize>,
+    /// What to do with a longer one
+    #[arg(long, value_name = "ACTION", default_value = "refuse", value_parser = one_of(TOO_LONG))]
+    too_long: TooLong,
+}
+
+impl Lengths {
+    pub(crate) fn read_options(&self, runtime: Runtime, limit: Option<usize>) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.max_tokens = self.max_tokens.unwrap_or(runtime.max_tokens());
+        (options.limit, options.too_long) = (limit, self.too_long);
+        options
+    }
+}

@@ -1,0 +1,43 @@
+//! Results, on standard output.
+
+use std::io::{self, Write};
+
+use compsem_eval_metrics::Accuracy;
+use serde_json::{Value, json};
+
+/// Named figures, for people or as one JSON object.
+#[derive(Default)]
+pub(crate) struct Summary {
+    lines: Vec<String>,
+    object: Value,
+}
+
+impl Summary {
+    /// Adds a line for people, and the same facts as the members of a JSON object.
+    pub(crate) fn add(&mut self, label: &str, text: impl AsRef<str>, members: Value) {
+        self.lines.push(format!("{label:<12}{}", text.as_ref()));
+        for (key, value) in members.as_object().into_iter().flatten() {
+            self.object[key] = value.clone();
+        }
+    }
+
+    pub(crate) fn add_accuracy(&mut self, label: &str, accuracy: Accuracy) {
+        let (correct, total, interval) =
+            (accuracy.correct(), accuracy.total(), accuracy.interval());
+        let [value, low, high] =
+            [accuracy.value(), interval[0], interval[1]].map(|share| 100.0 * share);
+        self.add(
+            label,
+            format!("{value:.2}% ({correct} of {total}; 95% interval {low:.1} to {high:.1})"),
+            json!({ "accuracy": accuracy.value(), "interval": interval, "correct": correct, "total": total }),
+        );
+    }
+
+    pub(crate) fn print(&self, as_json: bool) -> io::Result<()> {
+        writeln!(
+            io::stdout(),
+            "{}",
+            if as_json { self.object.to_string() } else { self.lines.join("\n") }
+        )
+    }
+}

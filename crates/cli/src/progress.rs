@@ -1,0 +1,76 @@
+//! Logs and the progress bar, on standard error.
+
+use std::io::{self, Write};
+use std::sync::LazyLock;
+
+use compsem_training::Progress;
+use indicatif::{MultiProgress, ProgressBar, ProgressState, ProgressStyle};
+
+static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+
+pub(crate) fn start_logging() {
+    tracing_subscriber::fmt().with_writer(|| AboveTheBar).without_time().with_target(false).init();
+}
+
+struct AboveTheBar;
+
+impl Write for AboveTheBar {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        // A closed log is no reason to stop training.
+        let _ = SCREEN.suspend(|| io::stderr().write_all(bytes));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Shows one run after another, if standard error is a terminal.
+pub(crate) struct TrainingBar {
+    unit: &'static str,
+    bar: Option<ProgressBar>,
+}
+
+impl TrainingBar {
+    pub(crate) fn new(unit: &'static str) -> Self {
+        Self { unit, bar: None }
+    }
+
+    pub(crate) fn show(&mut self, run: &str, progress: Progress) {
+        let (done, total, unit) = (progress.done as u64, progress.total as u64, self.unit);
+        if self.bar.as_ref().is_some_and(|bar| {
+            bar.message() != run || bar.position() > done || bar.length() != Some(total)
+        }) {
+            self.clear();
+        }
+        let bar = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template(
+                "{msg} {wide_bar} {human_pos}/{human_len}, {speed}, at most {eta} left",
+            );
+            let speed = move |state: &ProgressState, text: &mut dyn std::fmt::Write| {
+                let _ = write!(text, "{:.0} {unit}/s", state.per_sec());
+            };
+            let bar = SCREEN
+                .add(ProgressBar::new(total).with_position(done).with_message(run.to_owned()));
+            bar.set_style(style.expect("the template is valid").with_key("speed", speed));
+            // What a resumed run did before does not count towards its speed.
+            bar.tick();
+            bar.reset_eta();
+            bar
+        });
+        bar.set_position(done);
+    }
+
+    fn clear(&mut self) {
+        if let Some(bar) = self.bar.take() {
+            bar.finish_and_clear();
+        }
+    }
+}
+
+impl Drop for TrainingBar {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

@@ -1,0 +1,71 @@
+//! `compsem reproduce`, which `cargo xtask reproduce` builds and starts.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+use compsem_datasets::{Store, StoreOptions};
+use compsem_experiments::{Profile, Reproduction, Settings, table_names};
+use indicatif::HumanDuration;
+use serde_json::json;
+
+use crate::options::{Choice, Common, one_of};
+use crate::progress::TrainingBar;
+
+const PROFILES: &[Choice<Profile>] = &[
+    ("quick", Profile::Quick, "less data and fewer epochs: within 15 minutes on two cores"),
+    ("standard", Profile::Standard, "all the data at hand: overnight"),
+    ("full", Profile::Full, "the thesis's protocol, with several seeds"),
+];
+
+#[derive(Args)]
+pub(crate) struct Reproduce {
+    /// Run only this table; may be repeated
+    #[arg(long, value_name = "TABLE", value_delimiter = ',', value_parser = PossibleValuesParser::new(table_names()))]
+    only: Vec<String>,
+    /// How much time to spend
+    #[arg(long, default_value = "quick", value_parser = one_of(PROFILES))]
+    profile: Profile,
+    /// Train each model on at most N examples
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    /// The folder for the report and the cache of finished steps [default: results]
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// What the default folders are relative to
+    #[arg(long, hide = true, default_value = ".")]
+    root: PathBuf,
+    #[command(flatten)]
+    data: StoreOptions,
+}
+
+impl Reproduce {
+    pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
+        let mut settings = Settings::default();
+        (settings.runtime, _) = common.start()?;
+        (settings.only, settings.profile, settings.seed) = (self.only, self.profile, common.seed);
+        settings.limit = self.limit.map(NonZeroUsize::get);
+        let folder = self.out.unwrap_or_else(|| self.root.join("results"));
+
+        let reproduction =
+            Reproduction::plan(settings, &Store::open(&self.data, &self.root)?, &folder)?;
+        tracing::info!(
+            "estimated time: {}, or less if training stops early",
+            HumanDuration(reproduction.estimate()?)
+        );
+        let mut bar = TrainingBar::new("examples");
+        let report = reproduction.run(move |step, progress| bar.show(step, progress))?;
+
+        tracing::info!(
+            "wrote {}, and the same as .md, .csv and .json",
+            folder.join("report.html").display()
+        );
+        Ok(writeln!(
+            io::stdout(),
+            "{}",
+            if common.json { json!(report).to_string() } else { report.to_string() }
+        )?)
+    }
+}

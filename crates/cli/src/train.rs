@@ -1,0 +1,187 @@
+//! `compsem train`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use compsem_training::{Dataset, EncoderKind, ModelConfig, Outcome, Schedule, Training};
+use serde_json::json;
+
+use crate::options::{Choice, Common, Lengths, one_of};
+use crate::output::Summary;
+use crate::progress::TrainingBar;
+
+const ENCODERS: &[Choice<EncoderKind>] = &[
+    ("cky", EncoderKind::Cky, "the CKY tree-LSTM with an annealed softmax"),
+    ("cky-st", EncoderKind::CkyStraightThrough, "the CKY tree-LSTM with straight-through choices"),
+];
+
+#[derive(Args)]
+pub(crate) struct Train {
+    /// Training pairs: SNLI or MultiNLI .jsonl or .txt, or a table; plain, .gz or .zst
+    #[arg(long, value_name = "FILE")]
+    train: PathBuf,
+    /// Pairs that pick the best model and stop training; without them the last model is kept
+    #[arg(long, value_name = "FILE")]
+    dev: Option<PathBuf>,
+    /// Pairs to score once at the end; their words also keep their vectors from --vectors
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    /// The folder for the model and its checkpoint
+    #[arg(long, value_name = "MODEL")]
+    out: PathBuf,
+    /// Start afresh, deleting the model and checkpoint in that folder
+    #[arg(long)]
+    overwrite: bool,
+    /// Train on the first N pairs only
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    #[command(flatten)]
+    model: ModelFlags,
+    #[command(flatten)]
+    schedule: ScheduleFlags,
+    #[command(flatten)]
+    lengths: Lengths,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Model")]
+struct ModelFlags {
+    /// How to compose a sentence
+    #[arg(long, default_value = "cky", value_parser = one_of(ENCODERS))]
+    encoder: EncoderKind,
+    /// A GloVe or word2vec text file to start from [default: random vectors]
+    #[arg(long, value_name = "FILE")]
+    vectors: Option<PathBuf>,
+    /// The length of a sentence vector
+    #[arg(long, value_name = "N", default_value_t = ModelConfig::default().hidden_size)]
+    dim: usize,
+    /// The length of a random word vector
+    #[arg(long, value_name = "N", default_value_t = ModelConfig::default().word_size, conflicts_with = "vectors")]
+    word_dim: usize,
+    /// The width of the classifier's hidden layer
+    #[arg(long, value_name = "N", default_value_t = ModelConfig::default().head_size)]
+    head_dim: usize,
+    /// Do not lower-case words
+    #[arg(long)]
+    keep_case: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Schedule")]
+struct ScheduleFlags {
+    /// The most passes over the data
+    #[arg(long, value_name = "N", default_value_t = Schedule::default().epochs)]
+    epochs: usize,
+    /// Stop after this many epochs without a better dev score
+    #[arg(long, value_name = "EPOCHS", default_value_t = Schedule::default().patience)]
+    patience: f64,
+    /// Score on dev after each epoch, and within it about this many pairs apart
+    #[arg(long, value_name = "PAIRS", default_value_t = Schedule::default().check_every)]
+    check_every: usize,
+    /// Pairs in a step
+    #[arg(long, value_name = "N", default_value_t = Schedule::default().batch_size)]
+    batch: usize,
+    /// Adam's step size
+    #[arg(long, value_name = "RATE", default_value_t = Schedule::default().learning_rate)]
+    learning_rate: f64,
+    /// Scale gradients down to this norm
+    #[arg(long, value_name = "NORM", default_value_t = Schedule::default().max_gradient_norm)]
+    clip: f64,
+    /// Save a checkpoint at each check, and at least this often [default: 60]
+    #[arg(long, value_name = "SECONDS")]
+    checkpoint_every: Option<u64>,
+}
+
+impl Train {
+    pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
+        let (runtime, threads) = common.start()?;
+        let read = |path: &PathBuf, limit| {
+            Dataset::read_nli(path, &self.lengths.read_options(runtime, limit))
+        };
+        let train = read(&self.train, self.limit)?;
+        let [dev, test] = [&self.dev, &self.test]
+            .map(|path| path.as_ref().map(|path| read(path, None)).transpose());
+        let (dev, test) = (dev?, test?);
+
+        let mut training = Training::new(&train);
+        (training.dev, training.extra_words) = (dev.as_ref(), test.as_ref());
+        (training.runtime, training.overwrite, training.schedule.seed) =
+            (runtime, self.overwrite, common.seed);
+        self.model.apply(&mut training);
+        self.schedule.apply(&mut training);
+
+        let mut bar = TrainingBar::new("pairs");
+        let outcome = training.run(&self.out, move |progress| bar.show("training", progress))?;
+        let mut summary = self.summarise(&training, &outcome, threads);
+        if let Some(test) = &test {
+            summary.add_accuracy("test", outcome.model.evaluate(test)?);
+        }
+        Ok(summary.print(common.json)?)
+    }
+
+    fn summarise(&self, training: &Training, outcome: &Outcome, threads: usize) -> Summary {
+        let Outcome { model, history, words, pretrained_words, .. } = outcome;
+        let mut summary = Summary::default();
+        let folder = self.out.display().to_string();
+        summary.add(
+            "model",
+            &folder,
+            json!({ "model": folder, "encoder": model.config().encoder }),
+        );
+        let parameters = model.parameter_count();
+        summary.add(
+            "parameters",
+            format!("{parameters} outside the word vectors"),
+            json!({ "parameters": parameters }),
+        );
+        summary.add(
+            "words",
+            format!("{words}, of which {pretrained_words} pretrained"),
+            json!({ "words": words, "pretrained_words": pretrained_words }),
+        );
+        let (pairs, seed) = (training.train.len(), training.schedule.seed);
+        summary.add(
+            "training",
+            format!("{pairs} pairs, {:.2} epochs, seed {seed}, {:.0} s", history.examples as f64 / pairs as f64, history.seconds),
+            json!({ "pairs": pairs, "omissions": training.train.omissions(), "seed": seed, "seconds": history.seconds, "checks": history.checks }),
+        );
+        let (speed, backend) = (history.speed(), training.runtime.backend());
+        summary.add(
+            "speed",
+            format!("{speed:.0} pairs/s ({backend} back end, threads: {threads})"),
+            json!({ "pairs_per_second": speed, "backend": backend, "threads": threads }),
+        );
+        if let Some((score, epochs)) =
+            history.best().and_then(|best| Some((best.dev_score?, best.epochs)))
+        {
+            let text = format!("{:.2}% at epoch {epochs:.2}", 100.0 * score);
+            summary.add("best dev", text, json!({ "dev_accuracy": score, "best_epoch": epochs }));
+        }
+        summary
+    }
+}
+
+impl ModelFlags {
+    fn apply<'a>(&'a self, training: &mut Training<'a>) {
+        training.vectors = self.vectors.as_deref();
+        training.model.encoder = self.encoder;
+        training.model.hidden_size = self.dim;
+        training.model.word_size = self.word_dim;
+        training.model.head_size = self.head_dim;
+        training.model.lowercase = !self.keep_case;
+    }
+}
+
+impl ScheduleFlags {
+    fn apply(&self, training: &mut Training) {
+        training.schedule.epochs = self.epochs;
+        training.schedule.patience = self.patience;
+        training.schedule.check_every = self.check_every;
+        training.schedule.batch_size = self.batch;
+        training.schedule.learning_rate = self.learning_rate;
+        training.schedule.max_gradient_norm = self.clip;
+        training.checkpoint_every =
+            self.checkpoint_every.map_or(training.checkpoint_every, Duration::from_secs);
+    }
+}

@@ -1,0 +1,42 @@
+//! The published tables, reproduced, and their report.
+//!
+//! ```no_run
+//! use compsem_datasets::{Store, StoreOptions};
+//! use compsem_experiments::{Reproduction, Settings};
+//!
+//! let store = Store::open(&StoreOptions::default(), ".".as_ref())?;
+//! let reproduction = Reproduction::plan(Settings::default(), &store, "results".as_ref())?;
+//! println!("at most {:?}", reproduction.estimate()?);
+//! println!("{}", reproduction.run(|_step, _progress| {})?);
+//! # Ok::<(), compsem_experiments::Error>(())
+//! ```
+
+mod job;
+mod report;
+mod reproduction;
+mod settings;
+mod table;
+mod tables;
+
+pub use report::Report;
+pub use reproduction::Reproduction;
+pub use settings::{Profile, Settings};
+pub use tables::table_names;
+
+/// Why a reproduction stopped. Missing data is not an error: its rows say how to get it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// No table has this name.
+    #[error("there is no table `{0}`; the tables are {names}", names = table_names().join(", "))]
+    UnknownTable(String),
+    /// The catalogue or a data file is at fault.
+    #[error(transparent)]
+    Data(#[from] compsem_datasets::Error),
+    /// Training failed.
+    #[error(transparent)]
+    Training(#[from] compsem_training::Error),
+    /// A result could not be written.
+    #[error(transparent)]
+    File(#[from] compsem_corpora::Error),
+}

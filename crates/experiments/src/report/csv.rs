@@ -1,0 +1,61 @@
+//! `report.csv`: a line for each row, with plain numbers.
+
+use compsem_training::Backend;
+use serde::Serialize;
+
+use super::{FORMAT_VERSION, Report};
+use crate::Profile;
+
+#[derive(Serialize)]
+struct Line<'a> {
+    table: &'a str,
+    system: &'a str,
+    ours: Option<f64>,
+    interval_low: Option<f64>,
+    interval_high: Option<f64>,
+    published: Option<f64>,
+    data: String,
+    parameters: Option<usize>,
+    backend: Option<Backend>,
+    seed: Option<u64>,
+    runs: Option<usize>,
+    seconds: Option<f64>,
+    profile: Profile,
+    format_version: u32,
+}
+
+pub(super) fn render(report: &Report) -> Vec<u8> {
+    let mut writer = ::csv::Writer::from_writer(Vec::new());
+    for (table, row) in
+        report.tables.iter().flat_map(|table| table.rows.iter().map(move |row| (table, row)))
+    {
+        let ours = row.ours.as_ref();
+        let line = Line {
+            table: table.name,
+            system: row.system,
+            ours: ours.map(|ours| ours.accuracy),
+            interval_low: ours.map(|ours| ours.interval[0]),
+            interval_high: ours.map(|ours| ours.interval[1]),
+            published: row.published,
+            data: inert(&row.data),
+            parameters: ours.map(|ours| ours.parameters),
+            backend: ours.map(|ours| ours.backend),
+            seed: ours.map(|ours| ours.seed),
+            runs: ours.map(|ours| ours.runs),
+            seconds: ours.map(|ours| ours.seconds),
+            profile: report.profile,
+            format_version: FORMAT_VERSION,
+        };
+        writer.serialize(line).expect("a line is flat");
+    }
+    writer.into_inner().expect("writing to memory cannot fail")
+}
+
+/// Keeps a spreadsheet from running text as a formula.
+fn inert(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
+}

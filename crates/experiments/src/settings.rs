@@ -1,0 +1,52 @@
+//! What to reproduce, and how thoroughly.
+
+use compsem_training::Runtime;
+use serde::{Deserialize, Serialize};
+
+/// How much time to spend.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Profile {
+    /// Less data and fewer epochs, so that everything ends within 15 minutes on two cores.
+    Quick,
+    /// All the data at hand and one seed: it ends overnight.
+    Standard,
+    /// The thesis's protocol: the best on dev of three seeds in chapter 7, and of five in chapter 8.
+    Full,
+}
+
+/// The settings of a [`Reproduction`](crate::Reproduction).
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Some of [`table_names`](crate::table_names). Empty means all.
+    pub only: Vec<String>,
+    /// How much time to spend.
+    pub profile: Profile,
+    /// The seed of each row's first run. Further runs count up from it.
+    pub seed: u64,
+    /// Train on at most this many examples, whatever the profile.
+    pub limit: Option<usize>,
+    /// Where to train.
+    pub runtime: Runtime,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            only: Vec::new(),
+            profile: Profile::Quick,
+            seed: 1,
+            limit: None,
+            runtime: Runtime::default(),
+        }
+    }
+}
+
+impl Settings {
+    /// The profile's number of training examples, or the user's if that is smaller.
+    pub(crate) fn capped(&self, examples: usize) -> usize {
+        self.limit.map_or(examples, |limit| limit.min(examples))
+    }
+}

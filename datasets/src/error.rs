@@ -1,0 +1,42 @@
+//! What can go wrong.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a set could not be found, fetched or trusted.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The catalogue is malformed, or lacks what was asked for.
+    #[error("{0}")]
+    Catalogue(String),
+    /// A local file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        cause: io::Error,
+    },
+    /// No attempt brought the whole, right file.
+    #[error("cannot download {url}: {problem}")]
+    Download {
+        /// The address.
+        url: String,
+        /// What the last attempt met.
+        problem: String,
+    },
+    /// A file has changed since its checksum was taken.
+    #[error("{} does not match its checksum", .0.display())]
+    Damaged(PathBuf),
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn download(url: &str, problem: impl ToString) -> Self {
+        Self::Download { url: url.to_owned(), problem: problem.to_string() }
+    }
+}

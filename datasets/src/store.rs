@@ -1,0 +1,185 @@
+//! Where sets are kept, and the order in which they are looked for.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use crate::catalogue::{self, FileEntry, Set};
+use crate::unpack::{recorded_checksums, unpack};
+use crate::{Error, download, file_sha256};
+
+/// The settings of a [`Store`], which are also command-line flags.
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Data", about = None)]
+#[non_exhaustive]
+pub struct StoreOptions {
+    /// Where downloads are kept (default: datasets/cache)
+    #[arg(long, env = "COMPSEM_CACHE", value_name = "FOLDER", global = true)]
+    pub cache: Option<PathBuf>,
+    /// A folder of data to use before downloading (default: ../shared/datasets)
+    #[arg(long, env = "COMPSEM_MIRROR", value_name = "FOLDER", global = true)]
+    pub mirror: Option<PathBuf>,
+    /// A catalogue to use in place of the built-in datasets.toml
+    #[arg(long, value_name = "FILE", global = true)]
+    pub catalogue: Option<PathBuf>,
+    /// Never download data
+    #[arg(long, global = true)]
+    pub offline: bool,
+}
+
+/// The catalogue, with the cache and the mirror.
+#[derive(Debug)]
+pub struct Store {
+    sets: BTreeMap<String, Set>,
+    cache: PathBuf,
+    mirror: PathBuf,
+    offline: bool,
+}
+
+#[derive(Debug)]
+struct LocalFile {
+    path: PathBuf,
+    sha256: Option<String>,
+    caveat: Option<String>,
+}
+
+/// A set whose files are all on this machine.
+#[derive(Debug)]
+pub struct Located {
+    files: BTreeMap<String, LocalFile>,
+    cached: bool,
+}
+
+impl Located {
+    /// The file with a role such as `train`.
+    pub fn path(&self, role: &str) -> Result<&Path, Error> {
+        let file = self
+            .files
+            .get(role)
+            .ok_or_else(|| Error::Catalogue(format!("the catalogue gives no `{role}` file")))?;
+        Ok(&file.path)
+    }
+
+    /// Whether it is in the cache, as opposed to the mirror.
+    pub fn is_cached(&self) -> bool {
+        self.cached
+    }
+
+    /// How this copy falls short of the official set, if it does.
+    pub fn caveat(&self) -> Option<String> {
+        let caveats: Vec<&str> =
+            self.files.values().filter_map(|file| file.caveat.as_deref()).collect();
+        (!caveats.is_empty()).then(|| caveats.join("; "))
+    }
+
+    /// Checks each file that has a known checksum. Returns how many had one, and how many there are.
+    pub fn verify(&self) -> Result<[usize; 2], Error> {
+        let mut checked = 0;
+        for LocalFile { path, sha256, .. } in self.files.values() {
+            if let Some(expected) = sha256 {
+                if !file_sha256(path)?.eq_ignore_ascii_case(expected) {
+                    return Err(Error::Damaged(path.clone()));
+                }
+                checked += 1;
+            }
+        }
+        Ok([checked, self.files.len()])
+    }
+}
+
+impl Store {
+    /// Reads the catalogue. The default folders are relative to `root`, normally the checkout.
+    pub fn open(options: &StoreOptions, root: &Path) -> Result<Self, Error> {
+        Ok(Self {
+            sets: catalogue::load(options.catalogue.as_deref())?,
+            cache: options.cache.clone().unwrap_or_else(|| root.join("datasets/cache")),
+            mirror: options.mirror.clone().unwrap_or_else(|| root.join("../shared/datasets")),
+            offline: options.offline,
+        })
+    }
+
+    /// Every set with its name.
+    pub fn sets(&self) -> impl Iterator<Item = (&str, &Set)> {
+        self.sets.iter().map(|(name, set)| (name.as_str(), set))
+    }
+
+    /// Looks in the cache and then in the mirror.
+    pub fn locate(&self, name: &str) -> Result<Option<Located>, Error> {
+        let set = self.set(name)?;
+        let (folder, checksums) =
+            (self.cache.join(name), recorded_checksums(&self.cache.join(name)));
+        let in_cache = |role: &str, entry: &FileEntry| {
+            present(
+                folder.join(entry.file_name()),
+                Some(checksums.as_ref()?.get(role)?.clone()),
+                None,
+            )
+        };
+        // The official file, put there by hand, comes before the mirror's stand-in.
+        let in_mirror = |_: &str, entry: &FileEntry| {
+            present(self.mirror.join(name).join(entry.file_name()), None, None).or_else(|| {
+                present(
+                    self.mirror.join(entry.mirror.as_ref()?),
+                    entry.mirror_sha256.clone(),
+                    entry.mirror_caveat.clone(),
+                )
+            })
+        };
+        Ok(gather(set, true, in_cache).or_else(|| gather(set, false, in_mirror)))
+    }
+
+    /// Downloads the set, unless a complete and undamaged copy is here.
+    pub fn fetch(&self, name: &str) -> Result<Located, Error> {
+        let set = self.set(name)?;
+        let sound_copy = || {
+            Ok(self.locate(name)?.filter(|copy| copy.caveat().is_none() && copy.verify().is_ok()))
+        };
+        if let Some(copy) = sound_copy()? {
+            return Ok(copy);
+        }
+        if self.offline {
+            return Err(Error::download(&set.url, "downloads are off"));
+        }
+        tracing::info!("downloading {}", set.url);
+        let archive = download(&set.url, set.sha256.as_deref(), &self.cache)?;
+
+        // The set appears under its name all at once, and only when it is whole.
+        let (staging, folder) = (self.cache.join(format!("{name}.partial")), self.cache.join(name));
+        let lock =
+            File::create(self.cache.join(".lock")).and_then(|file| file.lock().map(|()| file));
+        let _lock = lock.map_err(Error::io(&self.cache))?;
+        remove_folder(&staging)?;
+        fs::create_dir(&staging).map_err(Error::io(&staging))?;
+        unpack(set, archive, &staging)?;
+        remove_folder(&folder)?;
+        fs::rename(&staging, &folder).map_err(Error::io(&folder))?;
+        sound_copy()?.ok_or(Error::Damaged(folder))
+    }
+
+    fn set(&self, name: &str) -> Result<&Set, Error> {
+        self.sets.get(name).ok_or_else(|| {
+            let names: Vec<&str> = self.sets().map(|(name, _)| name).collect();
+            Error::Catalogue(format!(
+                "there is no data set `{name}`; the sets are {}",
+                names.join(", ")
+            ))
+        })
+    }
+}
+
+fn present(path: PathBuf, sha256: Option<String>, caveat: Option<String>) -> Option<LocalFile> {
+    path.is_file().then_some(LocalFile { path, sha256, caveat })
+}
+
+fn gather(
+    set: &Set,
+    cached: bool,
+    find: impl Fn(&str, &FileEntry) -> Option<LocalFile>,
+) -> Option<Located> {
+    let files = set.files.iter().map(|(role, entry)| Some((role.clone(), find(role, entry)?)));
+    Some(Located { files: files.collect::<Option<_>>()?, cached })
+}
+
+fn remove_folder(folder: &Path) -> Result<(), Error> {
+    if folder.exists() { fs::remove_dir_all(folder).map_err(Error::io(folder)) } else { Ok(()) }
+}

@@ -1,0 +1,110 @@
+//! `cargo xtask data`.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use clap::{Args, Subcommand};
+use compsem_datasets::{Error, Located, Store, StoreOptions};
+
+use crate::checkout::Checkout;
+
+#[derive(Args)]
+pub(crate) struct Data {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    options: StoreOptions,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Show each set, its terms, and where it is
+    List,
+    /// Download the official sets, unless complete copies are here
+    Fetch {
+        /// Which sets [default: all]
+        sets: Vec<String>,
+    },
+    /// Check the files that are here against their checksums
+    Verify {
+        /// Which sets [default: all that are here]
+        sets: Vec<String>,
+    },
+}
+
+impl Data {
+    pub(crate) fn run(self, checkout: &Checkout) -> Result<()> {
+        let store = Store::open(&self.options, checkout.root())?;
+        match self.action {
+            Action::List => list(&store),
+            Action::Fetch { sets } => {
+                for_each(&store, &sets, |name| Ok(whereabouts(Some(&store.fetch(name)?))))
+            }
+            Action::Verify { sets } => {
+                for_each(&store, &sets, |name| verify(&store, name, !sets.is_empty()))
+            }
+        }
+    }
+}
+
+fn list(store: &Store) -> Result<()> {
+    for (name, set) in store.sets() {
+        let status = whereabouts(store.locate(name)?.as_ref());
+        writeln!(
+            io::stdout(),
+            "{name}: {status}\n  {}\n  {}\n  Licence: {}\n  {}",
+            set.title,
+            set.citation,
+            set.licence,
+            set.url
+        )?;
+    }
+    Ok(())
+}
+
+fn whereabouts(copy: Option<&Located>) -> String {
+    match copy.map(|copy| (copy.is_cached(), copy.caveat())) {
+        None => "missing".to_owned(),
+        Some((true, _)) => "complete, in the cache".to_owned(),
+        Some((false, None)) => "complete, in the mirror".to_owned(),
+        Some((false, Some(caveat))) => format!("partial ({caveat})"),
+    }
+}
+
+fn verify(store: &Store, name: &str, is_needed: bool) -> Result<String> {
+    let Some(copy) = store.locate(name)? else {
+        ensure!(!is_needed, "missing; run `cargo xtask data fetch {name}`");
+        return Ok(whereabouts(None));
+    };
+    match copy.verify() {
+        Ok([checked, files]) if checked == files => Ok("ok".to_owned()),
+        Ok([checked, files]) => {
+            Ok(format!("{checked} of {files} files ok; the others have no known checksum"))
+        }
+        Err(error @ Error::Damaged(_)) => {
+            anyhow::bail!("{error}; run `cargo xtask data fetch {name}`")
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Goes on after a failure, so that one dead link does not hold up the other sets.
+fn for_each(
+    store: &Store,
+    chosen: &[String],
+    action: impl Fn(&str) -> Result<String>,
+) -> Result<()> {
+    let all = store.sets().map(|(name, _)| name).filter(|_| chosen.is_empty());
+    let mut failed = Vec::new();
+    for name in all.chain(chosen.iter().map(String::as_str)) {
+        match action(name) {
+            Ok(status) => writeln!(io::stdout(), "{name}: {status}")?,
+            Err(error) => {
+                eprintln!("{name}: {error:#}");
+                failed.push(name);
+            }
+        }
+    }
+    ensure!(failed.is_empty(), "failed for {}", failed.join(", "));
+    Ok(())
+}

@@ -1,0 +1,90 @@
+//! Chores of the checkout. This links no model code, so it builds before libtorch is installed.
+
+mod checkout;
+mod compare;
+mod data;
+mod libtorch;
+
+use std::ffi::OsString;
+use std::io;
+use std::process::ExitCode;
+
+use checkout::Checkout;
+use clap::{Parser, Subcommand};
+
+/// Chores of the compsem checkout
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Install libtorch and build target/release/compsem
+    Setup {
+        /// Choose libtorch's packages anew and rewrite this platform's part of xtask/libtorch.toml
+        #[arg(long)]
+        repin: bool,
+    },
+    /// Install libtorch and run every test
+    Test {
+        /// Passed on to `cargo test`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// List, fetch or verify the data sets
+    Data(data::Data),
+    /// Set up, find data, train, and write results/report.html
+    #[command(
+        override_usage = "cargo xtask reproduce [--only TABLE] [--profile quick|standard|full] [--seed N] ..."
+    )]
+    Reproduce {
+        /// Passed on to `compsem reproduce`; docs/reproducing.md lists them all
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Time our trainer beside the PyTorch and DyNet programs
+    Compare(compare::Compare),
+}
+
+fn main() -> ExitCode {
+    let Arguments { command } = Arguments::parse();
+    tracing_subscriber::fmt().with_writer(io::stderr).without_time().with_target(false).init();
+    match run(command) {
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) =>
+        {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    let checkout = Checkout::find();
+    match command {
+        Command::Setup { repin } => {
+            if repin {
+                libtorch::repin(&checkout)?;
+            }
+            eprintln!("built {}", checkout.build_compsem()?.display());
+            Ok(())
+        }
+        Command::Test { arguments } => {
+            checkout::run(checkout.cargo("test")?.arg("--workspace").args(arguments))
+        }
+        Command::Data(data) => data.run(&checkout),
+        Command::Reproduce { arguments } => {
+            let mut compsem = std::process::Command::new(checkout.build_compsem()?);
+            checkout::run(
+                compsem.args(["reproduce", "--root"]).arg(checkout.root()).args(arguments),
+            )
+        }
+        Command::Compare(compare) => compare.run(&checkout),
+    }
+}
