@@ -1,0 +1,36 @@
+//! `cargo xtask compare`, with shell scripts for peers.
+
+use serde_json::Value;
+
+use crate::sandbox::{Sandbox, assert_mentions, binary, snli_like};
+
+#[test]
+fn programs_take_turns_on_the_same_pairs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("pairs.jsonl", snli_like(1, 40));
+    for (peer, speed) in [("pytorch", 50), ("dynet", 10)] {
+        let script = format!(
+            "echo {peer} $(gzip -dc \"$1\" | wc -l) $2 $3 >> turns\necho '{{\"pairs_per_second\": {speed}}}'\n"
+        );
+        sandbox.write(&format!("peers/cky_{peer}.py"), script);
+    }
+    let flags =
+        "--data pairs.jsonl --pairs 32 --rounds 2 --pytorch-python sh --dynet-python sh --json";
+    let output = sandbox
+        .command(&format!("xtask compare peers {flags} --compsem"))
+        .arg(binary("compsem"))
+        .output()
+        .unwrap();
+    let programs = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["programs"];
+
+    assert_eq!(sandbox.read("turns"), "pytorch 41 --pairs 32\ndynet 41 --pairs 32\n".repeat(2));
+    let ours = programs[0]["pairs_per_second"].as_f64().unwrap();
+    assert_eq!(
+        (&programs[1]["ratio"], &programs[2]["ratio"]),
+        (&(ours / 50.0).into(), &(ours / 10.0).into())
+    );
+    assert_mentions(
+        &sandbox.fail(&format!("xtask compare elsewhere {flags}")),
+        "there is no elsewhere",
+    );
+}

@@ -1,0 +1,104 @@
+//! `cargo xtask data`, and set-up's respect for `LIBTORCH`.
+
+use std::fs;
+use std::time::Duration;
+
+use crate::sandbox::{Sandbox, assert_mentions, snli_like};
+use crate::upstream::{Reply, Upstream, snli_archive};
+
+const FETCH: &str = "xtask data fetch snli --catalogue catalogue.toml";
+const LIST: &str = "xtask data list --catalogue catalogue.toml";
+const VERIFY: &str = "xtask data verify --catalogue catalogue.toml";
+
+#[test]
+fn a_fetch_outlasts_failures_and_unpacks_only_the_sets_files() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::snli(
+        &sandbox,
+        &[Reply::Status(503), Reply::Cut, Reply::CutSilently, Reply::Whole, Reply::Whole],
+    );
+    assert_mentions(&sandbox.succeed(LIST).0, "snli: missing");
+    sandbox.succeed(FETCH);
+    assert_mentions(&sandbox.succeed(LIST).0, "snli: complete, in the cache");
+    assert_eq!(sandbox.read("cache/snli/snli_1.0_dev.jsonl"), snli_like(2, 20));
+    assert_eq!(
+        fs::read_dir(sandbox.path("cache/snli")).unwrap().count(),
+        4,
+        "three files and a receipt"
+    );
+    assert!(!sandbox.path("escaped").exists());
+
+    sandbox.succeed(FETCH);
+    assert_eq!(upstream.requests.try_iter().count(), 4, "a second fetch downloads nothing");
+}
+
+#[test]
+fn a_killed_download_is_not_taken_for_a_whole_one() {
+    let sandbox = Sandbox::new();
+    let upstream = Upstream::snli(&sandbox, &[Reply::Stalled, Reply::Whole]);
+    let mut fetch = sandbox.command(FETCH).spawn().unwrap();
+    upstream.requests.recv_timeout(Duration::from_secs(60)).unwrap();
+    fetch.kill().unwrap();
+    fetch.wait().unwrap();
+    assert_mentions(&sandbox.succeed(LIST).0, "snli: missing");
+    sandbox.succeed(FETCH);
+    assert_mentions(&sandbox.succeed(VERIFY).0, "snli: ok");
+}
+
+#[test]
+fn bad_downloads_are_refused_with_their_cause() {
+    let archive = snli_archive();
+    let cases = [
+        (archive.clone(), Some(&b"another file"[..]), Reply::Whole, "its checksum is"),
+        (archive.clone(), None, Reply::CutSilently, "no length and no checksum"),
+        (archive, None, Reply::Status(404), "404"),
+        (b"<html>Moved</html>".to_vec(), None, Reply::Whole, "Zip"),
+    ];
+    for (body, expected, reply, cause) in cases {
+        let sandbox = Sandbox::new();
+        Upstream::start(&sandbox, body, expected, &[reply; 4]);
+        assert_mentions(&sandbox.fail(FETCH), cause);
+        assert!(!sandbox.path("cache/snli").exists());
+    }
+}
+
+#[test]
+fn verify_finds_damage_and_fetch_mends_it() {
+    let sandbox = Sandbox::new();
+    Upstream::snli(&sandbox, &[Reply::Whole; 2]);
+    assert_mentions(&sandbox.fail(&format!("{VERIFY} snli")), "missing");
+    sandbox.succeed(FETCH);
+    sandbox.write("cache/snli/snli_1.0_test.jsonl", "changed");
+    assert_mentions(&sandbox.fail(VERIFY), "snli_1.0_test.jsonl does not match its checksum");
+    sandbox.succeed(FETCH);
+    sandbox.succeed(VERIFY);
+}
+
+#[test]
+fn the_official_set_wins_over_a_partial_mirror() {
+    let sandbox = Sandbox::new();
+    Upstream::snli(&sandbox, &[Reply::Whole]);
+    for name in ["train_sample.tsv.gz", "snli_1.0_dev.jsonl.gz", "snli_1.0_test.jsonl.gz"] {
+        sandbox.write(&format!("mirror/snli/{name}"), "a stand-in");
+    }
+    assert_mentions(&sandbox.succeed(LIST).0, "snli: partial");
+    assert_mentions(&sandbox.fail(&format!("{FETCH} --offline")), "downloads are off");
+    assert_mentions(&sandbox.succeed(FETCH).0, "complete, in the cache");
+}
+
+#[test]
+fn an_unknown_set_is_answered_with_the_known_ones() {
+    assert_mentions(
+        &Sandbox::new().fail("xtask data fetch snl --offline"),
+        "the sets are glove-6b, ",
+    );
+}
+
+#[test]
+fn the_users_libtorch_wins_and_is_checked() {
+    let sandbox = Sandbox::new();
+    let output =
+        sandbox.command("xtask setup").env("LIBTORCH", sandbox.path("nowhere")).output().unwrap();
+    assert_mentions(&String::from_utf8_lossy(&output.stderr), "nowhere, which has no lib folder");
+    assert!(!output.status.success());
+}

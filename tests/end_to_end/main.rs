@@ -1,0 +1,8 @@
+//! End-to-end tests that drive `compsem` and `xtask` as a user would.
+
+mod compare;
+mod data;
+mod reproduce;
+mod sandbox;
+mod train;
+mod upstream;

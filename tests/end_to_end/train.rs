@@ -1,0 +1,166 @@
+//! `compsem train` and `compsem evaluate`.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use crate::sandbox::{Sandbox, assert_mentions, snli_like};
+
+const SMALL: &str = "--dim 9 --word-dim 6 --head-dim 8";
+
+fn with_pairs(train: usize) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("train.jsonl", snli_like(1, train));
+    sandbox.write("dev.jsonl", snli_like(2, 50));
+    sandbox
+}
+
+#[test]
+fn a_trained_model_scores_the_same_when_loaded_on_either_back_end() {
+    let sandbox = with_pairs(200);
+    let run =
+        sandbox.json("compsem train --train train.jsonl --dev dev.jsonl --out model --epochs 2");
+    assert_eq!(
+        (&run["parameters"], &run["pairs"], &run["backend"]),
+        (&231_403.into(), &200.into(), &"fused".into())
+    );
+    for backend in ["fused", "libtorch"] {
+        let score = sandbox.json(&format!("compsem evaluate model dev.jsonl --backend {backend}"));
+        assert_eq!(score["accuracy"], run["dev_accuracy"]);
+        assert_eq!((&score["total"], &score["omissions"]["unlabelled"]), (&50.into(), &1.into()));
+    }
+}
+
+#[test]
+fn the_seed_and_the_thread_count_fix_the_result() {
+    let sandbox = with_pairs(100);
+    let run = |seed| {
+        let flags =
+            format!("{SMALL} --encoder cky-st --epochs 2 --threads 3 --overwrite --seed {seed}");
+        sandbox.json(&format!("compsem train --train train.jsonl --out model {flags}"))["checks"]
+            .clone()
+    };
+    assert_eq!(run(5), run(5));
+    assert_ne!(run(5), run(6));
+}
+
+#[test]
+fn a_killed_run_resumes_and_ends_as_an_unbroken_one() {
+    let sandbox = with_pairs(4000);
+    let line = format!(
+        "compsem train --train train.jsonl --dev dev.jsonl {SMALL} --epochs 3 --patience 9 --threads 2"
+    );
+    let mut run = sandbox
+        .command(&format!("{line} --out broken --checkpoint-every 0"))
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !sandbox.path("broken/checkpoint.safetensors").exists() && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(5));
+    }
+    run.kill().unwrap();
+    run.wait().unwrap();
+
+    assert_mentions(&sandbox.succeed(&format!("{line} --out broken")).1, "resuming at epoch");
+    assert_eq!(
+        sandbox.json(&format!("{line} --out broken"))["checks"],
+        sandbox.json(&format!("{line} --out whole"))["checks"]
+    );
+    assert_mentions(&sandbox.fail(&format!("{line} --out broken --seed 2")), "--overwrite");
+}
+
+#[test]
+fn a_long_sentence_is_refused_before_training_or_cut_or_skipped() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "pairs.tsv",
+        format!(
+            "label\tpremise\thypothesis\nneutral\ta b\tc\n\nneutral\t{}\tc\n",
+            "word ".repeat(400)
+        ),
+    );
+    let line =
+        format!("compsem train --train pairs.tsv --out model --epochs 1 --overwrite {SMALL}");
+    let error = sandbox.fail(&line);
+    assert_mentions(&error, "pairs.tsv:4: a sentence has 400 tokens, and the limit is 256");
+    assert_mentions(&error, "--too-long truncate or --too-long skip");
+    assert!(!sandbox.path("model").exists());
+
+    let skipped = sandbox.json(&format!("{line} --too-long skip"));
+    assert_eq!((&skipped["pairs"], &skipped["omissions"]["skipped"]), (&1.into(), &1.into()));
+    let cut = sandbox.json(&format!("{line} --too-long truncate --max-tokens 20"));
+    assert_eq!((&cut["pairs"], &cut["omissions"]["truncated"]), (&2.into(), &1.into()));
+}
+
+#[test]
+fn word_vectors_come_from_glove_and_word2vec_files_alike() {
+    let sandbox = with_pairs(40);
+    let vectors = "dog 0.1 0.2 0.3\ncat -0.3 0.1 0\nunused 1 1 1\n";
+    sandbox.write("glove.txt", vectors);
+    sandbox.write("word2vec.txt", format!("3 3\n{vectors}"));
+    let [glove, word2vec] = ["glove", "word2vec"].map(|name| {
+        sandbox.json(&format!(
+            "compsem train --train train.jsonl --out {name} --epochs 2 --dim 7 --vectors {name}.txt"
+        ))
+    });
+    assert_eq!(glove["pretrained_words"], 2);
+    assert_eq!(glove["checks"], word2vec["checks"]);
+    assert_mentions(&sandbox.read("glove/config.json"), "\"word_size\": 3");
+}
+
+#[test]
+fn mistakes_get_a_clear_error() {
+    let sandbox = with_pairs(8);
+    sandbox.write("broken.jsonl", snli_like(1, 2) + "{\"gold_label\": ");
+    sandbox.write("unlabelled.jsonl", snli_like(1, 0));
+    sandbox.write("ragged.txt", "dog 1 2\ncat 1\n");
+    let cases = [
+        ("--train absent.jsonl", "absent.jsonl: "),
+        ("--train broken.jsonl", "broken.jsonl:4: expected one JSON object"),
+        ("--train unlabelled.jsonl", "0 pairs, 1 skipped for the label -"),
+        ("--train train.jsonl --vectors ragged.txt", "ragged.txt:2: "),
+        ("--train train.jsonl --device cuda:99", "device `cuda:99` is not available"),
+        ("--train train.jsonl --learning-rate 1e40", "the learning rate must be"),
+        ("--train train.jsonl --batch 0", "the batch size must be"),
+        ("--train train.jsonl --dim 100000", "the hidden size must be"),
+    ];
+    for (flags, expected) in cases {
+        assert_mentions(&sandbox.fail(&format!("compsem train --out model {flags}")), expected);
+    }
+    assert_mentions(&sandbox.fail("compsem evaluate model dev.jsonl"), "config.json");
+}
+
+#[test]
+fn a_closed_pipe_ends_the_program_quietly() {
+    let sandbox = with_pairs(8);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = sandbox
+        .command("compsem train --train train.jsonl --out model --epochs 1")
+        .stdout(writer)
+        .output()
+        .unwrap();
+    assert!(output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("error"));
+}
+
+/// The fixture was written once and must never be written again.
+#[test]
+fn a_folder_of_format_version_1_still_scores_and_resumes() {
+    let sandbox = Sandbox::new();
+    for entry in
+        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/model-v1")).unwrap()
+    {
+        let entry = entry.unwrap();
+        sandbox.write(
+            &format!("model/{}", entry.file_name().display()),
+            fs::read(entry.path()).unwrap(),
+        );
+    }
+    assert_eq!(sandbox.json("compsem evaluate model model/pairs.tsv")["correct"], 6);
+    let flags = "--dim 5 --word-dim 4 --head-dim 6 --learning-rate 0.05 --batch 2 --epochs 31";
+    let (_, log) =
+        sandbox.succeed(&format!("compsem train --train model/pairs.tsv --out model {flags}"));
+    assert_mentions(&log, "resuming at epoch 30.00");
+}
