@@ -13,9 +13,8 @@ const LENGTHS: [usize; 5] = [5, 10, 20, 40, 80];
 const SENTENCES: usize = 4;
 
 fn forward(cky: &Cky, batch: &Batch) {
-    tch::no_grad(|| {
-        black_box(cky.encode(batch, &Pass::default()).expect("the batch is valid").roots)
-    });
+    let _guard = tch::no_grad_guard();
+    let _ = black_box(cky.encode(batch, &Pass::default()).expect("the batch is valid").roots);
 }
 
 fn forward_and_backward(cky: &Cky, batch: &Batch) {

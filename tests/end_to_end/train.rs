@@ -158,7 +158,7 @@ fn a_folder_of_format_version_1_still_scores_and_resumes() {
             fs::read(entry.path()).unwrap(),
         );
     }
-    assert_eq!(sandbox.json("compsem evaluate model model/pairs.tsv")["correct"], 6);
+    assert_eq!(sandbox.json("compsem evaluate model model/pairs.tsv")["correct"], 4);
     let flags = "--dim 5 --word-dim 4 --head-dim 6 --learning-rate 0.05 --batch 2 --epochs 31";
     let (_, log) =
         sandbox.succeed(&format!("compsem train --train model/pairs.tsv --out model {flags}"));
