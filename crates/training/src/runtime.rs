@@ -48,11 +48,13 @@ impl Runtime {
     }
 
     /// Sizes the process's thread pools, by default to its cores, and returns that size.
-    /// Call it once, before anything uses rayon.
+    /// Call it once, from the thread that will train, before anything uses rayon.
     pub fn start_threads(self, threads: Option<NonZeroUsize>) -> Result<usize, Error> {
         let pool =
             rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, NonZeroUsize::get));
-        pool.build_global()
+        // With the calling thread in the pool, one thread fewer has to be woken for each sweep.
+        pool.use_current_thread()
+            .build_global()
             .map_err(|error| Error::Setting(format!("cannot start threads: {error}")))?;
         let threads = rayon::current_num_threads();
         // libtorch's idle threads spin, which would take cores from the fused back end's.

@@ -1,4 +1,4 @@
-//! Elementary functions on SIMD vectors.
+//! Elementary functions on SIMD vectors and rows.
 
 use std::f32::consts::{LN_2, LOG2_E};
 
@@ -39,6 +39,31 @@ pub fn tanh<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     let one = simd.splat_f32s(1.0);
     let power = exp2(simd, simd.mul_f32s(x, simd.splat_f32s(2.0 * LOG2_E)));
     simd.div_f32s(simd.sub_f32s(power, one), simd.add_f32s(power, one))
+}
+
+/// The logistic function.
+#[inline(always)]
+pub fn sigmoid<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    let one = simd.splat_f32s(1.0);
+    simd.div_f32s(one, simd.add_f32s(one, exp2(simd, simd.mul_f32s(x, simd.splat_f32s(-LOG2_E)))))
+}
+
+/// The inner product, as far as both go.
+#[inline(always)]
+pub fn dot<S: Simd>(simd: S, a: &[S::f32s], b: &[S::f32s]) -> f32 {
+    let mut sum = simd.splat_f32s(0.0);
+    for (&a, &b) in a.iter().zip(b) {
+        sum = simd.mul_add_e_f32s(a, b, sum);
+    }
+    simd.reduce_sum_f32s(sum)
+}
+
+/// Adds `values` to `total`, as far as both go.
+#[inline(always)]
+pub fn add(total: &mut [f32], values: &[f32]) {
+    for (total, value) in total.iter_mut().zip(values) {
+        *total += value;
+    }
 }
 
 #[cfg(test)]

@@ -2,19 +2,32 @@
 //!
 //! The instruction set (AVX-512, AVX2, NEON or none) is chosen at run time.
 
+mod mapped;
 mod math;
 mod product;
 mod rows;
+mod shared;
+mod svd;
 
-pub use math::{exp2, tanh};
+pub use mapped::Mapped;
+pub use math::{add, dot, exp2, sigmoid, tanh};
 pub use product::{Packed, multiply, multiply_transposed};
 pub use pulp::{Simd, WithSimd};
 pub use rows::{Rows, vectors, vectors_mut};
+pub use shared::SharedRows;
+pub use svd::{SparseRows, Svd};
 
 /// Runs `kernel` with the best instruction set of this processor.
 #[inline]
 pub fn dispatch<K: WithSimd>(kernel: K) -> K::Output {
     pulp::Arch::new().dispatch(kernel)
+}
+
+/// Runs a closure whose plain loops the compiler may vectorise with the best instruction set.
+/// Only code that is inlined into the closure benefits.
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
 }
 
 /// Rounds `width` up to a whole number of this processor's SIMD vectors.

@@ -14,6 +14,9 @@ const ROW_BLOCK: usize = 48;
 /// Terms of a long sum that are added before moving on, so that both operands stay cached.
 const DEPTH_BLOCK: usize = 96;
 
+/// Terms for each turn of the innermost loop.
+const UNROLL: usize = 4;
+
 /// The right operand of [`multiply`], stored as narrow panels of columns.
 #[derive(Debug, Default)]
 pub struct Packed(Rows);
@@ -45,9 +48,9 @@ pub fn multiply(a: &[f32], b: &Packed, out: &mut [f32]) {
 }
 
 /// `out += aᵀ · b`, for `a` of shape `[depth, rows]` and `b` of shape `[depth, width]`, where
-/// `out` gives `rows` and the [padded](super::padded) `width`.
-pub fn multiply_transposed(a: &[f32], b: &[f32], out: &mut Rows) {
-    dispatch(MultiplyTransposed { a, b, out });
+/// `width` is [padded](super::padded).
+pub fn multiply_transposed(a: &[f32], b: &[f32], out: &mut [f32], width: usize) {
+    dispatch(MultiplyTransposed { a, b, out, width });
 }
 
 /// Cuts a row of `vectors` into (first, count) panels of two, and a last of three if it is odd.
@@ -97,7 +100,8 @@ impl WithSimd for Multiply<'_> {
 struct MultiplyTransposed<'a> {
     a: &'a [f32],
     b: &'a [f32],
-    out: &'a mut Rows,
+    out: &'a mut [f32],
+    width: usize,
 }
 
 impl WithSimd for MultiplyTransposed<'_> {
@@ -105,7 +109,7 @@ impl WithSimd for MultiplyTransposed<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let (rows, width, lanes) = (self.out.rows(), self.out.width(), S::F32_LANES);
+        let (rows, width, lanes) = (self.out.len() / self.width, self.width, S::F32_LANES);
         assert!(width.is_multiple_of(lanes));
         assert_eq!(self.a.len() * width, self.b.len() * rows);
         for (a, b) in self.a.chunks(DEPTH_BLOCK * rows).zip(self.b.chunks(DEPTH_BLOCK * width)) {
@@ -117,7 +121,7 @@ impl WithSimd for MultiplyTransposed<'_> {
                     a_strides: [1, rows],
                     b: &b[first * lanes..],
                     b_stride: width,
-                    out: &mut self.out.span_mut(0..rows)[first * lanes..],
+                    out: &mut self.out[first * lanes..],
                     out_stride: width,
                 };
                 strip.run::<S, true>(simd, vectors);
@@ -183,19 +187,37 @@ impl Strip<'_> {
             &mut self.out[first_row * self.out_stride..][..(ROWS - 1) * self.out_stride + columns];
 
         let mut sums = [[simd.splat_f32s(0.0); VECTORS]; ROWS];
-        for term in 0..self.depth {
-            // SAFETY: `b` was sliced above to hold `columns` floats at every term.
-            let b: [S::f32s; VECTORS] = unsafe {
-                b.as_ptr().add(term * self.b_stride).cast::<[S::f32s; VECTORS]>().read_unaligned()
-            };
-            for (row, sums) in sums.iter_mut().enumerate() {
-                // SAFETY: `a` was sliced above to end at the last row's last term.
-                let a = simd
-                    .splat_f32s(unsafe { *a.get_unchecked(row * row_stride + term * term_stride) });
-                for (sum, b) in sums.iter_mut().zip(b) {
-                    *sum = simd.mul_add_e_f32s(a, b, *sum);
+        let mut a: [*const f32; ROWS] =
+            std::array::from_fn(|row| a.as_ptr().wrapping_add(row * row_stride));
+        if !ADD {
+            // Otherwise the compiler works out each row's address anew for every term. Every
+            // instruction counts when two hardware threads share a core.
+            a = std::hint::black_box(a);
+        }
+        let (mut b, mut offset) = (b.as_ptr(), 0);
+        let mut add_term = {
+            #[inline(always)]
+            || {
+                // SAFETY: this runs once for each term, and `b` was sliced above to hold `columns`
+                // floats at every term.
+                let terms = unsafe { b.cast::<[S::f32s; VECTORS]>().read_unaligned() };
+                for (a, sums) in a.iter().zip(&mut sums) {
+                    // SAFETY: `a` was sliced above to end at the last row's last term.
+                    let a = simd.splat_f32s(unsafe { *a.add(offset) });
+                    for (sum, b) in sums.iter_mut().zip(terms) {
+                        *sum = simd.mul_add_e_f32s(a, b, *sum);
+                    }
                 }
+                (b, offset) = (b.wrapping_add(self.b_stride), offset + term_stride);
             }
+        };
+        for _ in 0..self.depth / UNROLL {
+            for _ in 0..UNROLL {
+                add_term();
+            }
+        }
+        for _ in 0..self.depth % UNROLL {
+            add_term();
         }
         for (row, sums) in sums.into_iter().enumerate() {
             // SAFETY: `out` was sliced above to hold `columns` floats in each of `ROWS` rows.
@@ -247,16 +269,19 @@ mod tests {
                 packed.pack_for(S::F32_LANES, &b);
                 let mut product = start.all().to_vec();
                 simd.vectorize(Multiply { a: a.all(), b: &packed, out: &mut product });
-                let mut sum = Rows::default();
-                sum.reshape(rows, width);
-                sum.span_mut(0..rows).copy_from_slice(start.all());
-                simd.vectorize(MultiplyTransposed { a: &transposed, b: b.all(), out: &mut sum });
+                let mut sum = start.all().to_vec();
+                simd.vectorize(MultiplyTransposed {
+                    a: &transposed,
+                    b: b.all(),
+                    out: &mut sum,
+                    width,
+                });
 
                 for (at, product) in product.iter().enumerate() {
                     let expected: f32 =
                         (0..depth).map(|k| a.row(at / width)[k] * b.row(k)[at % width]).sum();
                     assert!((product - expected).abs() < 1e-4);
-                    assert!((sum.all()[at] - start.all()[at] - expected).abs() < 1e-4);
+                    assert!((sum[at] - start.all()[at] - expected).abs() < 1e-4);
                 }
             }
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulp::Simd;
 
 /// Floats in a cache line.
-const LINE: usize = 16;
+pub(super) const LINE: usize = 16;
 
 /// A row-major `f32` matrix that starts on a cache line.
 ///

@@ -1,10 +1,10 @@
 //! The forward sweep and the reverse sweep over a few sentences.
 
-use compsem_tensor::kernels::{Rows, Simd, WithSimd, dispatch, padded, vectors};
+use compsem_tensor::kernels::{Rows, Simd, WithSimd, add, dispatch, dot, padded, vectors};
 
-use super::candidates::{Candidates, Scoring, dot};
+use super::candidates::{Candidates, Scoring};
 use super::gates::{self, Operand, OperandGradient};
-use super::projection::{Projection, ProjectionGradient, add};
+use super::projection::{Projection, ProjectionGradient};
 use super::weights::Weights;
 use crate::forest::Choice;
 use crate::forest::graph::{Graph, NodeId};

@@ -1,6 +1,6 @@
 //! Eq. 7.1 and 7.2 and their derivatives, for the candidates of one span.
 
-use compsem_tensor::kernels::{Rows, Simd, padded, vectors, vectors_mut};
+use compsem_tensor::kernels::{Rows, Simd, dot, padded, vectors, vectors_mut};
 
 use super::gates::{self, ACTIVATIONS, Operand, halves};
 use crate::Mixing;
@@ -151,15 +151,6 @@ impl Candidates {
         add_scaled(simd, share, -along_query * score.energy * score.inverse_norm, output);
         add_scaled(simd, vectors_mut::<S>(d_query), along_query, output);
     }
-}
-
-#[inline(always)]
-pub(super) fn dot<S: Simd>(simd: S, a: &[S::f32s], b: &[S::f32s]) -> f32 {
-    let mut sum = simd.splat_f32s(0.0);
-    for (&a, &b) in a.iter().zip(b) {
-        sum = simd.mul_add_e_f32s(a, b, sum);
-    }
-    simd.reduce_sum_f32s(sum)
 }
 
 #[inline(always)]

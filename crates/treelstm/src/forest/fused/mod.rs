@@ -22,6 +22,17 @@ use super::graph::{Graph, NodeId};
 use super::{Choice, Engine};
 use crate::{Cell, Error, Mixing, Scorer, TreeLstm};
 
+/// Each thread starts on a large shard, and whichever is free takes the small ones, so that a core
+/// which is slow or busy does not hold up the step.
+const SHARD_SIZES: [usize; 3] = [6, 2, 1];
+
+fn shard_sizes() -> Vec<usize> {
+    match rayon::current_num_threads() {
+        1 => vec![SHARD_SIZES[0]],
+        threads => SHARD_SIZES.iter().flat_map(|&size| vec![size; threads]).collect(),
+    }
+}
+
 /// The memory of the last forest, kept for the next so that a step touches no new pages.
 #[derive(Default)]
 pub(crate) struct Spare(RefCell<Workspace>);
@@ -36,7 +47,7 @@ impl fmt::Debug for Spare {
 struct Workspace {
     /// W, U and V.
     weights: [Weights; 3],
-    /// One for each thread.
+    /// Largest first.
     shards: Vec<Shard>,
 }
 
@@ -71,7 +82,7 @@ impl<'a> Fused<'a> {
             (cell.matrices.each_ref().map(|matrix| to_vec(matrix)), to_vec(&cell.bias));
         let jobs = workspace.weights.par_iter_mut().zip(matrices).zip(weights::ROLES);
         jobs.for_each(|((weights, matrix), role)| weights.load(role, matrix, &bias));
-        workspace.shards.resize_with(rayon::current_num_threads(), Shard::default);
+        workspace.shards.resize_with(shard_sizes().len(), Shard::default);
         workspace.shards.iter_mut().for_each(Shard::reset);
         let inputs = inputs.shallow_clone();
         Ok(Self {
@@ -85,8 +96,8 @@ impl<'a> Fused<'a> {
         })
     }
 
-    /// Gives each sentence, dearest first, to the shard with the least work. A fixed share, unlike
-    /// work stealing, adds up the gradients in the same order on every run.
+    /// Gives each sentence, dearest first, to the shard that it leaves least full. Which thread
+    /// runs a shard varies, but its sentences do not, so gradients add up in the same order.
     fn share_out(&mut self, graph: &Graph) {
         // Projecting a node is quadratic in the hidden size, and a candidate linear.
         let node_cost = 1 + self.cell.hidden_size() / 8;
@@ -97,11 +108,13 @@ impl<'a> Fused<'a> {
         }
         let mut dearest_first: Vec<usize> = (0..costs.len()).collect();
         dearest_first.sort_by_key(|&sentence| Reverse(costs[sentence]));
-        let mut loads = vec![0; self.workspace.shards.len()];
+        let shares = shard_sizes();
+        let mut loads = vec![0; shares.len()];
         self.homes = vec![Home::default(); costs.len()];
         for sentence in dearest_first {
-            let idlest =
-                (0..loads.len()).min_by_key(|&shard| loads[shard]).expect("there is a thread");
+            let fullness =
+                |&shard: &usize| (loads[shard] + costs[sentence]) * SHARD_SIZES[0] / shares[shard];
+            let idlest = (0..loads.len()).min_by_key(fullness).expect("there is a shard");
             loads[idlest] += costs[sentence];
             let block =
                 self.workspace.shards[idlest].admit(sizes[sentence], &self.workspace.weights);
@@ -132,14 +145,17 @@ impl<'a> Fused<'a> {
         seeds
     }
 
-    fn pass_on_to_parameters(&self) {
-        let Workspace { weights, shards } = &self.workspace;
-        let gradients = weights.par_iter().enumerate().map(|(role, weights)| {
+    /// Adds up the shards' gradients on other threads, while this one runs autograd.
+    fn pass_on(&self) {
+        let (Workspace { weights, shards }, mut gradients) = (&self.workspace, Vec::new());
+        let total = |(role, weights): (usize, &Weights)| {
             weights.gradient(shards.iter().map(|shard| shard.weight_gradient(role)))
+        };
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| gradients = weights.par_iter().enumerate().map(total).collect());
+            self.pass_on_to_autograd();
         });
-        for (matrix, (gradient, bias)) in
-            self.cell.matrices.iter().zip(gradients.collect::<Vec<_>>())
-        {
+        for (matrix, (gradient, bias)) in self.cell.matrices.iter().zip(gradients) {
             matrix.add_gradient(&gradient);
             if let Some(bias) = bias {
                 self.cell.bias.add_gradient(&bias);
@@ -196,7 +212,7 @@ impl<'a> Engine<'a> for Fused<'a> {
         let (Workspace { weights, shards }, homes) = (&mut self.workspace, &self.homes);
         let context =
             Context { graph, weights, scoring: self.scorer.as_ref().map(|(_, scoring)| scoring) };
-        shards.par_iter_mut().enumerate().for_each(|(index, shard)| {
+        shards.iter_mut().enumerate().par_bridge().for_each(|(index, shard)| {
             let block_of = |node| {
                 let home = homes[graph.sentence(node)];
                 (home.shard == index).then_some(home.block)
@@ -224,15 +240,21 @@ impl<'a> Engine<'a> for Fused<'a> {
     }
 
     fn backward(&mut self, graph: &Graph, loss: &Tensor) {
-        loss.backward();
+        let weights = &mut self.workspace.weights;
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| weights.par_iter_mut().for_each(Weights::prepare_backward));
+            loss.backward();
+        });
         let seeds = self.seeds(graph);
         let Workspace { weights, shards } = &mut self.workspace;
-        weights.par_iter_mut().for_each(Weights::prepare_backward);
         let context =
             Context { graph, weights, scoring: self.scorer.as_ref().map(|(_, scoring)| scoring) };
-        shards.par_iter_mut().zip(seeds).for_each(|(shard, seeds)| shard.backward(context, &seeds));
-        self.pass_on_to_parameters();
-        self.pass_on_to_autograd();
+        shards
+            .iter_mut()
+            .zip(seeds)
+            .par_bridge()
+            .for_each(|(shard, seeds)| shard.backward(context, &seeds));
+        self.pass_on();
     }
 }
 

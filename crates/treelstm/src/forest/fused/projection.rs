@@ -78,7 +78,13 @@ impl ProjectionGradient {
     }
 
     pub(super) fn finish(&mut self, projection: &Projection) {
-        multiply_transposed(projection.inputs.all(), self.terms.all(), &mut self.weights);
+        let (rows, width) = (self.weights.rows(), self.weights.width());
+        multiply_transposed(
+            projection.inputs.all(),
+            self.terms.all(),
+            self.weights.span_mut(0..rows),
+            width,
+        );
     }
 }
 
@@ -92,13 +98,5 @@ impl WithSimd for Exponentiate<'_> {
         for value in vectors_mut::<S>(self.0) {
             *value = exp2(simd, *value);
         }
-    }
-}
-
-/// Adds `values` to `total`, as far as both go.
-#[inline]
-pub(super) fn add(total: &mut [f32], values: &[f32]) {
-    for (total, value) in total.iter_mut().zip(values) {
-        *total += value;
     }
 }

@@ -1,9 +1,8 @@
-//! One thread's sentences, cut into blocks that stay in its caches.
+//! The sentences that a thread takes at once, cut into blocks that stay in its caches.
 
-use compsem_tensor::kernels::Rows;
+use compsem_tensor::kernels::{Rows, add};
 
 use super::block::{Block, Context, Scratch, Seed};
-use super::projection::add;
 use super::weights::Weights;
 use crate::forest::Choice;
 use crate::forest::graph::NodeId;
@@ -40,7 +39,7 @@ impl Shard {
         self.used - 1
     }
 
-    /// None, if there are more threads than sentences.
+    /// None, if there are more shards than sentences.
     pub(super) fn blocks(&self) -> usize {
         self.used
     }

@@ -6,7 +6,7 @@
 use std::f32::consts::LOG2_E;
 use std::ops::Range;
 
-use compsem_tensor::kernels::{Packed, Rows, lanes, padded};
+use compsem_tensor::kernels::{Packed, Rows, add, lanes, padded};
 
 use crate::cell::GATES;
 
@@ -92,10 +92,7 @@ impl Weights {
             for (row, total) in total.chunks_mut(columns).enumerate() {
                 let share = share.row(row);
                 for run in &runs {
-                    super::projection::add(
-                        &mut total[run.parameter.clone()],
-                        &share[run.kernel.clone()],
-                    );
+                    add(&mut total[run.parameter.clone()], &share[run.kernel.clone()]);
                 }
             }
         }
