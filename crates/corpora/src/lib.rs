@@ -10,6 +10,8 @@
 //! # Ok::<(), compsem_corpora::TreeError>(())
 //! ```
 
+mod compression;
+mod corpus;
 mod error;
 mod lines;
 mod nli;
@@ -21,11 +23,14 @@ mod tree;
 mod vocab;
 mod write;
 
+pub use compression::{open_decompressed, uncompressed_name};
+pub use corpus::{CorpusEvent, CorpusFormat, CorpusOptions, TokenKind, corpus_files, read_corpus};
 pub use error::Error;
 pub use lines::Lines;
 pub use nli::{NliLabel, NliPair, NliReader};
+pub use records::split_cells;
 pub use sentence::Sentence;
 pub use tokeniser::tokenise;
 pub use tree::{Tree, TreeError};
 pub use vocab::{Vocab, WordId};
-pub use write::write_atomically;
+pub use write::{stream_atomically, write_atomically};

@@ -1,13 +1,12 @@
 //! Text files line by line, whatever their compression and line ends.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::mem;
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::Error;
+use crate::{Error, open_decompressed};
 
 pub(crate) const MAX_LINE_BYTES: usize = 1 << 20;
 
@@ -21,25 +20,44 @@ pub struct Lines {
     line: String,
     number: usize,
     after_carriage_return: bool,
+    /// Whether a long line comes in pieces, and whether the current piece has more after it.
+    in_pieces: bool,
+    continues: bool,
 }
 
 impl Lines {
     /// Opens `path`, before its first line.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let reader = BufReader::with_capacity(1 << 16, open_text(path).map_err(Error::io(path))?);
+        let text = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(open_decompressed(path)?);
+        let reader = BufReader::with_capacity(1 << 16, Box::new(text) as Box<dyn Read + Send>);
         Ok(Self {
             path: path.to_owned(),
             reader,
             line: String::new(),
             number: 0,
             after_carriage_return: false,
+            in_pieces: false,
+            continues: false,
         })
+    }
+
+    /// Cuts long lines at spaces instead of refusing them: text8 is a whole corpus on one line.
+    pub(crate) fn in_pieces(self) -> Self {
+        Self { in_pieces: true, ..self }
+    }
+
+    /// Whether the current text is a piece of a line that goes on.
+    pub(crate) fn continues(&self) -> bool {
+        self.continues
     }
 
     /// Moves to the next line that is not blank. Returns `false` at the end of the file.
     pub fn advance(&mut self) -> Result<bool, Error> {
         while self.advance_one()? {
-            if !self.line.trim().is_empty() {
+            if !self.line.trim_ascii().is_empty() {
                 return Ok(true);
             }
         }
@@ -74,7 +92,7 @@ impl Lines {
     fn advance_one(&mut self) -> Result<bool, Error> {
         let mut bytes = mem::take(&mut self.line).into_bytes();
         bytes.clear();
-        self.number += 1;
+        self.number += usize::from(!mem::take(&mut self.continues));
         let ended = self.read_line(&mut bytes).map_err(|error| self.error(error))?;
         if !ended && bytes.is_empty() {
             self.number -= 1;
@@ -95,7 +113,11 @@ impl Lines {
         }
         loop {
             let available = self.reader.fill_buf()?;
-            let end = memchr::memchr2(b'\n', b'\r', available);
+            let end = if self.in_pieces && bytes.len() > MAX_LINE_BYTES / 2 {
+                memchr::memchr3(b'\n', b'\r', b' ', available)
+            } else {
+                memchr::memchr2(b'\n', b'\r', available)
+            };
             let taken = end.unwrap_or(available.len());
             bytes.extend_from_slice(&available[..taken]);
             if bytes.len() > MAX_LINE_BYTES {
@@ -103,6 +125,7 @@ impl Lines {
             }
             if end.is_some() {
                 self.after_carriage_return = available[taken] == b'\r';
+                self.continues = available[taken] == b' ';
                 self.reader.consume(taken + 1);
                 return Ok(true);
             }
@@ -112,16 +135,6 @@ impl Lines {
             self.reader.consume(taken);
         }
     }
-}
-
-fn open_text(path: &Path) -> io::Result<Box<dyn Read + Send>> {
-    let file = File::open(path)?;
-    let bytes: Box<dyn Read + Send> = match path.extension().map(|name| name.to_ascii_lowercase()) {
-        Some(name) if name == "gz" => Box::new(flate2::read::MultiGzDecoder::new(file)),
-        Some(name) if name == "zst" => Box::new(zstd::Decoder::new(file)?),
-        _ => Box::new(file),
-    };
-    Ok(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)))
 }
 
 #[cfg(test)]

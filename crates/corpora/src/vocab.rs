@@ -1,6 +1,6 @@
 //! Words and their ids.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// A word's position in a [`Vocab`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,6 +42,11 @@ impl Vocab {
     /// The word of an id that this vocabulary gave out.
     pub fn word(&self, id: WordId) -> &str {
         &self.words[id.index()]
+    }
+
+    /// The word at a position below [`len`](Self::len).
+    pub fn word_at(&self, index: usize) -> &str {
+        &self.words[index]
     }
 
     /// All words, in the order of their ids.

@@ -1,17 +1,66 @@
-//! Word vectors and their files.
+//! Word vectors: trainers, files, neighbours, analogies and benchmarks. It needs no libtorch.
 //!
 //! ```
+//! use compsem_corpora::CorpusOptions;
+//! use compsem_embeddings::{IdCorpus, Model, Space, TrainConfig, WordVectors};
+//!
 //! # let folder = tempfile::tempdir()?;
-//! # let path = folder.path().join("vectors.txt");
-//! std::fs::write(&path, "cat 1 0\ndog 0 1\n")?;
-//! let vectors = compsem_embeddings::read_text(&path)?;
-//! assert_eq!(vectors.get("dog"), Some(&[0.0, 1.0][..]));
+//! # let (text, file) = (folder.path().join("corpus.txt"), folder.path().join("out.vec"));
+//! std::fs::write(&text, "Cats eat fish.\nDogs eat meat.\n".repeat(50))?;
+//! let corpus = IdCorpus::prepare(&text, &CorpusOptions::default(), None)?;
+//! TrainConfig::new(Model::SkipGram).train(&corpus, |_share_done| {})?.save(&file, None)?;
+//!
+//! let vectors = WordVectors::load(&file)?;
+//! let nearest = Space::new(&vectors).neighbours(&["cats"], 3)?;
+//! assert_eq!(nearest[0].len(), 3);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod text;
+mod benchmarks;
+mod formats;
+mod id_corpus;
+mod query;
+mod subwords;
+mod train;
 mod word_vectors;
 
-pub use compsem_corpora::Error;
-pub use text::{TextReader, read_text};
+pub use benchmarks::{
+    AnalogyScore, AnalogySet, Benchmark, Relation, SimilarityScore, SimilaritySet, Tally,
+};
+pub use formats::{Format, LoadOptions};
+pub use id_corpus::IdCorpus;
+pub use query::{Method, Neighbour, Space};
+pub use train::{Model, TrainConfig, Weighting};
 pub use word_vectors::WordVectors;
+
+/// Why vectors could not be trained, read, written or queried.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file could not be read or written, or makes no sense.
+    #[error(transparent)]
+    File(#[from] compsem_corpora::Error),
+    /// A setting is out of range, or does not suit the data.
+    #[error("{0}")]
+    Setting(String),
+    /// The corpus has too few words that reach the minimum count.
+    #[error(
+        "fewer than two words occur at least {min_count} times in the corpus's {tokens} tokens"
+    )]
+    NoWords {
+        /// The setting.
+        min_count: u64,
+        /// The corpus's size.
+        tokens: u64,
+    },
+    /// A weight stopped being a number.
+    #[error("training diverged: lower the learning rate")]
+    Diverged,
+    /// A query names a word that has no vector.
+    #[error("there is no vector for `{0}`")]
+    UnknownWord(String),
+}
+
+fn require(holds: bool, problem: &str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Setting(problem.to_owned())) }
+}

@@ -1,18 +1,61 @@
 //! A table of word vectors.
 
-use compsem_corpora::Vocab;
+use std::borrow::Cow;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
 
-/// One vector for each word of a vocabulary.
-#[derive(Debug, Clone, PartialEq)]
+use compsem_corpora::Vocab;
+use compsem_tensor::kernels::{Mapped, add};
+
+use crate::subwords::Ngrams;
+
+/// A row-major matrix, in memory or in a file.
+#[derive(Debug, Clone)]
+pub(crate) enum Floats {
+    Owned(Vec<f32>),
+    Mapped(Arc<Mapped>, Range<usize>),
+}
+
+impl Deref for Floats {
+    type Target = [f32];
+
+    fn deref(&self) -> &[f32] {
+        match self {
+            Self::Owned(values) => values,
+            Self::Mapped(file, bytes) => bytemuck::cast_slice(&file[bytes.clone()]),
+        }
+    }
+}
+
+/// One vector for each word of a vocabulary, with what else training or the file provided.
+#[derive(Debug, Clone)]
 pub struct WordVectors {
     pub(crate) vocab: Vocab,
-    /// `[words, dimensions]`.
-    pub(crate) values: Vec<f32>,
     pub(crate) dimensions: usize,
+    /// `[words, dimensions]`, as is `context`.
+    pub(crate) values: Floats,
+    pub(crate) context: Option<Floats>,
+    pub(crate) counts: Option<Vec<u64>>,
+    /// `[buckets, dimensions]`.
+    pub(crate) subwords: Option<(Ngrams, Floats)>,
+    /// Set when loading left some of the file's words out.
+    pub(crate) mean_of_file: Option<Vec<f32>>,
 }
 
 impl WordVectors {
-    /// The words.
+    pub(crate) fn new(vocab: Vocab, dimensions: usize, values: Floats) -> Self {
+        Self {
+            vocab,
+            dimensions,
+            values,
+            context: None,
+            counts: None,
+            subwords: None,
+            mean_of_file: None,
+        }
+    }
+
+    /// The words. Trainers put the commonest first.
     pub fn vocab(&self) -> &Vocab {
         &self.vocab
     }
@@ -22,9 +65,74 @@ impl WordVectors {
         self.dimensions
     }
 
-    /// The vector of `word`, if it has one.
-    pub fn get(&self, word: &str) -> Option<&[f32]> {
-        let start = self.vocab.id(word)?.index() * self.dimensions;
-        Some(&self.values[start..start + self.dimensions])
+    /// The vector of a word in the vocabulary or, in a fastText model, the mean of an unknown
+    /// word's n-grams.
+    pub fn get(&self, word: &str) -> Option<Cow<'_, [f32]>> {
+        if let Some(id) = self.vocab.id(word) {
+            return Some(self.row(&self.values, id.index()).into());
+        }
+        let (ngrams, buckets) = self.subwords.as_ref()?;
+        let rows = ngrams.of(word);
+        (!rows.is_empty())
+            .then(|| mean(rows.iter().map(|&row| self.row(buckets, row)), self.dimensions).into())
     }
+
+    /// The word's vector as a context, where the model has one.
+    pub fn context(&self, word: &str) -> Option<&[f32]> {
+        Some(self.row(self.context.as_ref()?, self.vocab.id(word)?.index()))
+    }
+
+    /// How often the word occurred in training, where that is known.
+    pub fn count(&self, word: &str) -> Option<u64> {
+        Some(self.counts.as_ref()?[self.vocab.id(word)?.index()])
+    }
+
+    /// The context vectors as a table of their own, where the model has them.
+    pub fn context_vectors(&self) -> Option<Self> {
+        Some(Self::new(self.vocab.clone(), self.dimensions, self.context.clone()?))
+    }
+
+    /// The mean vector, counting any words that [`LoadOptions::only`](crate::LoadOptions) left out.
+    pub fn mean(&self) -> Vec<f32> {
+        self.mean_of_file
+            .clone()
+            .unwrap_or_else(|| mean(self.values.chunks(self.dimensions), self.dimensions))
+    }
+
+    pub(crate) fn row<'a>(&self, matrix: &'a [f32], row: usize) -> &'a [f32] {
+        &matrix[row * self.dimensions..][..self.dimensions]
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (&str, &[f32])> {
+        self.vocab.words().zip(self.values.chunks(self.dimensions))
+    }
+
+    /// Only the words that are in `wanted`, in their present order.
+    pub(crate) fn restricted_to(self, wanted: &Vocab) -> Self {
+        let (kept, vocab): (Vec<usize>, Vec<&str>) =
+            self.vocab.words().enumerate().filter(|(_, word)| wanted.id(word).is_some()).unzip();
+        let pick = |matrix: &Floats| {
+            Floats::Owned(kept.iter().flat_map(|&row| self.row(matrix, row)).copied().collect())
+        };
+        Self {
+            vocab: vocab.into_iter().collect(),
+            values: pick(&self.values),
+            context: self.context.as_ref().map(pick),
+            counts: self
+                .counts
+                .as_ref()
+                .map(|counts| kept.iter().map(|&row| counts[row]).collect()),
+            mean_of_file: Some(self.mean()),
+            ..self
+        }
+    }
+}
+
+pub(crate) fn mean<'a>(rows: impl Iterator<Item = &'a [f32]>, dimensions: usize) -> Vec<f32> {
+    let (mut sum, mut count) = (vec![0.0; dimensions], 0_usize);
+    for row in rows {
+        add(&mut sum, row);
+        count += 1;
+    }
+    sum.iter().map(|sum| sum / count.max(1) as f32).collect()
 }

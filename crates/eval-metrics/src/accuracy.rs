@@ -1,7 +1,7 @@
 //! Accuracy and its confidence interval.
 
 /// The 97.5th percentile of the standard normal distribution.
-const Z: f64 = 1.959_963_984_540_054;
+pub(crate) const Z: f64 = 1.959_963_984_540_054;
 
 /// The share of items answered correctly.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,7 +18,12 @@ impl Accuracy {
             correct += usize::from(predicted == truth);
             total += 1;
         }
-        (total > 0).then_some(Self { correct, total })
+        Self::new(correct, total)
+    }
+
+    /// From counts. Returns `None` if there are no items, or more correct ones than items.
+    pub fn new(correct: usize, total: usize) -> Option<Self> {
+        (total > 0 && correct <= total).then_some(Self { correct, total })
     }
 
     /// How many items were right.

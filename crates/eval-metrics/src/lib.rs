@@ -10,5 +10,7 @@
 //! ```
 
 mod accuracy;
+mod correlation;
 
 pub use accuracy::Accuracy;
+pub use correlation::Spearman;

@@ -9,6 +9,9 @@ pub enum Error {
     /// A file could not be read or written, or makes no sense.
     #[error(transparent)]
     File(#[from] compsem_corpora::Error),
+    /// The word vectors could not be read.
+    #[error(transparent)]
+    Vectors(#[from] compsem_embeddings::Error),
     /// The encoder refused its settings or a batch.
     #[error(transparent)]
     Encoder(#[from] compsem_treelstm::Error),

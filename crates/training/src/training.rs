@@ -23,7 +23,7 @@ pub struct Training<'a> {
     pub train: &'a Dataset,
     /// Picks the model to keep, and stops training early. Without it the last model is kept.
     pub dev: Option<&'a Dataset>,
-    /// A GloVe or word2vec text file to start from, in place of random vectors.
+    /// A file of word vectors to start from, in place of random vectors.
     pub vectors: Option<&'a Path>,
     /// More data, such as a test set, whose words should keep their vector from `vectors` even if
     /// training never sees them. Only its words are read.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use compsem_corpora::Vocab;
-use compsem_embeddings::TextReader;
+use compsem_embeddings::{LoadOptions, WordVectors};
 use compsem_tensor::Random;
 
 use crate::{Dataset, Error, ModelConfig};
@@ -51,16 +51,16 @@ impl WordTable {
         let other_words = others.iter().flat_map(|dataset| dataset.words.words());
         let other_words: Vocab = other_words.map(|word| spelling(config, word)).collect();
 
-        let mut reader = TextReader::open(path)?;
-        let size = reader.dimensions();
-        let (mut sum, mut count, mut found) = (vec![0.0_f64; size], 0.0, Vec::new());
-        while let Some((word, vector)) = reader.next_vector()? {
-            sum.iter_mut().zip(vector).for_each(|(sum, &value)| *sum += f64::from(value));
-            count += 1.0;
-            if word != UNKNOWN && (vocab.id(word).is_some() || other_words.id(word).is_some()) {
-                found.push((vocab.add(word), vector.to_vec()));
-            }
-        }
+        let wanted: Vocab = vocab.words().skip(1).chain(other_words.words()).collect();
+        let mut options = LoadOptions::default();
+        options.only = Some(&wanted);
+        let vectors = WordVectors::load_with(path, &options)?;
+        let size = vectors.dimensions();
+        let found = wanted
+            .words()
+            .filter(|&word| word != UNKNOWN)
+            .filter_map(|word| Some((word, vectors.get(word)?)));
+        let found: Vec<_> = found.map(|(word, vector)| (vocab.add(word), vector)).collect();
         if found.is_empty() {
             let case = if config.lowercase { ", which are lower-cased" } else { "" };
             return Err(compsem_corpora::Error::file(
@@ -69,8 +69,7 @@ impl WordTable {
             )
             .into());
         }
-        let mean: Vec<f32> = sum.iter().map(|sum| (sum / count) as f32).collect();
-        let mut values = mean.repeat(vocab.len());
+        let mut values = vectors.mean().repeat(vocab.len());
         for (id, vector) in &found {
             values[id.index() * size..][..size].copy_from_slice(vector);
         }

@@ -97,6 +97,12 @@ impl Delimited {
     }
 }
 
+/// The trimmed cells of one row of a table, or `None` if it ends inside quotes.
+#[doc(hidden)]
+pub fn split_cells(row: &str, separator: u8) -> Option<Vec<String>> {
+    Dialect::new(separator, row).split(row)
+}
+
 enum Dialect {
     /// SNLI's and MultiNLI's own: a quote is ordinary text, even at the start of a cell.
     BareTabs,

@@ -3,6 +3,7 @@
 mod delimited;
 
 use delimited::Delimited;
+pub use delimited::split_cells;
 use serde_json::{Map, Value};
 
 use crate::{Error, Lines};

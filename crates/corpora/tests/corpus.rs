@@ -1,0 +1,99 @@
+//! Running text in each format.
+
+use compsem_corpora::{CorpusEvent, CorpusOptions, TokenKind, read_corpus, write_atomically};
+
+/// The tokens, with `|` after a sentence and `||` after a document, and the skipped sentences.
+fn read(
+    files: &[(&str, &str)],
+    change: impl FnOnce(&mut CorpusOptions),
+) -> Result<(String, usize), String> {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        write_atomically(&folder.path().join(name), text.as_bytes()).unwrap();
+    }
+    let (mut options, mut seen) = (CorpusOptions::default(), String::new());
+    change(&mut options);
+    let skipped = read_corpus(folder.path(), &options, |event| {
+        match event {
+            CorpusEvent::Token(token) => seen.extend([token, " "]),
+            _ => seen.push('|'),
+        }
+        Ok(())
+    });
+    Ok((seen, skipped.map_err(|error| error.to_string())?))
+}
+
+fn conll(rows: &str) -> String {
+    let row = |row: &str| {
+        if row.contains(',') {
+            format!("{}\t_\t_\t0\tdep\t_\t_\r\n", row.replace(',', "\t"))
+        } else {
+            format!("{row}\r\n")
+        }
+    };
+    rows.split(';').map(row).collect()
+}
+
+#[test]
+fn text_is_tokenised_or_taken_as_it_is() {
+    let files =
+        [("b.txt.gz", "Last (one)"), ("a.zst", "Dogs don't. É\u{a0}b\n\nEnd\n"), (".hidden", "no")];
+    assert_eq!(
+        read(&files, |_| {}).unwrap().0,
+        "dogs do n't . |é b ||end ||last -lrb- one -rrb- ||"
+    );
+    assert_eq!(
+        read(&files, |options| options.punctuation = false).unwrap().0,
+        "dogs do n't |é b ||end ||last one ||"
+    );
+    let verbatim = read(&files, |options| (options.tokenised, options.lowercase) = (true, false));
+    assert_eq!(verbatim.unwrap().0, "Dogs don't. É\u{a0}b ||End ||Last (one) ||");
+    assert!(
+        read(&files, |options| options.tokens = TokenKind::Lemma)
+            .unwrap_err()
+            .contains("lemmas need")
+    );
+}
+
+#[test]
+fn both_forms_of_wikiextractor_give_articles() {
+    let tags = "<doc id=\"1\" title=\"A\">\nA\n\nOne two\n</doc>\n<doc id=\"2\">\nB\n</doc>\n";
+    let json = "{\"id\": \"1\", \"text\": \"A\\n\\nOne two\"}\n{\"id\": \"2\", \"text\": \"B\"}\n";
+    for text in [tags, json] {
+        assert_eq!(read(&[("wiki_00", text)], |_| {}).unwrap().0, "a |one two ||b ||");
+    }
+}
+
+#[test]
+fn a_corpus_on_one_line_loses_no_token() {
+    let text = "ab écd ".repeat(400_000);
+    assert_eq!(
+        read(&[("text8", &text)], |options| options.tokenised = true).unwrap().0,
+        text + "||"
+    );
+}
+
+#[test]
+fn conll_gives_words_without_ranges_or_empty_nodes() {
+    let text = conll(
+        "# newdoc;1-2,Can't,_,_;1,Ca,can,AUX;2,n't,not,PART;2.1,go,go,VERB;;1,New York,_,PROPN;;# newdoc id = 2;1,Ran,run,VERB",
+    );
+    let with = |kind| read(&[("unnamed", &text)], |options| options.tokens = kind).unwrap().0;
+    assert_eq!(with(TokenKind::Form), "ca n't |new_york ||ran ||");
+    assert_eq!(with(TokenKind::Lemma), "can not |new_york ||run ||");
+    assert_eq!(with(TokenKind::LemmaPos), "can_AUX not_PART |new_york_PROPN ||run_VERB ||");
+}
+
+#[test]
+fn a_bad_conll_sentence_is_an_error_or_is_skipped_and_counted() {
+    let text = conll("1,a,a,X;;1,b,b,X;3,c,c,X;;broken;2,d,d,X;;1,e,e,X");
+    assert!(
+        read(&[("a.conllu", &text)], |_| {})
+            .unwrap_err()
+            .contains("a.conllu:4: expected word number 2")
+    );
+    assert_eq!(
+        read(&[("a.conllu", &text)], |options| options.skip_bad = true).unwrap(),
+        ("a ||e ||".to_owned(), 2)
+    );
+}

@@ -1,0 +1,112 @@
+//! Reading Google's analogy questions (Mikolov et al. 2013) and BATS (Gladkova et al. 2016).
+
+use std::path::Path;
+
+use compsem_corpora::{Error as FileError, Lines, corpus_files, uncompressed_name};
+
+use crate::Error;
+
+/// Pairwise methods ask the square of this.
+const MAX_PAIRS: usize = 2000;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Pair {
+    pub(super) source: String,
+    /// Any of them is a hit; only the first builds questions.
+    pub(super) answers: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct Section {
+    pub(super) name: String,
+    pub(super) category: String,
+    pub(super) pairs: Vec<Pair>,
+    /// (example, asked) as listed. BATS lists none, and asks every ordered pair of pairs.
+    pub(super) questions: Option<Vec<[usize; 2]>>,
+}
+
+/// Relations, each with pairs of words that stand in it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct AnalogySet {
+    pub(super) sections: Vec<Section>,
+}
+
+impl AnalogySet {
+    /// Reads Google's file, one BATS file, or the `.txt` files of a BATS folder, where each
+    /// subfolder is a category.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let is_text = |file: &Path| {
+            uncompressed_name(file)
+                .extension()
+                .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"))
+        };
+        let mut sections = Vec::new();
+        for file in corpus_files(path)?.iter().filter(|file| *file == path || is_text(file)) {
+            let folder = file.parent().and_then(Path::file_name).filter(|_| file != path);
+            read_file(file, &folder.unwrap_or("all".as_ref()).to_string_lossy(), &mut sections)?;
+        }
+        if sections.is_empty() {
+            return Err(FileError::file(path, "it holds no analogies").into());
+        }
+        match sections.iter().find(|section| section.pairs.len() < 2) {
+            Some(section) => {
+                Err(FileError::file(path, format!("`{}` has fewer than two pairs", section.name))
+                    .into())
+            }
+            None => Ok(Self { sections }),
+        }
+    }
+}
+
+fn read_file(path: &Path, category: &str, sections: &mut Vec<Section>) -> Result<(), FileError> {
+    let (mut lines, earlier, mut has_tabs) = (Lines::open(path)?, sections.len(), None);
+    while lines.advance()? {
+        let line = lines.text().trim_ascii();
+        if let Some(name) = line.strip_prefix(':').map(str::trim) {
+            let category =
+                if name.to_lowercase().starts_with("gram") { "syntactic" } else { "semantic" }
+                    .to_owned();
+            sections.push(Section {
+                name: name.to_owned(),
+                category,
+                pairs: Vec::new(),
+                questions: Some(Vec::new()),
+            });
+            continue;
+        }
+        if sections.len() == earlier {
+            let name = uncompressed_name(path).with_extension("").display().to_string();
+            sections.push(Section {
+                name,
+                category: category.to_owned(),
+                pairs: Vec::new(),
+                questions: None,
+            });
+        }
+        let Section { pairs, questions, .. } = sections.last_mut().expect("one was added");
+        // A title of two words would pass for a pair.
+        if line.contains('\t') != *has_tabs.get_or_insert(line.contains('\t')) {
+            return Err(lines.error("only some lines have tabs: is there a title above the pairs?"));
+        }
+        let words: Vec<&str> =
+            line.split_ascii_whitespace().map(|word| word.trim_matches('"')).collect();
+        match (questions, &words[..]) {
+            (Some(questions), &[a, a_answer, b, b_answer]) => questions.push([(a, a_answer), (b, b_answer)].map(|(source, answer)| {
+                pairs.iter().position(|pair| pair.source == source && pair.answers[0] == answer).unwrap_or_else(|| {
+                    pairs.push(Pair { source: source.to_owned(), answers: vec![answer.to_owned()] });
+                    pairs.len() - 1
+                })
+            })),
+            (Some(_), _) => return Err(lines.error("expected four words")),
+            (None, &[source, answers]) if answers.contains(|letter| letter != '/') => {
+                let answers = answers.split('/').filter(|answer| !answer.is_empty()).map(str::to_owned).collect();
+                pairs.push(Pair { source: source.to_owned(), answers });
+            }
+            (None, _) => return Err(lines.error("expected a word and its answers, as in `cat<tab>feline/animal`, or two words and a rating")),
+        }
+        if pairs.len() > MAX_PAIRS {
+            return Err(lines.error(format!("a relation may have at most {MAX_PAIRS} pairs")));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,290 @@
+//! A corpus parsed once into a compact file of ids.
+//!
+//! The file is a run of chunks, a JSON index, the index's length in 8 bytes, and [`MAGIC`]. A chunk
+//! is LEB128 numbers: 0 ends a sentence, 1 ends a document, and 2 + n is the n-th word to appear.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use compsem_corpora::{
+    CorpusEvent, CorpusOptions, Error as FileError, Vocab, corpus_files, read_corpus,
+};
+use compsem_tensor::kernels::Mapped;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::Error;
+
+const MAGIC: &[u8; 8] = b"compsemI";
+const FORMAT_VERSION: u32 = 1;
+/// The unit that a thread takes and maps. Small, so that a small corpus still spreads over threads.
+const CHUNK_TOKENS: u64 = 50_000;
+/// A longer sentence is cut, as word2vec cuts it.
+const MAX_SENTENCE: usize = 10_000;
+const SENTENCE_END: u32 = 0;
+const DOCUMENT_END: u32 = 1;
+const FIRST_WORD: u32 = 2;
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Chunk {
+    start: u64,
+    end: u64,
+    pub(crate) tokens: u64,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Index {
+    format_version: u32,
+    /// The options, and each file's name, size and time, to tell whether the cache is current.
+    source: Value,
+    sha256: String,
+    words: Vec<String>,
+    chunks: Vec<Chunk>,
+}
+
+/// A tokenised corpus on disk. Only the chunks being read are mapped, so memory goes with the
+/// number of distinct words and not with the number of tokens.
+#[derive(Debug)]
+pub struct IdCorpus {
+    file: File,
+    path: PathBuf,
+    index: Index,
+}
+
+impl IdCorpus {
+    /// Parses a file or a folder into a temporary file or, given `cache`, into that one. A cache
+    /// made from the same files with the same options is used as it is.
+    pub fn prepare(
+        source: &Path,
+        options: &CorpusOptions,
+        cache: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let describe = |path: &PathBuf| {
+            let facts = fs::metadata(path).map_err(FileError::io(path))?;
+            Ok::<_, FileError>(json!([
+                path.to_string_lossy(),
+                facts.len(),
+                format!("{:?}", facts.modified().ok())
+            ]))
+        };
+        let files = corpus_files(source)?.iter().map(describe).collect::<Result<Vec<_>, _>>()?;
+        let description = json!([options, files]);
+        if let Some(path) = cache.filter(|path| path.exists()) {
+            let file = File::open(path).map_err(FileError::io(path))?;
+            let index = read_index(&file, path)?.filter(|index| {
+                index.format_version == FORMAT_VERSION && index.source == description
+            });
+            if let Some(index) = index {
+                return Ok(Self { file, path: path.to_owned(), index });
+            }
+        }
+
+        tracing::info!("parsing {}", source.display());
+        let path = cache.map_or_else(std::env::temp_dir, Path::to_owned);
+        let file = tempfile::tempfile_in(
+            cache
+                .and_then(Path::parent)
+                .filter(|folder| folder.is_dir())
+                .unwrap_or(&std::env::temp_dir()),
+        );
+        let mut file = file.map_err(FileError::io(&path))?;
+        let index = Index {
+            format_version: FORMAT_VERSION,
+            source: description,
+            ..encode(source, options, &file, &path)?
+        };
+        let footer = json!(index).to_string();
+        let footer = [footer.as_bytes(), &(footer.len() as u64).to_le_bytes(), MAGIC].concat();
+        file.write_all(&footer).map_err(FileError::io(&path))?;
+        if cache.is_some() {
+            compsem_corpora::stream_atomically(&path, |copy| {
+                std::io::Seek::rewind(&mut file)
+                    .and_then(|()| std::io::copy(&mut file, copy))
+                    .map(drop)
+            })?;
+        }
+        Ok(Self { file, path, index })
+    }
+
+    /// Keeps only the first `tokens` tokens, rounded up to a whole chunk of about 50,000.
+    pub fn truncate(&mut self, tokens: u64) {
+        self.index.chunks.truncate(self.chunks_holding(tokens).len());
+    }
+
+    /// The number of tokens.
+    pub fn tokens(&self) -> u64 {
+        self.index.chunks.iter().map(|chunk| chunk.tokens).sum()
+    }
+
+    /// Equal for corpora with equal tokens, whatever files they came from.
+    pub fn fingerprint(&self) -> String {
+        format!("{}-{}", self.index.sha256, self.tokens())
+    }
+
+    pub(crate) fn words(&self) -> &[String] {
+        &self.index.words
+    }
+
+    /// The first chunks that hold `tokens` tokens between them, or all.
+    pub(crate) fn chunks_holding(&self, tokens: u64) -> &[Chunk] {
+        let mut before = 0;
+        let is_needed = |chunk: &&Chunk| {
+            before += chunk.tokens;
+            before - chunk.tokens < tokens
+        };
+        &self.index.chunks[..self.index.chunks.iter().take_while(is_needed).count()]
+    }
+
+    /// Passes on each sentence, as positions in [`words`](Self::words), and whether it ends a document.
+    pub(crate) fn read(
+        &self,
+        chunk: Chunk,
+        mut visit: impl FnMut(&[u32], bool),
+    ) -> Result<(), Error> {
+        let bytes = Mapped::new(&self.file, Some(chunk.start..chunk.end))
+            .map_err(FileError::io(&self.path))?;
+        let (mut sentence, mut code, mut shift) = (Vec::new(), 0_u32, 0);
+        for &byte in bytes.iter() {
+            code |= u32::from(byte & 0x7f).wrapping_shl(shift);
+            shift += 7;
+            if byte >= 0x80 {
+                continue;
+            }
+            if code < FIRST_WORD {
+                visit(&sentence, code == DOCUMENT_END);
+                sentence.clear();
+            } else if ((code - FIRST_WORD) as usize) < self.index.words.len() {
+                sentence.push(code - FIRST_WORD);
+            } else {
+                return Err(FileError::file(&self.path, "the cache is damaged: delete it").into());
+            }
+            (code, shift) = (0, 0);
+        }
+        Ok(())
+    }
+}
+
+/// A cache that cannot be read is made again, but some other file is never overwritten.
+fn read_index(file: &File, path: &Path) -> Result<Option<Index>, FileError> {
+    let bytes = Mapped::new(file, None).map_err(FileError::io(path))?;
+    let rest = bytes.strip_suffix(MAGIC).ok_or_else(|| {
+        FileError::file(path, "this file is in the way: it is not a corpus cache")
+    })?;
+    let index = rest.split_last_chunk().and_then(|(rest, length)| {
+        rest.get(rest.len().checked_sub(u64::from_le_bytes(*length) as usize)?..)
+    });
+    Ok(index.and_then(|index| serde_json::from_slice(index).ok()))
+}
+
+struct Encoder<'a> {
+    output: BufWriter<&'a File>,
+    hash: Sha256,
+    chunks: Vec<Chunk>,
+    bytes: Vec<u8>,
+    tokens: u64,
+    sentence_length: usize,
+}
+
+impl Encoder<'_> {
+    fn word(&mut self, index: usize) -> std::io::Result<()> {
+        if self.sentence_length == MAX_SENTENCE {
+            self.end(SENTENCE_END)?;
+        }
+        let mut code = index + FIRST_WORD as usize;
+        while code >= 0x80 {
+            self.bytes.push(code as u8 | 0x80);
+            code >>= 7;
+        }
+        self.bytes.push(code as u8);
+        (self.tokens, self.sentence_length) = (self.tokens + 1, self.sentence_length + 1);
+        Ok(())
+    }
+
+    fn end(&mut self, code: u32) -> std::io::Result<()> {
+        self.bytes.push(code as u8);
+        self.sentence_length = 0;
+        if self.tokens >= CHUNK_TOKENS { self.end_chunk() } else { Ok(()) }
+    }
+
+    fn end_chunk(&mut self) -> std::io::Result<()> {
+        let start = self.chunks.last().map_or(0, |chunk| chunk.end);
+        self.chunks.push(Chunk {
+            start,
+            end: start + self.bytes.len() as u64,
+            tokens: std::mem::take(&mut self.tokens),
+        });
+        self.hash.update(&self.bytes);
+        self.output.write_all(&std::mem::take(&mut self.bytes))
+    }
+}
+
+fn encode(
+    source: &Path,
+    options: &CorpusOptions,
+    file: &File,
+    path: &Path,
+) -> Result<Index, FileError> {
+    let (output, mut vocab) = (BufWriter::new(file), Vocab::default());
+    let mut encoder = Encoder {
+        output,
+        hash: Sha256::new(),
+        chunks: Vec::new(),
+        bytes: Vec::new(),
+        tokens: 0,
+        sentence_length: 0,
+    };
+    read_corpus(source, options, |event| {
+        let written = match event {
+            CorpusEvent::Token(word) => encoder.word(vocab.add(word).index()),
+            CorpusEvent::DocumentEnd => encoder.end(DOCUMENT_END),
+            _ => encoder.end(SENTENCE_END),
+        };
+        written.map_err(FileError::io(path))
+    })?;
+    encoder.end_chunk().and_then(|()| encoder.output.flush()).map_err(FileError::io(path))?;
+    vocab.words().for_each(|word| encoder.hash.update([word.as_bytes(), b"\n"].concat()));
+    let words = vocab.words().map(str::to_owned).collect();
+    Ok(Index {
+        sha256: hex::encode(encoder.hash.finalize()),
+        words,
+        chunks: encoder.chunks,
+        ..Index::default()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_token_comes_back_and_the_cache_follows_its_source() {
+        let folder = tempfile::tempdir().unwrap();
+        let (source, cache) = (folder.path().join("text"), folder.path().join("ids"));
+        let words: Vec<String> = (0..120_000).map(|at| format!("w{}", at % 20_011)).collect();
+        fs::write(&source, words.join(" ")).unwrap();
+        let mut options = CorpusOptions::default();
+        options.tokenised = true;
+        let prepare = |cache| IdCorpus::prepare(&source, &options, Some(cache));
+
+        let first = prepare(&cache).unwrap().fingerprint();
+        let written = fs::metadata(&cache).unwrap().modified().unwrap();
+        let (mut corpus, mut found) = (prepare(&cache).unwrap(), Vec::new());
+        assert_eq!(fs::metadata(&cache).unwrap().modified().unwrap(), written);
+        for &chunk in corpus.chunks_holding(u64::MAX) {
+            corpus
+                .read(chunk, |sentence, _| {
+                    found.extend(sentence.iter().map(|&id| corpus.words()[id as usize].clone()))
+                })
+                .unwrap();
+        }
+        assert_eq!(found, words);
+        corpus.truncate(50_001);
+        assert_eq!(corpus.tokens(), 100_000);
+
+        fs::write(&source, "other").unwrap();
+        assert_ne!(prepare(&cache).unwrap().fingerprint(), first);
+        assert!(prepare(&source).unwrap_err().to_string().contains("not a corpus cache"));
+    }
+}

@@ -1,0 +1,133 @@
+//! Nearest neighbours and analogies, by cosine.
+
+mod analogy;
+mod linear;
+mod search;
+
+use std::borrow::Cow;
+
+pub use analogy::Method;
+pub(crate) use analogy::UnitPair;
+use compsem_tensor::kernels::{Packed, Rows, padded};
+use rayon::prelude::*;
+pub(crate) use search::{Question, Rule, Search};
+
+use crate::{Error, WordVectors};
+
+/// Words whose vectors are multiplied at once, and stay cached while questions are scored.
+const BLOCK: usize = 512;
+
+/// One answer to a query.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Neighbour {
+    /// A word of the vocabulary.
+    pub word: String,
+    /// The cosine, or the analogy method's score.
+    pub score: f32,
+}
+
+/// Word vectors scaled to unit length and laid out for searching.
+///
+/// A query word that is not in the vocabulary is tried in lower case, and then through its
+/// n-grams if the model has them.
+#[derive(Debug)]
+pub struct Space<'a> {
+    vectors: &'a WordVectors,
+    /// Each is `[dimensions, words]`.
+    blocks: Vec<Packed>,
+}
+
+/// A query word.
+#[derive(Debug, Clone)]
+pub(crate) struct Unit {
+    /// Its row, if it is in the vocabulary.
+    pub(crate) row: Option<usize>,
+    pub(crate) vector: Vec<f32>,
+}
+
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// A zero vector stays zero, so its cosines are zero.
+fn normalised(vector: &[f32]) -> Vec<f32> {
+    let length = vector.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt();
+    vector
+        .iter()
+        .map(|&value| if length > 0.0 { (f64::from(value) / length) as f32 } else { 0.0 })
+        .collect()
+}
+
+impl Unit {
+    pub(crate) fn of(vectors: &WordVectors, word: &str) -> Option<Self> {
+        let lower = word.to_lowercase();
+        let spelling = [word, &lower]
+            .into_iter()
+            .find(|spelling| vectors.vocab.id(spelling).is_some())
+            .unwrap_or(word);
+        let vector: Cow<[f32]> = vectors.get(spelling)?;
+        Some(Self {
+            row: vectors.vocab.id(spelling).map(|id| id.index()),
+            vector: normalised(&vector),
+        })
+    }
+}
+
+impl<'a> Space<'a> {
+    /// Copies the vectors.
+    pub fn new(vectors: &'a WordVectors) -> Self {
+        let dimensions = vectors.dimensions;
+        let pack = |values: &[f32]| {
+            let (mut columns, mut packed) = (Rows::default(), Packed::default());
+            columns.zero(dimensions, padded(values.len() / dimensions));
+            for (column, vector) in values.chunks(dimensions).enumerate() {
+                normalised(vector)
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(row, value)| columns.row_mut(row)[column] = value);
+            }
+            packed.pack(&columns);
+            packed
+        };
+        Self { vectors, blocks: vectors.values.par_chunks(BLOCK * dimensions).map(pack).collect() }
+    }
+
+    /// For each word, the `count` others nearest to it, best first.
+    pub fn neighbours(
+        &self,
+        words: &[impl AsRef<str>],
+        count: usize,
+    ) -> Result<Vec<Vec<Neighbour>>, Error> {
+        let units =
+            words.iter().map(|word| self.unit(word.as_ref())).collect::<Result<Vec<_>, _>>()?;
+        let batches = units.par_chunks(96).flat_map_iter(|units| {
+            let mut search = Search::default();
+            for unit in units {
+                let rule = Rule::Cosine(search.probe(&unit.vector));
+                search.questions.push(Question { rule, excluded: [unit.row, None, None] });
+            }
+            search.run(self, count)
+        });
+        Ok(batches.map(|answers| self.named(answers)).collect())
+    }
+
+    pub(crate) fn vectors(&self) -> &'a WordVectors {
+        self.vectors
+    }
+
+    fn unit(&self, word: &str) -> Result<Unit, Error> {
+        Unit::of(self.vectors, word).ok_or_else(|| Error::UnknownWord(word.to_owned()))
+    }
+
+    fn named(&self, answers: Vec<(usize, f32)>) -> Vec<Neighbour> {
+        answers
+            .into_iter()
+            .map(|(row, score)| Neighbour { word: self.word(row).to_owned(), score })
+            .collect()
+    }
+
+    pub(crate) fn word(&self, row: usize) -> &'a str {
+        self.vectors.vocab.word_at(row)
+    }
+}

@@ -1,0 +1,138 @@
+//! What to train. Every default is here.
+
+use serde::Serialize;
+
+use crate::formats::MAX_DIMENSIONS;
+use crate::{Error, require};
+
+/// A way of learning word vectors.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Model {
+    /// Skip-gram with negative sampling (Mikolov et al. 2013).
+    SkipGram,
+    /// The continuous bag of words, with negative sampling.
+    Cbow,
+    /// Skip-gram over words and their character n-grams (Bojanowski et al. 2017).
+    FastText,
+    /// GloVe (Pennington et al. 2014).
+    Glove,
+    /// Weighted counts of neighbouring words, reduced by SVD.
+    Count,
+    /// Latent semantic analysis: log-entropy counts of words in documents, reduced by SVD.
+    Lsa,
+}
+
+/// What a count of word w with context c becomes. Pairs that never occur stay zero.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Weighting {
+    /// The count itself.
+    Raw,
+    /// max(0, ln(p(w,c) / p(w)p(c))).
+    Ppmi,
+    /// (p(w,c) − p(w)p(c)) / √(p(w)p(c)).
+    TTest,
+    /// p(c|w) / p(c).
+    Ratio,
+}
+
+/// The settings of a trainer. Each model ignores those that are not its own.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TrainConfig {
+    /// The model.
+    pub model: Model,
+    /// The length of a vector.
+    pub dimensions: usize,
+    /// How many words on each side are context.
+    pub window: usize,
+    /// Rarer words are removed before windows are formed.
+    pub min_count: u64,
+    /// Passes over the corpus, or for GloVe over the counts.
+    pub epochs: usize,
+    /// The first step size. Negative sampling lowers it linearly to zero.
+    pub learning_rate: f64,
+    /// Noise words for each true one.
+    pub negatives: usize,
+    /// Words above this share of the corpus are dropped at random. Zero drops none.
+    pub sample: f64,
+    /// fastText: the shortest and longest n-gram.
+    pub ngram_lengths: [usize; 2],
+    /// fastText: the rows that n-grams are hashed into.
+    pub buckets: usize,
+    /// GloVe: the count at which a pair gets full weight.
+    pub full_weight_count: f64,
+    /// Count: the weighting.
+    pub weighting: Weighting,
+    /// Count: how many of the commonest words are contexts.
+    pub contexts: usize,
+    /// Count: keep only this many of each word's heaviest contexts, and scale it to unit length.
+    pub top_contexts: Option<usize>,
+    /// Count: whether to reduce by SVD. Without it, there is one dimension for each context.
+    pub reduce: bool,
+    /// Count and LSA: word vectors are U Σ to this power.
+    pub singular_power: f64,
+    /// Fixes the result on one thread, and for Count and LSA on any number.
+    pub seed: u64,
+}
+
+impl TrainConfig {
+    /// The defaults of `model`.
+    pub fn new(model: Model) -> Self {
+        Self {
+            model,
+            dimensions: 100,
+            window: if model == Model::Count { 5 } else { 10 },
+            min_count: 10,
+            epochs: if model == Model::Glove { 15 } else { 3 },
+            learning_rate: if model == Model::SkipGram { 0.025 } else { 0.05 },
+            negatives: 10,
+            sample: 1e-4,
+            ngram_lengths: [3, 6],
+            buckets: 2_000_000,
+            full_weight_count: 100.0,
+            weighting: Weighting::Ppmi,
+            contexts: 10_000,
+            top_contexts: None,
+            reduce: true,
+            singular_power: if model == Model::Lsa { 1.0 } else { 0.5 },
+            seed: 1,
+        }
+    }
+
+    /// Whether every setting is in range. Training checks too; call this before parsing a corpus.
+    pub fn check(&self) -> Result<(), Error> {
+        let [shortest, longest] = self.ngram_lengths;
+        require((1..=4096).contains(&self.dimensions), "the dimensions must be from 1 to 4096")?;
+        require((1..=1000).contains(&self.window), "the window must be from 1 to 1000")?;
+        require((1..=1000).contains(&self.negatives), "the negatives must be from 1 to 1000")?;
+        require((1..=1_000_000).contains(&self.epochs), "the epochs must be from 1 to a million")?;
+        require(
+            self.learning_rate > 0.0 && self.learning_rate.is_finite(),
+            "the learning rate must be above 0",
+        )?;
+        require((0.0..=1.0).contains(&self.sample), "the sample threshold must be from 0 to 1")?;
+        require(
+            0 < shortest && shortest <= longest,
+            "n-gram lengths must start at 1 or more, and not fall",
+        )?;
+        require(
+            (1..=100_000_000).contains(&self.buckets),
+            "the buckets must be from 1 to 100 million",
+        )?;
+        require(self.full_weight_count > 0.0, "the count for full weight must be above 0")?;
+        require(
+            self.contexts > 0 && self.top_contexts != Some(0),
+            "there must be at least 1 context",
+        )?;
+        require(
+            self.reduce || self.contexts <= MAX_DIMENSIONS,
+            "without SVD there can be at most 50,000 contexts",
+        )?;
+        require(
+            (0.0..=1.0).contains(&self.singular_power),
+            "the power of the singular values must be from 0 to 1",
+        )
+    }
+}

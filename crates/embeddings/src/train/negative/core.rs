@@ -1,0 +1,199 @@
+//! The one negative-sampling step (Mikolov et al. 2013, eq. 4).
+//!
+//! The inputs that predict one word share its noise words (Ji et al. 2016). Each noise row is then
+//! fetched once for a whole window, and the update is two small matrix products.
+
+use compsem_tensor::kernels::{
+    Rows, SharedRows, Simd, multiply_transposed, padded, sigmoid, vectors, vectors_mut,
+};
+use rand::rngs::Xoshiro256PlusPlus;
+use rand_distr::Distribution;
+use rand_distr::weighted::WeightedAliasIndex;
+
+const NOISE_POWER: f32 = 0.75;
+
+/// The unigram distribution to the power 0.75.
+pub(super) fn noise(counts: &[u64]) -> WeightedAliasIndex<f32> {
+    WeightedAliasIndex::new(counts.iter().map(|&count| (count as f32).powf(NOISE_POWER)).collect())
+        .expect("counts are positive")
+}
+
+/// One thread's scratch space and generator.
+pub(super) struct Core<'a> {
+    context: &'a SharedRows,
+    noise: &'a WeightedAliasIndex<f32>,
+    pub(super) random: Xoshiro256PlusPlus,
+    /// The true word, then the noise words, which are drawn a step ahead so as to be prefetched.
+    words: Vec<usize>,
+    outputs: Rows,
+    output_changes: Rows,
+    /// The rate times (label − σ(score)), as `[inputs, outputs]` and transposed.
+    errors: Rows,
+    transposed: Vec<f32>,
+}
+
+impl<'a> Core<'a> {
+    pub(super) fn new(
+        context: &'a SharedRows,
+        noise: &'a WeightedAliasIndex<f32>,
+        negatives: usize,
+        mut random: Xoshiro256PlusPlus,
+    ) -> Self {
+        let words = (0..=negatives).map(|_| noise.sample(&mut random)).collect();
+        let (outputs, output_changes, errors) = Default::default();
+        Self {
+            context,
+            noise,
+            random,
+            words,
+            outputs,
+            output_changes,
+            errors,
+            transposed: Vec::new(),
+        }
+    }
+
+    /// Makes each row of `inputs`, except the `absent` one, predict `word`. Updates both sides.
+    #[inline(always)]
+    pub(super) fn step<S: Simd>(
+        &mut self,
+        simd: S,
+        inputs: &mut [f32],
+        absent: Option<usize>,
+        word: usize,
+        rate: f32,
+    ) {
+        let (width, outputs) = (self.context.width(), self.words.len());
+        let rows = inputs.len() / width;
+        self.words[0] = word;
+        self.outputs.reshape(outputs, width);
+        for (output, &word) in self.words.iter().enumerate() {
+            self.context.read::<S>(word, self.outputs.row_mut(output));
+        }
+
+        self.errors.reshape(1, padded(rows * outputs));
+        let errors = self.errors.row_mut(0);
+        for (row, (input, scores)) in
+            inputs.chunks_exact(width).zip(errors.chunks_exact_mut(outputs)).enumerate()
+        {
+            if Some(row) != absent {
+                score(simd, input, &self.outputs, scores);
+            }
+        }
+        for error in vectors_mut::<S>(errors) {
+            *error = simd.mul_f32s(sigmoid(simd, *error), simd.splat_f32s(-rate));
+        }
+        let errors = &mut errors[..rows * outputs];
+        self.transposed.resize(errors.len(), 0.0);
+        for (row, errors) in errors.chunks_exact_mut(outputs).enumerate() {
+            errors[0] += rate;
+            for (output, (error, &other)) in errors.iter_mut().zip(&self.words).enumerate() {
+                // The true word is not noise, even if it was drawn.
+                if Some(row) == absent || (output > 0 && other == word) {
+                    *error = 0.0;
+                }
+                self.transposed[output * rows + row] = *error;
+            }
+        }
+
+        self.output_changes.zero(outputs, width);
+        multiply_transposed(errors, inputs, self.output_changes.span_mut(0..outputs), width);
+        for (output, word) in self.words.iter_mut().enumerate() {
+            self.context.add(simd, *word, self.output_changes.row(output));
+            if output > 0 {
+                *word = self.noise.sample(&mut self.random);
+                self.context.prefetch(*word);
+            }
+        }
+        multiply_transposed(&self.transposed, self.outputs.all(), inputs, width);
+    }
+}
+
+/// The inner product of `input` with each of `outputs`, four at a time to share the loads.
+#[inline(always)]
+fn score<S: Simd>(simd: S, input: &[f32], outputs: &Rows, scores: &mut [f32]) {
+    let (input, last) = (vectors::<S>(input), outputs.rows() - 1);
+    for (group, scores) in scores.chunks_mut(4).enumerate() {
+        let row =
+            |offset: usize| &vectors::<S>(outputs.row(last.min(4 * group + offset)))[..input.len()];
+        let (rows, mut sums) = ([row(0), row(1), row(2), row(3)], [simd.splat_f32s(0.0); 4]);
+        for (at, &value) in input.iter().enumerate() {
+            for (sum, row) in sums.iter_mut().zip(rows) {
+                *sum = simd.mul_add_e_f32s(value, row[at], *sum);
+            }
+        }
+        for (score, sum) in scores.iter_mut().zip(sums) {
+            *score = simd.reduce_sum_f32s(sum);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use compsem_tensor::kernels::{WithSimd, dispatch};
+    use compsem_tensor::{Random, Tensor, to_vec};
+    use rand::SeedableRng;
+
+    use super::*;
+    use crate::train::{random_rows, unpadded};
+
+    struct AgreesWithAutograd(u64);
+
+    impl WithSimd for AgreesWithAutograd {
+        type Output = ();
+
+        fn with_simd<S: Simd>(self, simd: S) {
+            let (mut random, width) = (Random::new(self.0), padded(13));
+            let mut context = random_rows(5, 13, 13, &mut random).unwrap();
+            (0..5).for_each(|row| context.row_mut(row).iter_mut().for_each(|value| *value *= 20.0));
+            let mut inputs = Rows::default();
+            inputs.zero(3, width);
+            (0..3)
+                .for_each(|row| inputs.row_mut(row)[..13].copy_from_slice(&random.normal(13, 1.0)));
+            let leaf = |values: &[f32]| {
+                Tensor::from_slice(values).view([-1, width as i64]).detach().set_requires_grad(true)
+            };
+            let before = [leaf(inputs.all()), leaf(&unpadded(&mut context, 0..5, width))];
+
+            // With five words, noise words repeat and hit the true one.
+            let noise = noise(&[9, 7, 5, 3, 1]);
+            let mut core =
+                Core::new(&context, &noise, 6, Xoshiro256PlusPlus::seed_from_u64(self.0));
+            let negatives = core.words[1..].to_vec();
+            core.step(simd, inputs.span_mut(0..3), Some(1), 2, 0.1);
+
+            let scores =
+                before[0].index_select(0, &Tensor::from_slice(&[0_i64, 2])).matmul(&before[1].tr());
+            let terms = negatives
+                .iter()
+                .filter(|&&word| word != 2)
+                .map(|&word| (-scores.select(1, word as i64)).log_sigmoid());
+            terms
+                .fold(scores.select(1, 2).log_sigmoid(), |sum, term| sum + term)
+                .sum(None)
+                .backward();
+            for (before, after) in
+                before.iter().zip([inputs.all().to_vec(), unpadded(&mut context, 0..5, width)])
+            {
+                let expected = to_vec(&(before + before.grad() * 0.1));
+                assert!(
+                    expected
+                        .iter()
+                        .zip(after)
+                        .all(|(expected, found)| (expected - found).abs() < 1e-5)
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_step_follows_autograds_gradient() {
+        (0..5).for_each(|seed| dispatch(AgreesWithAutograd(seed)));
+    }
+
+    #[test]
+    fn noise_follows_counts_to_the_three_quarters() {
+        let draws = noise(&[16, 1]).sample_iter(Xoshiro256PlusPlus::seed_from_u64(1)).take(90_000);
+        assert!((9_500..10_500).contains(&draws.sum::<usize>()));
+    }
+}

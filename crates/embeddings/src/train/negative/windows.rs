@@ -1,0 +1,150 @@
+//! The windows of one sentence.
+//!
+//! A stretch of the sentence has its input vectors copied side by side, so that a window is a
+//! ready-made matrix, and a fastText word is composed once and not once for each window. What the
+//! copies learn is added to the shared rows at the end of the stretch.
+
+use std::ops::Range;
+
+use compsem_tensor::kernels::{Rows, SharedRows, Simd, WithSimd, add};
+use rand::RngExt;
+
+use super::core::Core;
+use crate::{Model, TrainConfig};
+
+/// Short enough that the copies of a repeated word cannot drift far apart.
+const STRETCH: usize = 32;
+
+pub(super) struct Windows<'a> {
+    config: &'a TrainConfig,
+    pub(super) core: Core<'a>,
+    inputs: &'a SharedRows,
+    context: &'a SharedRows,
+    parts: &'a [Vec<usize>],
+    /// The stretch's vectors, now and when they were copied.
+    current: Rows,
+    copied: Rows,
+    /// Two rows to work in.
+    scratch: Rows,
+}
+
+impl<'a> Windows<'a> {
+    pub(super) fn new(
+        config: &'a TrainConfig,
+        core: Core<'a>,
+        [inputs, context]: [&'a SharedRows; 2],
+        parts: &'a [Vec<usize>],
+    ) -> Self {
+        let (current, copied, mut scratch): (Rows, Rows, Rows) = Default::default();
+        scratch.zero(2, inputs.width());
+        Self { config, core, inputs, context, parts, current, copied, scratch }
+    }
+
+    #[inline(always)]
+    fn copy_in<S: Simd>(&mut self, words: &[u32]) {
+        self.current.zero(words.len(), self.inputs.width());
+        words.iter().for_each(|&word| self.inputs.prefetch(word as usize));
+        for (at, &word) in words.iter().enumerate() {
+            let (parts, sum) = (&self.parts[word as usize], self.current.row_mut(at));
+            parts[1..].iter().for_each(|&part| self.inputs.prefetch(part));
+            for &part in parts {
+                self.inputs.read::<S>(part, self.scratch.row_mut(0));
+                add(sum, self.scratch.row(0));
+            }
+            scale(sum, (parts.len() as f32).recip());
+        }
+        self.copied.reshape(words.len(), self.inputs.width());
+        self.copied.span_mut(0..words.len()).copy_from_slice(self.current.all());
+    }
+
+    /// As in fastText, every part takes the whole change, so that their mean moves by it.
+    #[inline(always)]
+    fn copy_out<S: Simd>(&mut self, simd: S, words: &[u32]) {
+        subtract(self.current.span_mut(0..words.len()), self.copied.all());
+        for (at, &word) in words.iter().enumerate() {
+            for &part in &self.parts[word as usize] {
+                self.inputs.add(simd, part, self.current.row(at));
+            }
+        }
+    }
+
+    /// The mean of the window predicts the centre; as in word2vec, each member takes its whole change.
+    #[inline(always)]
+    fn bag_of_words<S: Simd>(
+        &mut self,
+        simd: S,
+        window: Range<usize>,
+        centre: usize,
+        word: usize,
+        rate: f32,
+    ) {
+        let [mean, change] = self.scratch.two_rows_mut(0, 1);
+        mean.fill(0.0);
+        for at in window.clone().filter(|&at| at != centre) {
+            add(mean, self.current.row(at));
+        }
+        scale(mean, ((window.len() - 1) as f32).recip());
+        change.copy_from_slice(mean);
+        self.core.step(simd, change, None, word, rate);
+        subtract(change, mean);
+        for at in window.filter(|&at| at != centre) {
+            add(self.current.row_mut(at), change);
+        }
+    }
+}
+
+pub(super) struct Sentence<'a, 'b> {
+    pub(super) windows: &'a mut Windows<'b>,
+    pub(super) words: &'a [u32],
+    pub(super) rate: f32,
+}
+
+impl WithSimd for Sentence<'_, '_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { windows, words, rate } = self;
+        if words.len() < 2 {
+            return;
+        }
+        let widest = windows.config.window;
+        for first in (0..words.len()).step_by(STRETCH) {
+            let offset = first.saturating_sub(widest);
+            let stretch = &words[offset..words.len().min(first + STRETCH + widest)];
+            windows.copy_in::<S>(stretch);
+            for centre in first - offset..stretch.len().min(first - offset + STRETCH) {
+                if let Some(&next) = stretch.get(centre + 1) {
+                    windows.context.prefetch(next as usize);
+                }
+                // Shrinking the window at random weighs near words more.
+                let reach = windows.core.random.random_range(1..=widest as u32) as usize;
+                let (window, word) = (
+                    centre.saturating_sub(reach)..stretch.len().min(centre + reach + 1),
+                    stretch[centre] as usize,
+                );
+                if windows.config.model == Model::Cbow {
+                    windows.bag_of_words(simd, window, centre, word, rate);
+                } else {
+                    let absent = Some(centre - window.start);
+                    windows.core.step(simd, windows.current.span_mut(window), absent, word, rate);
+                }
+            }
+            windows.copy_out(simd, stretch);
+        }
+    }
+}
+
+#[inline(always)]
+fn scale(values: &mut [f32], factor: f32) {
+    for value in values {
+        *value *= factor;
+    }
+}
+
+#[inline(always)]
+fn subtract(values: &mut [f32], others: &[f32]) {
+    for (value, other) in values.iter_mut().zip(others) {
+        *value -= other;
+    }
+}

@@ -1,0 +1,128 @@
+//! Every trainer, on a corpus whose topics are known.
+
+use compsem_corpora::CorpusOptions;
+use compsem_embeddings::{Error, IdCorpus, Model, Space, TrainConfig, Weighting, WordVectors};
+use compsem_tensor::Random;
+
+const TOPICS: [&str; 4] = ["alpha", "bravo", "delta", "kilo"];
+const MODELS: [Model; 6] =
+    [Model::SkipGram, Model::Cbow, Model::FastText, Model::Glove, Model::Count, Model::Lsa];
+
+fn corpus(text: &str) -> IdCorpus {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("text"), text).unwrap();
+    let mut options = CorpusOptions::default();
+    options.tokenised = true;
+    IdCorpus::prepare(folder.path(), &options, None).unwrap()
+}
+
+/// Each line draws from one topic's twelve words. Some lines are longer than a stretch.
+fn topical() -> IdCorpus {
+    let mut random = Random::new(1);
+    let line = |at: usize| {
+        (0..1 + random.below(45))
+            .map(|_| format!("{}{} ", TOPICS[at % 4], random.below(12)))
+            .collect::<String>()
+            + "\n"
+    };
+    corpus(&(0..2500).map(line).collect::<String>())
+}
+
+fn small(model: Model) -> TrainConfig {
+    let mut config = TrainConfig::new(model);
+    (config.dimensions, config.window, config.negatives, config.sample, config.buckets) =
+        (5, 3, 4, 0.01, 5000);
+    config.epochs = if model == Model::Glove { 60 } else { 2 };
+    config
+}
+
+fn assert_topics_are_found(vectors: &WordVectors, label: &str) {
+    let words: Vec<&str> = vectors.vocab().words().collect();
+    assert_eq!(words.len(), 48);
+    for (word, nearest) in words.iter().zip(Space::new(vectors).neighbours(&words, 3).unwrap()) {
+        assert!(
+            nearest.iter().all(|other| other.word[..4] == word[..4]),
+            "{label}: {word} has {nearest:?}"
+        );
+    }
+}
+
+#[test]
+fn every_model_finds_the_topics() {
+    let corpus = topical();
+    for model in MODELS {
+        let vectors = small(model).train(&corpus, |_| {}).unwrap();
+        assert_topics_are_found(&vectors, &format!("{model:?}"));
+        assert_eq!(
+            vectors.vocab().words().map(|word| vectors.count(word).unwrap()).sum::<u64>(),
+            corpus.tokens()
+        );
+        assert_eq!(vectors.context("kilo1").is_some(), model != Model::Lsa);
+        match Space::new(&vectors).neighbours(&["bravos"], 1) {
+            Ok(found) => assert!(model == Model::FastText && found[0][0].word.starts_with("bravo")),
+            Err(error) => {
+                assert!(model != Model::FastText && matches!(error, Error::UnknownWord(_)))
+            }
+        }
+    }
+}
+
+#[test]
+fn every_weighting_finds_them_with_selection_and_without_svd() {
+    let corpus = topical();
+    for weighting in [Weighting::Raw, Weighting::Ppmi, Weighting::TTest, Weighting::Ratio] {
+        let mut config = small(Model::Count);
+        (config.weighting, config.reduce, config.contexts, config.top_contexts) =
+            (weighting, false, 46, Some(9));
+        let vectors = config.train(&corpus, |_| {}).unwrap();
+        assert_eq!(vectors.dimensions(), 46);
+        assert_eq!(vectors.get("kilo1").unwrap().iter().filter(|value| **value != 0.0).count(), 9);
+        assert_topics_are_found(&vectors, &format!("{weighting:?}"));
+    }
+}
+
+#[test]
+fn counts_are_those_of_the_window_within_a_sentence() {
+    let mut config = small(Model::Count);
+    (config.weighting, config.reduce, config.min_count, config.window) =
+        (Weighting::Raw, false, 2, 2);
+    let vectors = config.train(&corpus("a a rare b c\nb a\nc\n"), |_| {}).unwrap();
+    let rows = ["a", "b", "c"].map(|word| vectors.get(word).unwrap().into_owned());
+    assert_eq!(rows, [[2.0, 3.0, 1.0], [3.0, 0.0, 1.0], [1.0, 1.0, 0.0]]);
+}
+
+#[test]
+fn one_thread_and_one_seed_give_one_result() {
+    let (corpus, pool) =
+        (topical(), rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+    for model in MODELS {
+        let run = |seed| {
+            let mut config = small(model);
+            (config.seed, config.epochs) = (seed, 1);
+            pool.install(|| config.train(&corpus, |_| {}))
+                .unwrap()
+                .get("kilo1")
+                .unwrap()
+                .into_owned()
+        };
+        assert_eq!(run(1), run(1));
+        assert!(run(1) != run(2) || matches!(model, Model::Count | Model::Lsa));
+    }
+}
+
+#[test]
+fn hopeless_runs_are_errors() {
+    for model in [Model::SkipGram, Model::Cbow, Model::Glove] {
+        let mut config = small(model);
+        (config.learning_rate, config.epochs) = (1e30, 1);
+        assert!(matches!(config.train(&topical(), |_| {}), Err(Error::Diverged)), "{model:?}");
+    }
+    for model in MODELS {
+        assert!(matches!(small(model).train(&corpus("a b c"), |_| {}), Err(Error::NoWords { .. })));
+        assert!(matches!(small(model).train(&corpus(""), |_| {}), Err(Error::NoWords { .. })));
+    }
+    for model in MODELS.into_iter().filter(|model| *model != Model::Lsa) {
+        let error = small(model).train(&corpus(&"a\nb\n".repeat(20)), |_| {}).unwrap_err();
+        assert!(error.to_string().contains("one word on each line"), "{model:?}");
+    }
+}

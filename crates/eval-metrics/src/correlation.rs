@@ -1,0 +1,62 @@
+//! Rank correlation.
+
+use crate::accuracy::Z;
+
+/// Spearman's ρ, with tied values sharing their mean rank.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Spearman {
+    value: f64,
+    items: usize,
+}
+
+impl Spearman {
+    /// Returns `None` if either side has fewer than two distinct values.
+    pub fn of(pairs: &[(f64, f64)]) -> Option<Self> {
+        let (first, second): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
+        let (first, second) = (centred_ranks(&first), centred_ranks(&second));
+        let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
+        let value = dot(&first, &second) / (dot(&first, &first) * dot(&second, &second)).sqrt();
+        value.is_finite().then_some(Self { value: value.clamp(-1.0, 1.0), items: pairs.len() })
+    }
+
+    /// From −1 to 1.
+    pub fn value(self) -> f64 {
+        self.value
+    }
+
+    /// A 95% interval by Fisher's transformation, with variance (1 + ρ²/2) / (n − 3).
+    pub fn interval(self) -> [f64; 2] {
+        if self.items <= 3 {
+            return [-1.0, 1.0];
+        }
+        let spread = Z * ((1.0 + self.value * self.value / 2.0) / (self.items - 3) as f64).sqrt();
+        [-spread, spread].map(|offset| (self.value.atanh() + offset).tanh())
+    }
+}
+
+fn centred_ranks(values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
+    for tied in order.chunk_by(|&a, &b| values[a] == values[b]) {
+        let rank = below as f64 + (tied.len() as f64 - values.len() as f64) / 2.0;
+        tied.iter().for_each(|&item| ranks[item] = rank);
+        below += tied.len();
+    }
+    ranks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_order_counts_and_ties_share_a_rank() {
+        assert_eq!(Spearman::of(&[(1.0, 9.0), (2.0, 1.0), (30.0, 0.5)]).unwrap().value(), -1.0);
+        // Ranks 1, 2.5, 2.5, 4 against 1, 2, 3, 4.
+        let tied = Spearman::of(&[(1.0, 1.0), (2.0, 2.0), (2.0, 3.0), (3.0, 4.0)]).unwrap();
+        assert!((tied.value() - 4.5 / 22.5_f64.sqrt()).abs() < 1e-12);
+        assert!(tied.interval()[0] < tied.value() && tied.interval()[1] < 1.0);
+        assert_eq!(Spearman::of(&[(1.0, 1.0), (1.0, 2.0)]), None);
+    }
+}
