@@ -29,8 +29,8 @@ pub struct Set {
     pub citation: String,
     /// Its terms of use.
     pub licence: String,
-    /// Where its makers publish it, as a zip archive.
-    pub url: String,
+    /// Where to download it: a `.zip` archive, or its one file. `None` if only a mirror has it.
+    pub url: Option<String>,
     pub(crate) sha256: Option<String>,
     /// By role, such as `train`.
     pub(crate) files: BTreeMap<String, FileEntry>,
@@ -39,12 +39,18 @@ pub struct Set {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FileEntry {
-    /// Its path in the archive.
+    /// Its path in the archive, ending in `/` for a folder.
     pub(crate) member: String,
     /// What stands in for it in the mirror, and how that falls short.
     pub(crate) mirror: Option<PathBuf>,
     pub(crate) mirror_sha256: Option<String>,
     pub(crate) mirror_caveat: Option<String>,
+}
+
+impl Set {
+    pub(crate) fn is_archive(&self) -> bool {
+        self.url.as_ref().is_none_or(|url| url.ends_with(".zip"))
+    }
 }
 
 impl FileEntry {
@@ -83,6 +89,9 @@ fn parse(text: &str) -> Result<BTreeMap<String, Set>, String> {
         {
             return Err(format!("`{name}` needs files, each with a `member` that names a file"));
         }
+        if !set.is_archive() && set.files.len() > 1 {
+            return Err(format!("`{name}` has several files, so its `url` must be a .zip"));
+        }
     }
     Ok(sets)
 }
@@ -92,10 +101,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_built_in_download_has_a_checksum() {
+    fn built_in_downloads_have_checksums_but_for_bats() {
         let sets = load(None).unwrap();
         assert!(sets.contains_key("snli"));
-        assert!(sets.values().all(|set| set.sha256.as_ref().is_some_and(|sum| sum.len() == 64)));
+        let unchecked = sets.iter().filter(|(_, set)| {
+            set.url.is_some() && set.sha256.as_ref().is_none_or(|sum| sum.len() != 64)
+        });
+        assert_eq!(unchecked.map(|(name, _)| name).collect::<Vec<_>>(), ["bats"]);
     }
 
     #[test]

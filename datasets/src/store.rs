@@ -137,11 +137,13 @@ impl Store {
         if let Some(copy) = sound_copy()? {
             return Ok(copy);
         }
+        let url =
+            set.url.as_deref().ok_or_else(|| Error::download(name, "only a mirror can have it"))?;
         if self.offline {
-            return Err(Error::download(&set.url, "downloads are off"));
+            return Err(Error::download(url, "downloads are off"));
         }
-        tracing::info!("downloading {}", set.url);
-        let archive = download(&set.url, set.sha256.as_deref(), &self.cache)?;
+        tracing::info!("downloading {url}");
+        let archive = download(url, set.sha256.as_deref(), &self.cache)?;
 
         // The set appears under its name all at once, and only when it is whole.
         let (staging, folder) = (self.cache.join(format!("{name}.partial")), self.cache.join(name));
@@ -150,7 +152,7 @@ impl Store {
         let _lock = lock.map_err(Error::io(&self.cache))?;
         remove_folder(&staging)?;
         fs::create_dir(&staging).map_err(Error::io(&staging))?;
-        unpack(set, archive, &staging)?;
+        unpack(set, url, archive, &staging)?;
         remove_folder(&folder)?;
         fs::rename(&staging, &folder).map_err(Error::io(&folder))?;
         sound_copy()?.ok_or(Error::Damaged(folder))
@@ -168,7 +170,7 @@ impl Store {
 }
 
 fn present(path: PathBuf, sha256: Option<String>, caveat: Option<String>) -> Option<LocalFile> {
-    path.is_file().then_some(LocalFile { path, sha256, caveat })
+    path.exists().then_some(LocalFile { path, sha256, caveat })
 }
 
 fn gather(

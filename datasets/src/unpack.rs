@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use zip::ZipArchive;
@@ -13,7 +13,7 @@ use crate::{Error, file_sha256};
 
 const RECEIPT: &str = "receipt.toml";
 const FORMAT_VERSION: u32 = 1;
-const MAX_FILE_BYTES: u64 = 16 << 30;
+const MAX_BYTES: u64 = 16 << 30;
 
 #[derive(Serialize, Deserialize)]
 struct Receipt {
@@ -22,28 +22,21 @@ struct Receipt {
     sha256: BTreeMap<String, String>,
 }
 
-/// Takes only the members that the catalogue names, as plain files under the catalogue's names.
-/// No path or link in the archive has any effect.
-pub(crate) fn unpack(set: &Set, archive: File, folder: &Path) -> Result<(), Error> {
-    let mut archive = ZipArchive::new(archive).map_err(|error| Error::download(&set.url, error))?;
+/// Takes only the members that the catalogue names, as plain files within `folder`.
+pub(crate) fn unpack(set: &Set, url: &str, download: File, folder: &Path) -> Result<(), Error> {
+    let mut archive = set
+        .is_archive()
+        .then(|| ZipArchive::new(&download))
+        .transpose()
+        .map_err(|error| Error::download(url, error))?;
     let mut receipt = Receipt { format_version: FORMAT_VERSION, sha256: BTreeMap::new() };
     for (role, entry) in &set.files {
-        let refuse = |problem: &dyn ToString| {
-            Error::download(&set.url, format!("{}: {}", entry.member, problem.to_string()))
-        };
-        let member = archive.by_name(&entry.member).map_err(|error| refuse(&error))?;
-        let size = member.size();
-        if !member.is_file() || size > MAX_FILE_BYTES {
-            return Err(refuse(&"not a plain file of at most 16 GiB"));
-        }
         let path = folder.join(entry.file_name());
-        let mut file = File::create_new(&path).map_err(Error::io(&path))?;
-        // One byte more, to reach the end of the stream, where the archive's own checksum is tested.
-        if io::copy(&mut member.take(size + 1), &mut file).map_err(|error| refuse(&error))? != size
-        {
-            return Err(refuse(&"its size is not what the archive says"));
-        }
-        file.sync_all().map_err(Error::io(&path))?;
+        let unpacked = match &mut archive {
+            Some(archive) => extract(archive, &entry.member, &path),
+            None => save(&download, &path).map(drop),
+        };
+        unpacked.map_err(|error| Error::download(url, format!("{}: {error}", entry.member)))?;
         receipt.sha256.insert(role.clone(), file_sha256(&path)?);
     }
     let path = folder.join(RECEIPT);
@@ -55,4 +48,40 @@ pub(crate) fn unpack(set: &Set, archive: File, folder: &Path) -> Result<(), Erro
 pub(crate) fn recorded_checksums(folder: &Path) -> Option<BTreeMap<String, String>> {
     let receipt: Receipt = toml::from_str(&fs::read_to_string(folder.join(RECEIPT)).ok()?).ok()?;
     (receipt.format_version == FORMAT_VERSION).then_some(receipt.sha256)
+}
+
+/// Writes the file or folder `wanted` as `target`. Links, and paths that climb, are left out.
+fn extract(archive: &mut ZipArchive<&File>, wanted: &str, target: &Path) -> io::Result<()> {
+    let mut total = 0_u64;
+    for index in 0..archive.len() {
+        let member = archive.by_index(index)?;
+        let name = member.enclosed_name().filter(|_| member.is_file());
+        let Some(inside) = name.as_ref().and_then(|name| name.strip_prefix(wanted).ok()) else {
+            continue;
+        };
+        if inside.components().any(|part| !matches!(part, Component::Normal(_))) {
+            continue;
+        }
+        let size = member.size();
+        total = total.saturating_add(size);
+        if total > MAX_BYTES {
+            return Err(io::Error::other("it is larger than the limit of 16 GiB"));
+        }
+        // One byte more, to reach the end of the stream, where the archive's own checksum is tested.
+        if save(
+            member.take(size + 1),
+            &target.components().chain(inside.components()).collect::<PathBuf>(),
+        )? != size
+        {
+            return Err(io::Error::other("its size is not what the archive says"));
+        }
+    }
+    if target.exists() { Ok(()) } else { Err(io::Error::other("it is not in the archive")) }
+}
+
+fn save(mut contents: impl Read, path: &Path) -> io::Result<u64> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    let mut file = File::create_new(path)?;
+    let size = io::copy(&mut contents, &mut file)?;
+    file.sync_all().map(|()| size)
 }

@@ -24,7 +24,7 @@ fn programs_take_turns_on_the_same_pairs() {
     let programs = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["programs"];
 
     assert_eq!(sandbox.read("turns"), "pytorch 41 --pairs 32\ndynet 41 --pairs 32\n".repeat(2));
-    let ours = programs[0]["pairs_per_second"].as_f64().unwrap();
+    let ours = programs[0]["median"].as_f64().unwrap();
     assert_eq!(
         (&programs[1]["ratio"], &programs[2]["ratio"]),
         (&(ours / 50.0).into(), &(ours / 10.0).into())
@@ -32,5 +32,26 @@ fn programs_take_turns_on_the_same_pairs() {
     assert_mentions(
         &sandbox.fail(&format!("xtask compare elsewhere {flags}")),
         "there is no elsewhere",
+    );
+}
+
+#[test]
+fn skipgram_is_timed_whole_and_both_results_are_scored() {
+    let sandbox = Sandbox::new();
+    sandbox.write("text", crate::vectors::toy_text());
+    sandbox.write("mirror/men/men.txt", "dog cat 9\ndog park 1\ncat park 5\n");
+    sandbox
+        .write("peers/skipgram_gensim.py", "printf 'dog 1 0\\ncat 1 0.1\\npark 0 1\\n' > \"$2\"\n");
+    let mut command = sandbox.command(
+        "xtask compare peers --model skipgram --data text --gensim-python sh --json --compsem",
+    );
+    let programs =
+        &serde_json::from_slice::<Value>(&command.arg(binary("compsem")).output().unwrap().stdout)
+            .unwrap()["programs"];
+    assert!(programs[0]["scores"]["men"].is_f64());
+    assert_eq!(programs[1]["scores"]["men"], 1.0);
+    assert_eq!(
+        programs[1]["ratio"],
+        programs[1]["median"].as_f64().unwrap() / programs[0]["median"].as_f64().unwrap()
     );
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use crate::sandbox::{Sandbox, assert_mentions, snli_like};
-use crate::upstream::{Reply, Upstream, snli_archive};
+use crate::upstream::{Reply, Upstream, archive, snli_archive};
 
 const FETCH: &str = "xtask data fetch snli --catalogue catalogue.toml";
 const LIST: &str = "xtask data list --catalogue catalogue.toml";
@@ -56,7 +56,7 @@ fn bad_downloads_are_refused_with_their_cause() {
     ];
     for (body, expected, reply, cause) in cases {
         let sandbox = Sandbox::new();
-        Upstream::start(&sandbox, body, expected, &[reply; 4]);
+        Upstream::start(&sandbox, "snli", body, expected, &[reply; 4]);
         assert_mentions(&sandbox.fail(FETCH), cause);
         assert!(!sandbox.path("cache/snli").exists());
     }
@@ -87,10 +87,28 @@ fn the_official_set_wins_over_a_partial_mirror() {
 }
 
 #[test]
+fn a_lone_file_and_a_whole_folder_can_be_fetched() {
+    let sandbox = Sandbox::new();
+    Upstream::start(&sandbox, "combined.csv", b"a,b,1".into(), Some(b"a,b,1"), &[Reply::Whole]);
+    sandbox.succeed("xtask data fetch wordsim-353 --catalogue catalogue.toml");
+    assert_eq!(sandbox.read("cache/wordsim-353/wordsim-353.csv"), "a,b,1");
+
+    let members = ["BATS_3.0/1_Inflections/I01 [a - b].txt", "BATS_3.0/../../../escaped"]
+        .map(|name| (name, "a\tb".to_owned()));
+    Upstream::start(&sandbox, "BATS", archive(&members), None, &[Reply::Whole]);
+    sandbox.succeed("xtask data fetch bats --catalogue catalogue.toml");
+    assert!(!sandbox.path("escaped").exists());
+    assert_mentions(&sandbox.succeed(VERIFY).0, "bats: ok");
+    assert_eq!(sandbox.read("cache/bats/BATS_3.0/1_Inflections/I01 [a - b].txt"), "a\tb");
+    sandbox.write("cache/bats/BATS_3.0/1_Inflections/I01 [a - b].txt", "changed");
+    assert_mentions(&sandbox.fail(VERIFY), "does not match");
+}
+
+#[test]
 fn an_unknown_set_is_answered_with_the_known_ones() {
     assert_mentions(
         &Sandbox::new().fail("xtask data fetch snl --offline"),
-        "the sets are glove-6b, ",
+        "the sets are bats, glove-6b, ",
     );
 }
 

@@ -6,3 +6,4 @@ mod reproduce;
 mod sandbox;
 mod train;
 mod upstream;
+mod vectors;

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::sandbox::{Sandbox, assert_mentions};
 use crate::upstream::{Reply, Upstream};
+use crate::vectors::toy_text;
 
 #[test]
 fn without_data_the_synthetic_table_runs_and_snli_says_how_to_get_it() {
@@ -21,8 +22,8 @@ fn without_data_the_synthetic_table_runs_and_snli_says_how_to_get_it() {
     assert!(!page.contains("src=") && !page.contains("href="));
 
     let report: Value = serde_json::from_str(&sandbox.read("results/report.json")).unwrap();
-    assert!(report["tables"][0]["rows"][0]["ours"].is_null());
-    assert!(report["tables"][1]["rows"][0]["published"].is_null());
+    assert!(report["tables"][2]["rows"][0]["ours"].is_null());
+    assert!(report["tables"][3]["rows"][0]["published"].is_null());
 }
 
 #[test]
@@ -36,13 +37,13 @@ fn snli_is_downloaded_trained_and_cached_by_settings_and_inputs() {
     assert_eq!(row["data"], "Part of SNLI: 64 training pairs; 30 test pairs; random word vectors");
     let ours = &row["ours"];
     assert!(
-        ours["interval"][0].as_f64() < ours["accuracy"].as_f64()
-            && ours["accuracy"].as_f64() < ours["interval"][1].as_f64()
+        ours["interval"][0].as_f64() < ours["value"].as_f64()
+            && ours["value"].as_f64() < ours["interval"][1].as_f64()
     );
     let model = ours["model"].as_str().unwrap();
     let score =
         sandbox.json(&format!("compsem evaluate results/{model} cache/snli/snli_1.0_test.jsonl"));
-    assert_eq!(score["accuracy"], ours["accuracy"]);
+    assert_eq!(score["accuracy"], ours["value"]);
 
     assert_eq!(sandbox.json(line), report, "even the times come from the cache");
     let model_with = |flags: &str| {
@@ -57,7 +58,7 @@ fn snli_is_downloaded_trained_and_cached_by_settings_and_inputs() {
 #[test]
 fn the_full_profile_reports_the_best_seed_on_dev() {
     let sandbox = Sandbox::new();
-    Upstream::snli(&sandbox, &[Reply::Whole, Reply::Status(404)]);
+    Upstream::snli(&sandbox, &[Reply::Whole]);
     let report = sandbox
         .json("compsem reproduce --only snli --catalogue catalogue.toml --profile full --limit 2");
     let rows = &report["tables"][0]["rows"];
@@ -72,10 +73,46 @@ fn the_full_profile_reports_the_best_seed_on_dev() {
             &std::fs::read(entry.unwrap().path().join("result.json")).unwrap(),
         )
         .unwrap();
-        best_dev(&stored["measurement"])
+        best_dev(&stored["result"])
     });
     assert_eq!(
         runs.fold(0.0, f64::max),
         best_dev(&rows[0]["ours"]).max(best_dev(&rows[1]["ours"]))
     );
+}
+
+#[test]
+fn vectors_are_trained_once_for_the_word_tables_and_the_sentence_models() {
+    let sandbox = Sandbox::new();
+    Upstream::snli(&sandbox, &[Reply::Whole]);
+    sandbox.write("text", toy_text());
+    sandbox.write(
+        "mirror/men/men.txt",
+        "dog cat 9\ndog park 1\nbig small 8\nbig sees 2\ndog unknown 5\n",
+    );
+    sandbox.write(
+        "mirror/bats/BATS_3.0/1_Inflectional_morphology/I01.txt",
+        "big\tsmall\nyoung\told\nhappy\tsad\n",
+    );
+    let line = "compsem reproduce --only word-similarity,bats,snli --catalogue catalogue.toml --corpus text --json";
+    let (report, log) = sandbox.succeed(line);
+    assert_eq!(log.matches("training SkipGram vectors").count(), 1);
+
+    let tables = &serde_json::from_str::<Value>(&report).unwrap()["tables"];
+    assert_eq!(tables[0]["rows"][0]["ours"]["coverage"], serde_json::json!([4, 5]));
+    assert_mentions(
+        tables[0]["rows"][2]["data"].as_str().unwrap(),
+        "cargo xtask data fetch simlex-999",
+    );
+    let row = &tables[1]["rows"][10];
+    assert_eq!(
+        (&row["system"], &row["published"]),
+        (&"Skip-gram, inflectional: 3CosAdd".into(), &0.61.into())
+    );
+    assert_eq!(row["ours"]["coverage"], serde_json::json!([6, 6]));
+    assert_mentions(
+        tables[2]["rows"][0]["data"].as_str().unwrap(),
+        "skip-gram vectors trained here on",
+    );
+    assert_eq!(sandbox.succeed(line).0, report);
 }

@@ -1,5 +1,6 @@
 //! A loopback server that stands in for a data set's publisher.
 
+use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Cursor, Write};
 use std::net::TcpListener;
 use std::sync::mpsc::{self, Receiver};
@@ -38,26 +39,36 @@ pub(crate) fn snli_archive() -> Vec<u8> {
         ("snli_1.0/snli_1.0_dev.jsonl", snli_like(2, 20)),
         ("snli_1.0/snli_1.0_test.jsonl", snli_like(3, 30)),
     ];
+    archive(&members)
+}
+
+pub(crate) fn archive(members: &[(&str, String)]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, contents) in members {
-        archive.start_file(name, SimpleFileOptions::default()).unwrap();
+        archive.start_file(*name, SimpleFileOptions::default()).unwrap();
         archive.write_all(contents.as_bytes()).unwrap();
     }
     archive.finish().unwrap().into_inner()
 }
 
 impl Upstream {
-    /// Gives `replies` in turn, and writes `catalogue.toml`: the project's own, with every address
-    /// pointing here and with the checksum of `expected`, if any, for SNLI.
+    /// Serves `body` as the file `name`, with `replies` in turn, and 404 to all else. Writes
+    /// `catalogue.toml`: the project's own, with every address pointing here and with the checksum
+    /// of `expected`, if any.
     pub(crate) fn start(
         sandbox: &Sandbox,
+        name: &'static str,
         body: Vec<u8>,
         expected: Option<&[u8]>,
         replies: &[Reply],
     ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let rewrite = |line: &str| match line.split(" = ").next() {
-            Some("url") => format!("url = \"http://{}/set.zip\"\n", listener.local_addr().unwrap()),
+            Some("url") => format!(
+                "url = \"http://{}/{}\n",
+                listener.local_addr().unwrap(),
+                line.rsplit('/').next().unwrap()
+            ),
             Some("sha256") => expected
                 .map(|bytes| format!("sha256 = \"{}\"\n", hex::encode(Sha256::digest(bytes))))
                 .unwrap_or_default(),
@@ -68,13 +79,15 @@ impl Upstream {
             include_str!("../../datasets/datasets.toml").lines().map(rewrite).collect::<String>(),
         );
 
-        let ((sender, requests), replies) = (mpsc::channel(), replies.to_vec());
+        let ((sender, requests), mut replies) = (mpsc::channel(), VecDeque::from(replies.to_vec()));
         thread::spawn(move || {
-            for (reply, stream) in replies.into_iter().zip(listener.incoming()) {
+            for stream in listener.incoming() {
                 let mut stream = stream.unwrap();
                 stream.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
                 let mut request =
                     BufReader::new(stream.try_clone().unwrap()).lines().map_while(Result::ok);
+                let is_wanted = request.next().is_some_and(|line| line.contains(name));
+                let reply = replies.pop_front_if(|_| is_wanted).unwrap_or(Reply::Status(404));
                 request.find(String::is_empty);
                 let (length, half) =
                     (format!("Content-Length: {}\r\n", body.len()), &body[..body.len() / 2]);
@@ -102,6 +115,6 @@ impl Upstream {
     }
 
     pub(crate) fn snli(sandbox: &Sandbox, replies: &[Reply]) -> Self {
-        Self::start(sandbox, snli_archive(), Some(&snli_archive()), replies)
+        Self::start(sandbox, "snli_1.0.zip", snli_archive(), Some(&snli_archive()), replies)
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
-use compsem_datasets::{Error, Located, Store, StoreOptions};
+use compsem_datasets::{Error, Located, Set, Store, StoreOptions};
 
 use crate::checkout::Checkout;
 
@@ -56,7 +56,7 @@ fn list(store: &Store) -> Result<()> {
             set.title,
             set.citation,
             set.licence,
-            set.url
+            set.url.as_deref().unwrap_or("Only a mirror has it.")
         )?;
     }
     Ok(())
@@ -94,7 +94,10 @@ fn for_each(
     chosen: &[String],
     action: impl Fn(&str) -> Result<String>,
 ) -> Result<()> {
-    let all = store.sets().map(|(name, _)| name).filter(|_| chosen.is_empty());
+    let is_default = |(name, set): &(&str, &Set)| {
+        chosen.is_empty() && (set.url.is_some() || matches!(store.locate(name), Ok(Some(_))))
+    };
+    let all = store.sets().filter(is_default).map(|(name, _)| name);
     let mut failed = Vec::new();
     for name in all.chain(chosen.iter().map(String::as_str)) {
         match action(name) {

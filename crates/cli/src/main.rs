@@ -6,6 +6,7 @@ mod output;
 mod progress;
 mod reproduce;
 mod train;
+mod vectors;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -29,6 +30,9 @@ enum Command {
     Train(train::Train),
     /// Score a trained model on labelled pairs
     Evaluate(evaluate::Evaluate),
+    /// Train, convert, query and evaluate word vectors
+    #[command(subcommand)]
+    Vectors(vectors::Vectors),
     /// Reproduce the published tables and write a report
     Reproduce(reproduce::Reproduce),
 }
@@ -39,6 +43,7 @@ fn main() -> ExitCode {
     let result = match command {
         Command::Train(train) => train.run(&common),
         Command::Evaluate(evaluate) => evaluate.run(&common),
+        Command::Vectors(vectors) => vectors.run(&common),
         Command::Reproduce(reproduce) => reproduce.run(&common),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
@@ -54,6 +59,9 @@ fn main() -> ExitCode {
             "\nUse --too-long truncate or --too-long skip, or raise --max-tokens."
         }
         Some(Error::Occupied(_)) => "\nChoose another --out, or replace it with --overwrite.",
+        _ if matches!(error.downcast_ref(), Some(compsem_embeddings::Error::NoWords { .. })) => {
+            "\nLower --min-count."
+        }
         _ => "",
     };
     let _ = writeln!(io::stderr(), "error: {error:#}{advice}");

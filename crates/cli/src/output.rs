@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use comfy_table::{Table, presets};
 use compsem_eval_metrics::Accuracy;
 use serde_json::{Value, json};
 
@@ -31,6 +32,20 @@ impl Summary {
             format!("{value:.2}% ({correct} of {total}; 95% interval {low:.1} to {high:.1})"),
             json!({ "accuracy": accuracy.value(), "interval": interval, "correct": correct, "total": total }),
         );
+    }
+
+    /// Adds a table for people, and `rows` as the JSON member `key`.
+    pub(crate) fn add_table(
+        &mut self,
+        key: &str,
+        headings: &[&str],
+        cells: impl IntoIterator<Item = Vec<String>>,
+        rows: Value,
+    ) {
+        let mut table = Table::new();
+        table.load_style(presets::ASCII_MARKDOWN).set_header(headings).add_rows(cells);
+        self.lines.push(format!("{}{table}", if self.lines.is_empty() { "" } else { "\n" }));
+        self.object[key] = rows;
     }
 
     pub(crate) fn print(&self, as_json: bool) -> io::Result<()> {

@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
-use compsem_training::Progress;
 use indicatif::{MultiProgress, ProgressBar, ProgressState, ProgressStyle};
 
 static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
@@ -37,11 +36,10 @@ impl TrainingBar {
         Self { unit, bar: None }
     }
 
-    pub(crate) fn show(&mut self, run: &str, progress: Progress) {
-        let (done, total, unit) = (progress.done as u64, progress.total as u64, self.unit);
-        if self.bar.as_ref().is_some_and(|bar| {
-            bar.message() != run || bar.position() > done || bar.length() != Some(total)
-        }) {
+    pub(crate) fn show(&mut self, run: &str, done: usize, total: usize) {
+        let (done, total, unit) = (done as u64, total as u64, self.unit);
+        if self.bar.as_ref().is_some_and(|bar| bar.message() != run || bar.length() != Some(total))
+        {
             self.clear();
         }
         let bar = self.bar.get_or_insert_with(|| {

@@ -28,9 +28,12 @@ pub(crate) struct Reproduce {
     /// How much time to spend
     #[arg(long, default_value = "quick", value_parser = one_of(PROFILES))]
     profile: Profile,
-    /// Train each model on at most N examples
+    /// Train each model on at most N examples, and word vectors on 100 N tokens
     #[arg(long, value_name = "N")]
     limit: Option<NonZeroUsize>,
+    /// Train word vectors on this file or folder [default: the mirror's Wikipedia, or text8]
+    #[arg(long, value_name = "PATH")]
+    corpus: Option<PathBuf>,
     /// The folder for the report and the cache of finished steps [default: results]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
@@ -46,6 +49,7 @@ impl Reproduce {
         let mut settings = Settings::default();
         (settings.runtime, _) = common.start()?;
         (settings.only, settings.profile, settings.seed) = (self.only, self.profile, common.seed);
+        settings.corpus = self.corpus;
         settings.limit = self.limit.map(NonZeroUsize::get);
         let folder = self.out.unwrap_or_else(|| self.root.join("results"));
 
@@ -55,8 +59,8 @@ impl Reproduce {
             "estimated time: {}, or less if training stops early",
             HumanDuration(reproduction.estimate()?)
         );
-        let mut bar = TrainingBar::new("examples");
-        let report = reproduction.run(move |step, progress| bar.show(step, progress))?;
+        let mut bar = TrainingBar::new("items");
+        let report = reproduction.run(move |step, done, total| bar.show(step, done, total))?;
 
         tracing::info!(
             "wrote {}, and the same as .md, .csv and .json",

@@ -50,7 +50,7 @@ struct ModelFlags {
     /// How to compose a sentence
     #[arg(long, default_value = "cky", value_parser = one_of(ENCODERS))]
     encoder: EncoderKind,
-    /// A GloVe or word2vec text file to start from [default: random vectors]
+    /// A file of word vectors to start from, in any format [default: random vectors]
     #[arg(long, value_name = "FILE")]
     vectors: Option<PathBuf>,
     /// The length of a sentence vector
@@ -112,7 +112,8 @@ impl Train {
         self.schedule.apply(&mut training);
 
         let mut bar = TrainingBar::new("pairs");
-        let outcome = training.run(&self.out, move |progress| bar.show("training", progress))?;
+        let outcome = training
+            .run(&self.out, move |progress| bar.show("training", progress.done, progress.total))?;
         let mut summary = self.summarise(&training, &outcome, threads);
         if let Some(test) = &test {
             summary.add_accuracy("test", outcome.model.evaluate(test)?);

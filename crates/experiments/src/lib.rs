@@ -7,16 +7,16 @@
 //! let store = Store::open(&StoreOptions::default(), ".".as_ref())?;
 //! let reproduction = Reproduction::plan(Settings::default(), &store, "results".as_ref())?;
 //! println!("at most {:?}", reproduction.estimate()?);
-//! println!("{}", reproduction.run(|_step, _progress| {})?);
+//! println!("{}", reproduction.run(|_step, _done, _total| {})?);
 //! # Ok::<(), compsem_experiments::Error>(())
 //! ```
 
-mod job;
 mod report;
 mod reproduction;
 mod settings;
 mod table;
 mod tables;
+mod work;
 
 pub use report::Report;
 pub use reproduction::Reproduction;
@@ -36,6 +36,9 @@ pub enum Error {
     /// Training failed.
     #[error(transparent)]
     Training(#[from] compsem_training::Error),
+    /// Word vectors could not be trained or scored.
+    #[error(transparent)]
+    Vectors(#[from] compsem_embeddings::Error),
     /// A result could not be written.
     #[error(transparent)]
     File(#[from] compsem_corpora::Error),

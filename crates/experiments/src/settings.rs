@@ -1,5 +1,7 @@
 //! What to reproduce, and how thoroughly.
 
+use std::path::PathBuf;
+
 use compsem_training::Runtime;
 use serde::{Deserialize, Serialize};
 
@@ -26,8 +28,10 @@ pub struct Settings {
     pub profile: Profile,
     /// The seed of each row's first run. Further runs count up from it.
     pub seed: u64,
-    /// Train on at most this many examples, whatever the profile.
+    /// Train on at most this many examples, and word vectors on 100 times as many tokens.
     pub limit: Option<usize>,
+    /// The text for word vectors, in place of the mirror's Wikipedia or text8.
+    pub corpus: Option<PathBuf>,
     /// Where to train.
     pub runtime: Runtime,
 }
@@ -39,6 +43,7 @@ impl Default for Settings {
             profile: Profile::Quick,
             seed: 1,
             limit: None,
+            corpus: None,
             runtime: Runtime::default(),
         }
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Table<R = Measurement> {
     pub(crate) name: &'static str,
     pub(crate) title: &'static str,
+    pub(crate) metric: Metric,
     /// The method, for whoever reads the figures.
     pub(crate) note: String,
     pub(crate) rows: Vec<Row<R>>,
@@ -15,8 +16,7 @@ pub(crate) struct Table<R = Measurement> {
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Row<R = Measurement> {
-    pub(crate) system: &'static str,
-    /// Accuracy, from 0 to 1.
+    pub(crate) system: String,
     pub(crate) published: Option<f64>,
     /// What data was used and how much or, without a result, how to get it.
     pub(crate) data: String,
@@ -24,12 +24,14 @@ pub(crate) struct Row<R = Measurement> {
 }
 
 /// The test score of one trained model.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Measurement {
-    pub(crate) accuracy: f64,
+    pub(crate) value: f64,
     pub(crate) interval: [f64; 2],
-    pub(crate) parameters: usize,
-    pub(crate) backend: Backend,
+    /// How many of the items have all their words, and how many there are.
+    pub(crate) coverage: Option<[usize; 2]>,
+    pub(crate) parameters: Option<usize>,
+    pub(crate) backend: Option<Backend>,
     pub(crate) seed: u64,
     /// Of how many seeds this one did best on dev, and the time that they all took.
     pub(crate) runs: usize,
@@ -39,37 +41,70 @@ pub(crate) struct Measurement {
     pub(crate) history: History,
 }
 
-pub(crate) const HEADINGS: [&str; 9] = [
+impl Measurement {
+    pub(crate) fn new(value: f64, interval: [f64; 2]) -> Self {
+        Self { value, interval, ..Self::default() }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Metric {
+    /// From 0 to 1, shown as a percentage.
+    Accuracy,
+    Spearman,
+}
+
+const HEADINGS: [&str; 10] = [
     "System",
     "Ours",
     "95% interval",
     "Published",
     "Data",
+    "Coverage",
     "Parameters",
     "Back end",
     "Seed",
     "Time",
 ];
+/// Up to the data, columns are shown even when empty.
+const ALWAYS_SHOWN: usize = 5;
+
+impl Table {
+    /// The headings and the rows for people to read, without the columns that no row fills.
+    pub(crate) fn grid(&self) -> (Vec<&'static str>, Vec<Vec<String>>) {
+        let rows: Vec<_> = self.rows.iter().map(|row| row.cells(self.metric)).collect();
+        let is_shown =
+            |&column: &usize| column < ALWAYS_SHOWN || rows.iter().any(|row| row[column].is_some());
+        let columns: Vec<usize> = (0..HEADINGS.len()).filter(is_shown).collect();
+        let cells = |row: &[Option<String>; HEADINGS.len()]| {
+            columns.iter().map(|&column| row[column].clone().unwrap_or("–".to_owned())).collect()
+        };
+        (columns.iter().map(|&column| HEADINGS[column]).collect(), rows.iter().map(cells).collect())
+    }
+}
 
 impl Row {
-    /// The row for people to read, under [`HEADINGS`].
-    pub(crate) fn cells(&self) -> [String; HEADINGS.len()] {
-        let ours = |show: fn(&Measurement) -> String| {
-            self.ours.as_ref().map_or_else(|| "–".to_owned(), show)
+    fn cells(&self, metric: Metric) -> [Option<String>; HEADINGS.len()] {
+        let show = |value: f64| match metric {
+            Metric::Accuracy => percent(value),
+            Metric::Spearman => format!("{value:.3}"),
         };
+        let ours = self.ours.as_ref();
         [
-            self.system.to_owned(),
-            ours(|ours| percent(ours.accuracy)),
-            ours(|ours| format!("{:.1}–{:.1}", 100.0 * ours.interval[0], 100.0 * ours.interval[1])),
-            self.published.map_or_else(|| "–".to_owned(), percent),
-            self.data.clone(),
-            ours(|ours| grouped(ours.parameters)),
-            ours(|ours| ours.backend.to_string()),
-            ours(|ours| match ours.runs {
+            Some(self.system.clone()),
+            ours.map(|ours| show(ours.value)),
+            ours.map(|ours| ours.interval.map(|bound| show(bound).replace('%', "")).join(" to ")),
+            self.published.map(show),
+            Some(self.data.clone()),
+            ours.and_then(|ours| Some(ours.coverage?.map(grouped).join(" of "))),
+            ours.and_then(|ours| ours.parameters.map(grouped)),
+            ours.and_then(|ours| Some(ours.backend?.to_string())),
+            ours.map(|ours| match ours.runs {
                 1 => ours.seed.to_string(),
                 runs => format!("{} (best of {runs})", ours.seed),
             }),
-            ours(|ours| match ours.seconds {
+            ours.map(|ours| match ours.seconds {
                 ..120.0 => format!("{:.0} s", ours.seconds),
                 _ => format!("{:.1} min", ours.seconds / 60.0),
             }),

@@ -5,16 +5,20 @@ use serde::Serialize;
 
 use super::{FORMAT_VERSION, Report};
 use crate::Profile;
+use crate::table::Metric;
 
 #[derive(Serialize)]
 struct Line<'a> {
     table: &'a str,
     system: &'a str,
+    metric: Metric,
     ours: Option<f64>,
     interval_low: Option<f64>,
     interval_high: Option<f64>,
     published: Option<f64>,
     data: String,
+    covered: Option<usize>,
+    items: Option<usize>,
     parameters: Option<usize>,
     backend: Option<Backend>,
     seed: Option<u64>,
@@ -32,14 +36,17 @@ pub(super) fn render(report: &Report) -> Vec<u8> {
         let ours = row.ours.as_ref();
         let line = Line {
             table: table.name,
-            system: row.system,
-            ours: ours.map(|ours| ours.accuracy),
+            system: &row.system,
+            metric: table.metric,
+            ours: ours.map(|ours| ours.value),
             interval_low: ours.map(|ours| ours.interval[0]),
             interval_high: ours.map(|ours| ours.interval[1]),
             published: row.published,
             data: inert(&row.data),
-            parameters: ours.map(|ours| ours.parameters),
-            backend: ours.map(|ours| ours.backend),
+            covered: ours.and_then(|ours| Some(ours.coverage?[0])),
+            items: ours.and_then(|ours| Some(ours.coverage?[1])),
+            parameters: ours.and_then(|ours| ours.parameters),
+            backend: ours.and_then(|ours| ours.backend),
             seed: ours.map(|ours| ours.seed),
             runs: ours.map(|ours| ours.runs),
             seconds: ours.map(|ours| ours.seconds),

@@ -9,16 +9,17 @@ use plotters::prelude::*;
 use serde_json::json;
 
 use super::Report;
-use crate::table::{HEADINGS, Row};
+use crate::table::Row;
 
 const LINE_COLOUR: RGBColor = RGBColor(31, 102, 178);
 
 pub(super) fn render(report: &Report) -> String {
     let tables = report.tables.iter().map(|table| {
-        let rows = table.rows.iter().map(|row| json!({ "cells": row.cells(), "curves": curves(row) }));
-        json!({ "name": table.name, "title": table.title, "note": table.note, "rows": rows.collect::<Vec<_>>() })
+        let (headings, cells) = table.grid();
+let rows = table.rows.iter().zip(cells).map(|(row, cells)| json!({ "cells": cells, "curves": curves(row) }));
+        json!({ "name": table.name, "title": table.title, "note": table.note, "headings": headings, "rows": rows.collect::<Vec<_>>() })
     });
-    let context = json!({ "profile": report.profile, "headings": HEADINGS, "tables": tables.collect::<Vec<_>>() });
+    let context = json!({ "profile": report.profile, "tables": tables.collect::<Vec<_>>() });
     // The name turns HTML escaping on.
     let page = Environment::new().render_named_str(
         "report.html",
@@ -29,7 +30,9 @@ pub(super) fn render(report: &Report) -> String {
 }
 
 fn curves(row: &Row) -> Vec<String> {
-    let Some(ours) = &row.ours else { return Vec::new() };
+    let Some(ours) = row.ours.as_ref().filter(|ours| !ours.history.checks.is_empty()) else {
+        return Vec::new();
+    };
     let curve = |label, value: fn(&Check) -> Option<f64>| {
         let points =
             ours.history.checks.iter().filter_map(|check| Some((check.epochs, value(check)?)));

@@ -1,15 +1,15 @@
 //! `report.md`.
 
 use super::Report;
-use crate::table::HEADINGS;
 
 pub(super) fn render(report: &Report) -> String {
     let mut page = format!("# compsem results\n\nProfile: {:?}.\n", report.profile);
     for table in &report.tables {
         page += &format!("\n## {}\n\n{}\n\n", table.title, table.note);
-        page += &line(&HEADINGS);
-        page += &line(&HEADINGS.map(|_| "---"));
-        page.extend(table.rows.iter().map(|row| line(&row.cells())));
+        let (headings, rows) = table.grid();
+        page += &line(&headings);
+        page += &line(&vec!["---"; headings.len()]);
+        page.extend(rows.iter().map(|row| line(row)));
     }
     page
 }

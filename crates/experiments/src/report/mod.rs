@@ -42,19 +42,25 @@ impl Report {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::table::Row;
+    use crate::table::{Metric, Row};
 
     #[test]
     fn text_stays_text_in_every_format() {
         let row = Row {
-            system: "s",
+            system: "s".to_owned(),
             published: Some(0.5),
             data: "=1+1 | <script>\n\"x\"".to_owned(),
             ours: None,
         };
         let report = Report::new(
             Profile::Quick,
-            vec![Table { name: "t", title: "T", note: String::new(), rows: vec![row] }],
+            vec![Table {
+                name: "t",
+                title: "T",
+                metric: Metric::Accuracy,
+                note: String::new(),
+                rows: vec![row],
+            }],
         );
 
         let page = html::render(&report);

@@ -1,25 +1,38 @@
 //! One module for each table. Published figures are data in these modules and nowhere else.
 
 mod snli;
+mod sources;
 mod synthetic;
+mod words;
+
+use std::path::Path;
 
 use compsem_datasets::Store;
 use compsem_training::Schedule;
+use sources::Sources;
 
-use crate::job::{Inputs, Job};
-use crate::table::Table;
+use crate::table::{Row, Table};
+use crate::work::Work;
+use crate::work::classifier::Inputs;
 use crate::{Error, Profile, Settings};
 
-type Planner = fn(&Settings, &Store) -> Result<Table<Job>, Error>;
+pub(crate) type Plan = Table<Box<dyn Work>>;
+type PlannedRow = Row<Box<dyn Work>>;
+type Planner = fn(&Sources) -> Result<Plan, Error>;
 
-const TABLES: [(&str, Planner); 2] = [(snli::NAME, snli::plan), (synthetic::NAME, synthetic::plan)];
+const TABLES: [(&str, Planner); 4] = [
+    (words::SIMILARITY, words::similarity),
+    (words::BATS, words::bats),
+    (snli::NAME, snli::plan),
+    (synthetic::NAME, synthetic::plan),
+];
 
 /// The names that [`Settings::only`] takes.
 pub fn table_names() -> Vec<&'static str> {
     TABLES.iter().map(|(name, _)| *name).collect()
 }
 
-pub(crate) fn plan(settings: &Settings, store: &Store) -> Result<Vec<Table<Job>>, Error> {
+pub(crate) fn plan(settings: &Settings, store: &Store, results: &Path) -> Result<Vec<Plan>, Error> {
     if let Some(unknown) = settings.only.iter().find(|name| !table_names().contains(&name.as_str()))
     {
         return Err(Error::UnknownTable(unknown.clone()));
@@ -27,7 +40,8 @@ pub(crate) fn plan(settings: &Settings, store: &Store) -> Result<Vec<Table<Job>>
     let chosen = TABLES.iter().filter(|(name, _)| {
         settings.only.is_empty() || settings.only.iter().any(|only| only == name)
     });
-    chosen.map(|(_, plan)| plan(settings, store)).collect()
+    let sources = Sources::new(settings, store, results);
+    chosen.map(|(_, plan)| plan(&sources)).collect()
 }
 
 fn schedule(settings: &Settings, inputs: &Inputs, quick_epochs: usize) -> Schedule {

@@ -2,12 +2,16 @@
 
 use std::rc::Rc;
 
-use compsem_datasets::{Error as DataError, Located, Store};
+use compsem_datasets::Located;
+use compsem_embeddings::Model;
 use compsem_training::{Dataset, EncoderKind, ModelConfig, ReadOptions};
 
-use crate::job::{Inputs, Job};
-use crate::table::{Row, Table, grouped};
-use crate::{Error, Profile, Settings};
+use super::Plan;
+use super::sources::Sources;
+use crate::table::{Metric, Row, Table, grouped};
+use crate::work::Work;
+use crate::work::classifier::{ClassifierJob, Inputs, Start};
+use crate::{Error, Profile};
 
 pub(super) const NAME: &str = "snli";
 
@@ -17,53 +21,45 @@ const SYSTEMS: [(&str, EncoderKind, f64, usize); 2] = [
     ("100D CKY, straight-through (Table 8.1)", EncoderKind::CkyStraightThrough, 0.822, 5),
 ];
 const OFFICIAL_PAIRS: usize = 549_367;
-const QUICK_PAIRS: usize = 110_000;
+const QUICK_PAIRS: usize = 60_000;
 
-pub(super) fn plan(settings: &Settings, store: &Store) -> Result<Table<Job>, Error> {
-    let (inputs, data) = match obtain(store, "snli")? {
-        Ok(snli) => read(settings, store, &snli).map(|(inputs, data)| (Some(inputs), data))?,
-        Err(reason) => (
-            None,
-            format!(
-                "SNLI is missing. To get it, run `cargo xtask data fetch snli` when online ({reason})."
-            ),
-        ),
+pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
+    let settings = sources.settings;
+    let (inputs, data) = match sources.obtain("snli")? {
+        Ok(snli) => read(sources, &snli).map(|(inputs, data)| (Some(inputs), data))?,
+        Err(advice) => (None, advice),
     };
     let rows = SYSTEMS.map(|(system, encoder, published, thesis_runs)| {
         let ours = inputs.clone().map(|inputs| {
             let mut model = ModelConfig::default();
             model.encoder = encoder;
             let runs = if settings.profile == Profile::Full { thesis_runs } else { 1 };
-            Job {
+            Box::new(ClassifierJob {
                 schedule: super::schedule(settings, &inputs, 1),
                 inputs,
                 model,
                 runs,
                 runtime: settings.runtime,
-            }
+            }) as Box<dyn Work>
         });
-        Row { system, published: Some(published), data: data.clone(), ours }
+        Row { system: system.to_owned(), published: Some(published), data: data.clone(), ours }
     });
     let note = format!(
         "Test accuracy of the model that did best on dev. The published figures are Maillard's (2019), from all {} \
          training pairs and 100D GloVe vectors; a row with less is not comparable with them.",
         grouped(OFFICIAL_PAIRS)
     );
-    Ok(Table { name: NAME, title: "Natural language inference on SNLI", note, rows: rows.into() })
+    Ok(Table {
+        name: NAME,
+        title: "Natural language inference on SNLI",
+        metric: Metric::Accuracy,
+        note,
+        rows: rows.into(),
+    })
 }
 
-/// The set from wherever it is, or the reason why it cannot be downloaded.
-fn obtain(store: &Store, name: &str) -> Result<Result<Located, DataError>, Error> {
-    match store.locate(name)?.map_or_else(|| store.fetch(name), Ok) {
-        Err(reason @ DataError::Download { .. }) => {
-            tracing::warn!("{reason}");
-            Ok(Err(reason))
-        }
-        found => Ok(Ok(found?)),
-    }
-}
-
-fn read(settings: &Settings, store: &Store, snli: &Located) -> Result<(Rc<Inputs>, String), Error> {
+fn read(sources: &Sources, snli: &Located) -> Result<(Rc<Inputs>, String), Error> {
+    let settings = sources.settings;
     let is_quick = settings.profile == Profile::Quick;
     let split = |role, limit| {
         let mut options = ReadOptions::default();
@@ -74,11 +70,19 @@ fn read(settings: &Settings, store: &Store, snli: &Located) -> Result<(Rc<Inputs
     let splits = [split("train", Some(limit))?, split("dev", None)?, split("test", None)?];
 
     // GloVe's download alone can outlast the quick profile.
-    let glove = if is_quick { store.locate("glove-6b")? } else { obtain(store, "glove-6b")?.ok() };
-    let vectors = glove.map(|glove| glove.path("100d").map(ToOwned::to_owned)).transpose()?;
-    let words = if vectors.is_some() { "GloVe 6B" } else { "random word vectors" };
+    let glove =
+        if is_quick { sources.store.locate("glove-6b")? } else { sources.obtain("glove-6b")?.ok() };
+    let (start, words) = match glove {
+        Some(glove) => (Start::File(glove.path("100d")?.to_owned()), "GloVe 6B".to_owned()),
+        None => match sources.vectors(Model::SkipGram)? {
+            Ok((job, corpus)) => {
+                (Start::Trained(job), format!("skip-gram vectors trained here on {corpus}"))
+            }
+            Err(_) => (Start::Random, "random word vectors".to_owned()),
+        },
+    };
 
-    let inputs = Inputs::new(splits, vectors)?;
+    let inputs = Inputs::new(splits, start)?;
     let extent = if inputs.train.len() < OFFICIAL_PAIRS { "Part of SNLI" } else { "SNLI" };
     let caveat = snli.caveat().map(|caveat| format!(" ({caveat})")).unwrap_or_default();
     let [train, test] = [&inputs.train, &inputs.test].map(|split| grouped(split.len()));

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::hash::Hash;
 
 use compsem_corpora::synthetic::{ListOps, ToyInference};
-use compsem_datasets::Store;
 use compsem_training::{Dataset, ModelConfig};
 
-use crate::job::{Inputs, Job};
-use crate::table::{Row, Table, grouped, percent};
+use super::sources::Sources;
+use super::{Plan, PlannedRow};
+use crate::table::{Metric, Row, Table, grouped, percent};
+use crate::work::classifier::{ClassifierJob, Inputs, Start};
 use crate::{Error, Profile, Settings};
 
 pub(super) const NAME: &str = "synthetic";
@@ -18,7 +19,8 @@ const DATA_SEED: u64 = 0;
 const HELD_OUT: usize = 2000;
 const LISTOPS_TOKENS: usize = 20;
 
-pub(super) fn plan(settings: &Settings, _: &Store) -> Result<Table<Job>, Error> {
+pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
+    let settings = sources.settings;
     let size =
         |quick| settings.capped(if settings.profile == Profile::Quick { quick } else { 100_000 });
     let grammar = splits(ToyInference::new(DATA_SEED), size(20_000)).map(Dataset::from_nli);
@@ -40,7 +42,13 @@ pub(super) fn plan(settings: &Settings, _: &Store) -> Result<Table<Job>, Error> 
     ];
     let note = "Test accuracy of the model that did best on dev. No item is in two splits. These tasks show that \
                 training works; they reproduce no published figure.";
-    Ok(Table { name: NAME, title: "Synthetic tasks", note: note.to_owned(), rows })
+    Ok(Table {
+        name: NAME,
+        title: "Synthetic tasks",
+        metric: Metric::Accuracy,
+        note: note.to_owned(),
+        rows,
+    })
 }
 
 /// Train, dev and test. Dealing each block of distinct items to all three keeps them alike, since
@@ -62,17 +70,22 @@ fn row(
     system: &'static str,
     items: &str,
     splits: [Dataset; 3],
-) -> Result<Row<Job>, Error> {
-    let inputs = Inputs::new(splits, None)?;
+) -> Result<PlannedRow, Error> {
+    let inputs = Inputs::new(splits, Start::Random)?;
     let (train, test) = (grouped(inputs.train.len()), grouped(inputs.test.len()));
     let majority = percent(inputs.test.majority_share());
     let data = format!(
         "Synthetic: {train} training and {test} test {items}; the commonest label scores {majority}"
     );
     let schedule = super::schedule(settings, &inputs, 2);
-    let job =
-        Job { inputs, model: ModelConfig::default(), schedule, runs: 1, runtime: settings.runtime };
-    Ok(Row { system, published: None, data, ours: Some(job) })
+    let job = ClassifierJob {
+        inputs,
+        model: ModelConfig::default(),
+        schedule,
+        runs: 1,
+        runtime: settings.runtime,
+    };
+    Ok(Row { system: system.to_owned(), published: None, data, ours: Some(Box::new(job)) })
 }
 
 #[cfg(test)]

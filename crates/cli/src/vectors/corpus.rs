@@ -1,0 +1,78 @@
+//! The flags that say how to read a corpus, and `compsem vectors tokens`.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use compsem_corpora::{CorpusEvent, CorpusFormat, CorpusOptions, Error, TokenKind, read_corpus};
+
+use crate::options::{Choice, one_of};
+
+const FORMATS: &[Choice<CorpusFormat>] = &[
+    ("text", CorpusFormat::Text, "plain text or WikiExtractor output"),
+    ("conll", CorpusFormat::Conll, "CoNLL-U or CoNLL-X"),
+];
+
+const TOKENS: &[Choice<TokenKind>] = &[
+    ("form", TokenKind::Form, "words as written"),
+    ("lemma", TokenKind::Lemma, "lemmas, from CoNLL"),
+    ("lemma-pos", TokenKind::LemmaPos, "lemmas with their part of speech, as in dog_NOUN"),
+];
+
+#[derive(Args)]
+#[command(next_help_heading = "Corpus")]
+pub(crate) struct Corpus {
+    /// A file or a folder of text, WikiExtractor output or CoNLL; plain, .gz or .zst
+    #[arg(value_name = "CORPUS")]
+    pub(super) path: PathBuf,
+    /// The files' format [default: found from each file]
+    #[arg(long, value_parser = one_of(FORMATS))]
+    format: Option<CorpusFormat>,
+    /// Plain text already has a sentence on each line and spaces between tokens
+    #[arg(long)]
+    tokenised: bool,
+    /// What stands for a word
+    #[arg(long, default_value = "form", value_parser = one_of(TOKENS))]
+    tokens: TokenKind,
+    /// Do not lower-case words
+    #[arg(long)]
+    keep_case: bool,
+    /// Leave out tokens that have no letter or digit
+    #[arg(long)]
+    no_punctuation: bool,
+    /// Skip and count malformed CoNLL sentences
+    #[arg(long)]
+    skip_bad: bool,
+}
+
+impl Corpus {
+    pub(super) fn options(&self) -> CorpusOptions {
+        let mut options = CorpusOptions::default();
+        (options.format, options.tokenised, options.tokens) =
+            (self.format, self.tokenised, self.tokens);
+        (options.lowercase, options.punctuation, options.skip_bad) =
+            (!self.keep_case, !self.no_punctuation, self.skip_bad);
+        options
+    }
+
+    pub(super) fn print_tokens(&self) -> anyhow::Result<()> {
+        let (mut output, mut separator) =
+            (BufWriter::with_capacity(1 << 16, io::stdout().lock()), "");
+        let result = read_corpus(&self.path, &self.options(), |event| {
+            let (pieces, next) = match event {
+                CorpusEvent::Token(token) => ([separator, token], " "),
+                CorpusEvent::SentenceEnd => (["\n", ""], ""),
+                _ => return Ok(()),
+            };
+            separator = next;
+            pieces
+                .iter()
+                .try_for_each(|piece| output.write_all(piece.as_bytes()))
+                .map_err(Error::io("standard output".as_ref()))
+        });
+        match result {
+            Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            other => Ok(other.map(|_skipped| output.flush())??),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! `compsem vectors neighbours` and `compsem vectors analogy`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use compsem_embeddings::{Method, Neighbour, Space};
+use serde_json::{Value, json};
+
+use super::files::{Input, read_words};
+use crate::options::{Choice, Common, one_of};
+use crate::output::Summary;
+
+pub(super) const METHODS: &[Choice<Method>] = &[
+    ("3cosadd", Method::CosAdd, "the word nearest to a′ − a + b"),
+    ("3cosmul", Method::CosMul, "the same with cosines multiplied"),
+    ("3cosavg", Method::CosAvg, "b plus the mean offset of the examples"),
+    ("lrcos", Method::LrCos, "near b, and classified as an answer"),
+    ("lrcosf", Method::LrCosF, "the same, with b's dimensions filtered"),
+];
+
+#[derive(Args)]
+pub(crate) struct Neighbours {
+    #[command(flatten)]
+    input: Input,
+    /// The words to look up
+    #[arg(value_name = "WORD", required_unless_present = "words")]
+    listed: Vec<String>,
+    /// A file of more words, one on each line
+    #[arg(long, value_name = "FILE")]
+    words: Option<PathBuf>,
+    /// How many neighbours to list for each
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
+    count: usize,
+}
+
+impl Neighbours {
+    pub(super) fn run(mut self, common: &Common) -> anyhow::Result<()> {
+        if let Some(path) = &self.words {
+            self.listed.extend(read_words(path)?.words().map(str::to_owned));
+        }
+        let found = Space::new(&self.input.load()?).neighbours(&self.listed, self.count)?;
+        print(common, "neighbour", &self.listed, &found)
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Analogy {
+    #[command(flatten)]
+    input: Input,
+    /// Example pairs and then the word to answer for: man woman king
+    #[arg(value_name = "WORD", required = true)]
+    words: Vec<String>,
+    /// How to answer [default: 3cosadd for one example pair, 3cosavg for more]
+    #[arg(long, value_parser = one_of(METHODS))]
+    method: Option<Method>,
+    /// How many answers to list
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 5)]
+    count: usize,
+}
+
+impl Analogy {
+    pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
+        let words: Vec<&str> = self.words.iter().map(String::as_str).collect();
+        let (examples @ [_, ..], &[word]) = words.as_chunks::<2>() else {
+            anyhow::bail!("give example pairs and then one more word, as in: man woman king");
+        };
+        let method = self.method.unwrap_or(if examples.len() == 1 {
+            Method::CosAdd
+        } else {
+            Method::CosAvg
+        });
+        let found = Space::new(&self.input.load()?).analogy(
+            method,
+            examples,
+            word,
+            self.count,
+            common.seed,
+        )?;
+        print(common, "answer", &[word.to_owned()], &[found])
+    }
+}
+
+fn print(
+    common: &Common,
+    role: &str,
+    words: &[String],
+    found: &[Vec<Neighbour>],
+) -> anyhow::Result<()> {
+    let rows = words
+        .iter()
+        .zip(found)
+        .flat_map(|(word, found)| found.iter().map(move |other| (word, other)));
+    let cells = rows
+        .clone()
+        .map(|(word, other)| vec![word.clone(), other.word.clone(), format!("{:.4}", other.score)]);
+    let objects: Value = rows
+        .map(|(word, other)| json!({ "word": word, role: other.word, "score": other.score }))
+        .collect();
+    let mut summary = Summary::default();
+    summary.add_table("results", &["word", role, "score"], cells, objects);
+    Ok(summary.print(common.json)?)
+}

@@ -1,0 +1,199 @@
+//! `compsem vectors train`.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Instant;
+
+use clap::Args;
+use compsem_corpora::uncompressed_name;
+use compsem_embeddings::{Format, IdCorpus, Model, TrainConfig, Weighting};
+use serde_json::json;
+
+use super::corpus::Corpus;
+use super::files::{FORMATS, describe};
+use crate::options::{Choice, Common, one_of};
+use crate::progress::TrainingBar;
+
+const MODELS: &[Choice<Model>] = &[
+    ("skipgram", Model::SkipGram, "skip-gram with negative sampling"),
+    ("cbow", Model::Cbow, "the continuous bag of words"),
+    ("fasttext", Model::FastText, "skip-gram with character n-grams"),
+    ("glove", Model::Glove, "GloVe"),
+    ("count", Model::Count, "weighted counts of neighbouring words, reduced by SVD"),
+    ("lsa", Model::Lsa, "weighted counts in documents, reduced by SVD"),
+];
+
+const WEIGHTINGS: &[Choice<Weighting>] = &[
+    ("raw", Weighting::Raw, "plain counts"),
+    ("ppmi", Weighting::Ppmi, "positive pointwise mutual information"),
+    ("ttest", Weighting::TTest, "the t-test"),
+    ("ratio", Weighting::Ratio, "p(context | word) / p(context)"),
+];
+
+#[derive(Args)]
+pub(crate) struct Train {
+    /// The file to write. Any format but .vectors gets the context vectors in a second file
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Its format [default: from its name]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
+    to: Option<Format>,
+    /// Keep the parsed corpus in this file, and use it again while the corpus is unchanged
+    #[arg(long, value_name = "FILE")]
+    ids: Option<PathBuf>,
+    /// Train on the first N tokens, rounded up to about 50,000
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
+    #[command(flatten)]
+    corpus: Corpus,
+    #[command(flatten)]
+    flags: VectorFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Model")]
+struct VectorFlags {
+    /// How to learn the vectors
+    #[arg(long, default_value = "skipgram", value_parser = one_of(MODELS))]
+    model: Model,
+    /// The length of a vector [default: 100]
+    #[arg(long, value_name = "N")]
+    dim: Option<usize>,
+    /// Context words on each side [default: 10; count 5]
+    #[arg(long, value_name = "N")]
+    window: Option<usize>,
+    /// Leave out rarer words [default: 10]
+    #[arg(long, value_name = "N")]
+    min_count: Option<u64>,
+    /// Passes over the data [default: 3; glove 15]
+    #[arg(long, value_name = "N")]
+    epochs: Option<usize>,
+    /// The first step size [default: 0.05; skipgram 0.025]
+    #[arg(long, value_name = "RATE")]
+    learning_rate: Option<f64>,
+    /// Noise words for each true one [default: 10]
+    #[arg(long, value_name = "N")]
+    negative: Option<usize>,
+    /// Thin out words above this share of the corpus; 0 keeps all [default: 0.0001]
+    #[arg(long, value_name = "SHARE")]
+    sample: Option<f64>,
+    /// fasttext: the shortest n-gram [default: 3]
+    #[arg(long, value_name = "N")]
+    min_n: Option<usize>,
+    /// fasttext: the longest n-gram [default: 6]
+    #[arg(long, value_name = "N")]
+    max_n: Option<usize>,
+    /// fasttext: the rows that n-grams are hashed into [default: 2000000]
+    #[arg(long, value_name = "N")]
+    buckets: Option<usize>,
+    /// glove: the count at which a pair gets full weight [default: 100]
+    #[arg(long, value_name = "COUNT")]
+    x_max: Option<f64>,
+    /// count: what counts become [default: ppmi]
+    #[arg(long, value_parser = one_of(WEIGHTINGS))]
+    weighting: Option<Weighting>,
+    /// count: how many of the commonest words are contexts [default: 10000]
+    #[arg(long, value_name = "N")]
+    contexts: Option<usize>,
+    /// count: keep each word's N heaviest contexts, and scale it to unit length
+    #[arg(long, value_name = "N")]
+    top_contexts: Option<usize>,
+    /// count: keep one dimension for each context
+    #[arg(long, conflicts_with = "dim")]
+    no_svd: bool,
+    /// count, lsa: the power of the singular values [default: 0.5; lsa 1]
+    #[arg(long, value_name = "POWER")]
+    singular_power: Option<f64>,
+}
+
+impl VectorFlags {
+    fn config(&self, seed: u64) -> TrainConfig {
+        fn set<T>(setting: &mut T, flag: Option<T>) {
+            if let Some(value) = flag {
+                *setting = value;
+            }
+        }
+        let mut config = TrainConfig::new(self.model);
+        set(&mut config.dimensions, self.dim);
+        set(&mut config.window, self.window);
+        set(&mut config.min_count, self.min_count);
+        set(&mut config.epochs, self.epochs);
+        set(&mut config.learning_rate, self.learning_rate);
+        set(&mut config.negatives, self.negative);
+        set(&mut config.sample, self.sample);
+        set(&mut config.ngram_lengths[0], self.min_n);
+        set(&mut config.ngram_lengths[1], self.max_n);
+        set(&mut config.buckets, self.buckets);
+        set(&mut config.full_weight_count, self.x_max);
+        set(&mut config.weighting, self.weighting);
+        set(&mut config.contexts, self.contexts);
+        set(&mut config.singular_power, self.singular_power);
+        (config.top_contexts, config.reduce, config.seed) = (self.top_contexts, !self.no_svd, seed);
+        config
+    }
+}
+
+impl Train {
+    pub(super) fn run(self, common: &Common, threads: usize) -> anyhow::Result<()> {
+        let (started, config) = (Instant::now(), self.flags.config(common.seed));
+        config.check()?;
+        let format = Format::for_writing(&self.out, self.to)?;
+        for path in [Some(&self.out), self.ids.as_ref()].into_iter().flatten() {
+            let is_inside = is_within(path, &self.corpus.path);
+            anyhow::ensure!(
+                !is_inside,
+                "{} would overwrite the corpus, or become part of it",
+                path.display()
+            );
+        }
+        let mut corpus =
+            IdCorpus::prepare(&self.corpus.path, &self.corpus.options(), self.ids.as_deref())?;
+        corpus.truncate(self.limit.unwrap_or(u64::MAX));
+
+        let (tokens, bar) = (corpus.tokens(), Mutex::new(TrainingBar::new("tokens")));
+        let vectors = config.train(&corpus, move |share| {
+            let total = tokens as usize * config.epochs;
+            bar.lock().expect("drawing does not panic").show(
+                "training",
+                (share * total as f64) as usize,
+                total,
+            );
+        })?;
+        vectors.save(&self.out, Some(format))?;
+        let mut summary = describe(&self.out, &vectors);
+        if let Some(context) =
+            (format != Format::Native).then(|| vectors.context_vectors()).flatten()
+        {
+            let path = context_path(&self.out);
+            context.save(&path, Some(format))?;
+            summary.add(
+                "context",
+                path.display().to_string(),
+                json!({ "context_file": path.display().to_string() }),
+            );
+        }
+        let seconds = started.elapsed().as_secs_f64();
+        summary.add(
+            "training",
+            format!("{tokens} tokens, seed {}, {seconds:.1} s (threads: {threads})", common.seed),
+            json!({ "tokens": tokens, "seconds": seconds, "threads": threads, "settings": config }),
+        );
+        Ok(summary.print(common.json)?)
+    }
+}
+
+/// `a.vec.gz` gives `a.context.vec.gz`.
+fn context_path(out: &Path) -> PathBuf {
+    let name = out.file_name().unwrap_or_default().to_string_lossy();
+    let stem = uncompressed_name(out).file_stem().unwrap_or_default().to_string_lossy();
+    out.with_file_name(name.replacen(&*stem, &format!("{stem}.context"), 1))
+}
+
+/// `path` need not exist yet.
+fn is_within(path: &Path, corpus: &Path) -> bool {
+    let existing =
+        Path::new(".").join(path).ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
+    existing
+        .zip(corpus.canonicalize().ok())
+        .is_some_and(|(existing, corpus)| existing.starts_with(corpus))
+}

@@ -1,0 +1,122 @@
+//! Word vectors on similarity sets, and the tutorial's table of analogy methods on BATS.
+
+use std::path::PathBuf;
+
+use compsem_embeddings::{Method, Model};
+
+use super::sources::{Found, Sources};
+use super::{Plan, PlannedRow};
+use crate::table::{Metric, Row, Table};
+use crate::work::vectors::{ScoreJob, Test};
+use crate::{Error, Profile};
+
+pub(super) const SIMILARITY: &str = "word-similarity";
+pub(super) const BATS: &str = "bats";
+
+/// The quick profile has the first two.
+const MODELS: [(Model, &str); 6] = [
+    (Model::SkipGram, "Skip-gram"),
+    (Model::Count, "PPMI with SVD"),
+    (Model::Cbow, "CBOW"),
+    (Model::FastText, "fastText"),
+    (Model::Glove, "GloVe"),
+    (Model::Lsa, "LSA"),
+];
+const SETS: [(&str, &str); 4] = [
+    ("men", "MEN"),
+    ("simlex-999", "SimLex-999"),
+    ("wordsim-353", "WordSim-353"),
+    ("rare-words", "Rare Words"),
+];
+
+const CATEGORIES: [&str; 4] = ["encyclopedic", "lexicographic", "inflectional", "derivational"];
+/// Published percentages for skip-gram and for GloVe, in the order of the categories.
+const METHODS: [(Method, Option<[[f64; 4]; 2]>); 5] = [
+    (Method::CosAdd, Some([[26.5, 9.1, 61.0, 11.2], [31.5, 10.9, 59.9, 10.2]])),
+    (Method::CosMul, None),
+    (Method::CosAvg, Some([[34.6, 9.6, 69.8, 15.2], [44.8, 13.0, 68.8, 11.2]])),
+    (Method::LrCos, Some([[43.6, 15.4, 87.2, 45.6], [40.6, 16.8, 74.6, 17.0]])),
+    (Method::LrCosF, Some([[42.6, 14.4, 87.4, 44.2], [40.8, 17.6, 75.0, 17.1]])),
+];
+
+pub(super) fn similarity(sources: &Sources) -> Result<Plan, Error> {
+    let models = if sources.settings.profile == Profile::Quick { &MODELS[..2] } else { &MODELS };
+    let mut rows = Vec::new();
+    for (set, title) in SETS {
+        let set = sources.path(set)?;
+        for &(model, name) in models {
+            rows.push(row(sources, format!("{title}: {name}"), model, &set, Test::Similarity)?);
+        }
+    }
+    let note = "Spearman's correlation of cosines with the ratings, over the pairs whose words have vectors. The time \
+                is that of training the 100D vectors. The quick profile leaves out CBOW, fastText, GloVe and LSA.";
+    Ok(Table {
+        name: SIMILARITY,
+        title: "Word similarity",
+        metric: Metric::Spearman,
+        note: note.to_owned(),
+        rows: condensed(rows),
+    })
+}
+
+pub(super) fn bats(sources: &Sources) -> Result<Plan, Error> {
+    let models = [(Model::SkipGram, "Skip-gram"), (Model::Glove, "GloVe")];
+    let (set, mut rows) = (sources.path("bats")?, Vec::new());
+    for (side, (model, name)) in models
+        .into_iter()
+        .enumerate()
+        .take(if sources.settings.profile == Profile::Quick { 1 } else { 2 })
+    {
+        for (column, category) in CATEGORIES.into_iter().enumerate() {
+            for (method, published) in METHODS {
+                let row = row(
+                    sources,
+                    format!("{name}, {category}: {method}"),
+                    model,
+                    &set,
+                    Test::Analogy(method, category),
+                )?;
+                rows.push(Row {
+                    published: published.map(|published| published[side][column] / 100.0),
+                    ..row
+                });
+            }
+        }
+    }
+    let note = "Mean accuracy over a category's ten relations. 3CosAdd and 3CosMul count unknown words as wrong; the \
+                others leave them out. The published figures are Drozd et al.'s (2016), as the tutorial gives them; \
+                their vectors come from another corpus, so only the order of the methods is comparable. The quick \
+                profile leaves out GloVe.";
+    Ok(Table {
+        name: BATS,
+        title: "Analogy methods on BATS",
+        metric: Metric::Accuracy,
+        note: note.to_owned(),
+        rows: condensed(rows),
+    })
+}
+
+fn row(
+    sources: &Sources,
+    system: String,
+    model: Model,
+    set: &Found<PathBuf>,
+    test: Test,
+) -> Result<PlannedRow, Error> {
+    let found = match set.clone() {
+        Ok(set) => sources
+            .vectors(model)?
+            .map(|(vectors, corpus)| (ScoreJob { vectors, set, test }, corpus)),
+        Err(advice) => Err(advice),
+    };
+    Ok(match found {
+        Ok((job, data)) => Row { system, published: None, data, ours: Some(Box::new(job)) },
+        Err(data) => Row { system, published: None, data, ours: None },
+    })
+}
+
+/// Gives the same advice once, not on each of many rows.
+fn condensed(mut rows: Vec<PlannedRow>) -> Vec<PlannedRow> {
+    rows.dedup_by(|row, earlier| row.ours.is_none() && row.data == earlier.data);
+    rows
+}

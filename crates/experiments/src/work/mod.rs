@@ -1,0 +1,62 @@
+//! The work behind a row, and the cache of finished steps.
+
+pub(crate) mod classifier;
+pub(crate) mod vectors;
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use compsem_corpora::{Error as FileError, write_atomically};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use crate::Error;
+use crate::table::Measurement;
+
+const FORMAT_VERSION: u32 = 1;
+
+/// Hears a step's name, how many of its items are done, and how many there are.
+pub(crate) type Report<'a> = &'a mut (dyn FnMut(&str, usize, usize) + Send);
+
+pub(crate) trait Work {
+    /// The most time that it can take. Work that rows share is counted by the first to be asked.
+    fn estimate(&self, results: &Path) -> Result<Duration, Error>;
+
+    /// `None` if nothing could be measured.
+    fn run(&self, results: &Path, report: Report) -> Result<Option<Measurement>, Error>;
+}
+
+/// A step's folder within the results, named by a hash of its settings and inputs.
+fn step_folder(key: Value) -> String {
+    let key = json!([env!("CARGO_PKG_VERSION"), key]).to_string();
+    format!("cache/{}", hex::encode(&Sha256::digest(key)[..8]))
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    format_version: u32,
+    result: T,
+}
+
+/// A result that cannot be read is computed again.
+fn stored<T: DeserializeOwned>(folder: &Path) -> Option<T> {
+    let stored: Stored<T> =
+        serde_json::from_slice(&fs::read(folder.join("result.json")).ok()?).ok()?;
+    (stored.format_version == FORMAT_VERSION).then_some(stored.result)
+}
+
+fn cached<T: Serialize + DeserializeOwned>(
+    folder: &Path,
+    compute: impl FnOnce() -> Result<T, Error>,
+) -> Result<T, Error> {
+    if let Some(result) = stored(folder) {
+        return Ok(result);
+    }
+    fs::create_dir_all(folder).map_err(FileError::io(folder))?;
+    let stored = Stored { format_version: FORMAT_VERSION, result: compute()? };
+    write_atomically(&folder.join("result.json"), format!("{:#}\n", json!(stored)).as_bytes())?;
+    Ok(stored.result)
+}

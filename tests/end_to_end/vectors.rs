@@ -1,0 +1,85 @@
+//! `compsem vectors`.
+
+use compsem_corpora::synthetic::ToyInference;
+
+use crate::sandbox::{Sandbox, assert_mentions};
+
+pub(crate) fn toy_text() -> String {
+    ToyInference::new(1).take(3000).map(|pair| pair.premise.tokens.join(" ") + " .\n").collect()
+}
+
+#[test]
+fn from_text_to_neighbours_analogies_and_scores_in_any_format() {
+    let sandbox = Sandbox::new();
+    sandbox.write("corpus/part", toy_text());
+    let train =
+        "compsem vectors train corpus --dim 12 --window 2 --sample 0 --ids corpus.ids --out";
+    assert_mentions(&sandbox.succeed(&format!("{train} words.vectors")).1, "parsing corpus");
+    let (summary, log) = sandbox.succeed(&format!("{train} other.vec.gz --model cbow"));
+    assert!(!log.contains("parsing"));
+    assert_mentions(&summary, "other.context.vec.gz");
+
+    let nearest = sandbox.json("compsem vectors neighbours words.vectors Park dog -n 3");
+    assert!(
+        ["barn", "street", "garden"]
+            .contains(&nearest["results"][0]["neighbour"].as_str().unwrap())
+    );
+    for name in ["w.txt", "w.bin", "w.npy", "w.glove.zst"] {
+        sandbox.succeed(&format!("compsem vectors convert words.vectors {name}"));
+        assert_eq!(
+            sandbox.json(&format!("compsem vectors neighbours {name} Park dog -n 3")),
+            nearest
+        );
+    }
+    sandbox.succeed("compsem vectors convert words.vectors context --context --to glove");
+    assert_ne!(sandbox.json("compsem vectors neighbours context Park dog -n 3"), nearest);
+
+    let answers =
+        sandbox.json("compsem vectors analogy w.txt dog park cat barn goat --method lrcos -n 2");
+    assert_eq!(answers["results"].as_array().unwrap().len(), 2);
+    sandbox.write("mirror/men/men.txt", "dog cat 9\ndog park 1\ndog unicorn 5\n");
+    let score = sandbox.json("compsem vectors evaluate w.bin men --offline");
+    assert_eq!(
+        (&score["spearman"], &score["covered"], &score["total"]),
+        (&1.0.into(), &2.into(), &3.into())
+    );
+    sandbox.write("pairs.txt", "dog\tcat\npark\tbarn\nunicorn\tdragon\n");
+    assert_mentions(
+        &sandbox.succeed("compsem vectors evaluate w.bin pairs.txt --relations").0,
+        "2 of 6",
+    );
+}
+
+#[test]
+fn tokens_shows_what_a_trainer_sees() {
+    let sandbox = Sandbox::new();
+    sandbox.write("text", "It's here. Good!\r\n");
+    assert_eq!(
+        sandbox.succeed("compsem vectors tokens text --no-punctuation").0,
+        "it 's here\ngood\n"
+    );
+}
+
+#[test]
+fn mistakes_get_a_clear_error_and_write_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("text.txt", toy_text());
+    sandbox.write("v.txt", "a 1 0\nb 0 1\n");
+    let cases = [
+        ("train text.txt --out out.vec --min-count 1000000", "Lower --min-count"),
+        ("train text.txt --out out.vec --learning-rate 1e30", "diverged"),
+        ("train text.txt --out out.vec --dim 0", "the dimensions must be"),
+        ("train text.txt --out out.model", "name the file .vectors"),
+        ("train text.txt --out absent/out.vec", "its folder does not exist"),
+        ("train text.txt --out text.txt", "would overwrite the corpus"),
+        ("train absent --out out.vec", "absent"),
+        ("convert v.txt out.vec --context", "has no context vectors"),
+        ("neighbours v.txt c", "there is no vector for `c`"),
+        ("analogy v.txt a b", "example pairs and then one more word"),
+        ("evaluate v.txt nonsense --offline", "there is no file nonsense"),
+    ];
+    for (line, expected) in cases {
+        assert_mentions(&sandbox.fail(&format!("compsem vectors {line}")), expected);
+    }
+    assert!(!sandbox.path("out.vec").exists());
+}
