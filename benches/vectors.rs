@@ -28,7 +28,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .configure_from_args();
     let (folder, mut options) = (tempfile::tempdir()?, CorpusOptions::default());
     let (source, file) = (folder.path().join("text"), folder.path().join("vectors.txt"));
-    options.tokenised = true;
+    options.tokeniser = compsem_corpora::Tokeniser::Spaces;
 
     let mut group = criterion.benchmark_group("vectors_train");
     for tokens in [100_000, 1_000_000] {

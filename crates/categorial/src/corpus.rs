@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use compsem_corpora::{Error as FileError, ParsedReader, PhraseKind, Vocab, WordClass};
+use compsem_corpora::{ParsedReader, PhraseKind, Vocab, WordClass};
 use compsem_embeddings::{IdCorpus, Model, TrainConfig};
+use compsem_files::Error as FileError;
 
 use crate::Error;
 use crate::lexicon::{Reading, Readings};

@@ -28,7 +28,7 @@ pub use train::{Learner, TrainConfig, Trainer, Weighting};
 pub enum Error {
     /// A file could not be read or written, or makes no sense.
     #[error(transparent)]
-    File(#[from] compsem_corpora::Error),
+    File(#[from] compsem_files::Error),
     /// The word vectors are at fault.
     #[error(transparent)]
     Vectors(#[from] compsem_embeddings::Error),

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use compsem_corpora::{Error, stream_atomically};
+use compsem_files::{Error, stream_atomically};
 use compsem_tensor::kernels::Mapped;
 use ndarray::{ArrayD, ArrayView2};
 use safetensors::tensor::{Dtype, Metadata, SafeTensors, TensorInfo};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use compsem_corpora::{stream_atomically, uncompressed_name};
+use compsem_files::{stream_atomically, uncompressed_name};
 use compsem_tensor::kernels::Mapped;
 use compsem_training::SentenceModel;
 use ndarray::ArrayView2;

@@ -4,10 +4,8 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use compsem_corpora::{
-    Columns, Error, LabelledOptions, LabelledReader, Lines, Sentence, Tree, TreeReader,
-    uncompressed_name,
-};
+use compsem_corpora::{Columns, LabelledOptions, LabelledReader, Sentence, Tree, TreeReader};
+use compsem_files::{Error, Lines, uncompressed_name};
 use compsem_training::Parses;
 
 use crate::options::TextColumns;

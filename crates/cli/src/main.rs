@@ -99,7 +99,7 @@ fn run() -> anyhow::Result<()> {
         Command::Parse(parse) => parse.run(&common),
         Command::Attend(attend) => attend.run(&common),
         Command::Trees(trees) => trees.run(&common),
-        Command::Listops(generate) => generate.run(&common),
+        Command::Listops(generate) => common.require_cpu().and_then(|()| generate.run(&common)),
         Command::Vectors(vectors) => vectors.run(&common),
         Command::Sentences(sentences) => sentences.run(&common),
         Command::Compose(compose) => compose.run(&common),

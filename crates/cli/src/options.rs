@@ -63,6 +63,15 @@ impl Common {
         Ok(())
     }
 
+    /// Refuses a GPU for a command that would not use it.
+    pub(crate) fn require_cpu(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.device == "cpu",
+            "this command runs only on the CPU: leave out --device"
+        );
+        Ok(())
+    }
+
     /// Starts the threads and opens a model.
     pub(crate) fn load(&self, folder: &Path) -> anyhow::Result<(SentenceModel, Runtime)> {
         let (runtime, _) = self.start()?;

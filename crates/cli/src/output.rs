@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
-use compsem_corpora::spreadsheet_safe;
 use compsem_eval_metrics::Accuracy;
+use compsem_files::spreadsheet_safe;
 use compsem_training::Evaluation;
 use serde_json::{Value, json};
 

@@ -5,7 +5,8 @@
 use std::error::Error;
 use std::path::PathBuf;
 
-use compsem_corpora::{Lines, Sentence, tokenise};
+use compsem_corpora::{Sentence, tokenise};
+use compsem_files::Lines;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let path =

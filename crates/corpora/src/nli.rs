@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use crate::error::excerpt;
+use compsem_files::{Error, Lines, excerpt};
+
+use crate::Sentence;
 use crate::records::{Field, Record, Records};
-use crate::{Error, Lines, Sentence};
 
 fn fields() -> Vec<Field> {
     vec![
@@ -118,7 +119,7 @@ fn pair(values: &[String]) -> Result<NliPair, String> {
 }
 
 fn sentence(role: &str, text: &str, parse: &str) -> Result<Sentence, String> {
-    let sentence = Sentence::from_cells(role, text, parse)?;
+    let sentence = Sentence::from_cells(role, text, parse, crate::Tokeniser::Current)?;
     if sentence.tokens.is_empty() {
         return Err(format!("the {role} is empty"));
     }

@@ -1,13 +1,13 @@
 //! A tokenised sentence.
 
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use crate::tree::{Brackets, MAX_DEPTH};
-use crate::{Dependencies, Tree, TreeError, tokenise};
+use crate::{Dependencies, Tokeniser, Tree, TreeError};
 
 /// Tokens, and the tree over them where there is one.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-#[non_exhaustive]
+#[derive(Debug, Clone)]
 pub struct Sentence {
     /// The tokens, in their original letter case.
     pub tokens: Vec<String>,
@@ -15,21 +15,53 @@ pub struct Sentence {
     pub tree: Option<Tree>,
     /// The dependency parse that came with the text.
     pub dependencies: Option<Dependencies>,
+    /// The raw text that the tokens were cut from. Equality ignores it.
+    pub(crate) text: Option<String>,
+}
+
+impl PartialEq for Sentence {
+    fn eq(&self, other: &Self) -> bool {
+        self.tokens == other.tokens
+            && self.tree == other.tree
+            && self.dependencies == other.dependencies
+    }
+}
+
+impl Eq for Sentence {}
+
+impl Hash for Sentence {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.tokens, &self.tree, &self.dependencies).hash(hasher);
+    }
 }
 
 impl Sentence {
     /// Tokenises raw text as SNLI's was.
     pub fn from_text(text: &str) -> Self {
-        Self::from_tokens(tokenise(text))
+        Self::cut(text, Tokeniser::Current)
+    }
+
+    /// Cuts raw text into tokens with `tokeniser`.
+    pub fn cut(text: &str, tokeniser: Tokeniser) -> Self {
+        Self { text: Some(text.to_owned()), ..Self::from_tokens(tokeniser.cut(text)) }
+    }
+
+    /// The raw text, for a model that cuts text in its own way. `None` if the sentence came as
+    /// tokens or has been truncated.
+    pub fn text(&self) -> Option<&str> {
+        self.text.as_deref()
     }
 
     /// Takes tokens as they are.
     pub fn from_tokens(tokens: Vec<String>) -> Self {
-        Self { tokens, tree: None, dependencies: None }
+        Self { tokens, tree: None, dependencies: None, text: None }
     }
 
     /// Keeps the first `tokens`, and at least one, with what is left of its parses.
     pub fn truncate(&mut self, tokens: usize) {
+        if tokens < self.tokens.len() {
+            self.text = None;
+        }
         self.tokens.truncate(tokens.max(1));
         self.tree = self.tree.as_ref().map(|tree| tree.truncated(tokens));
         self.dependencies = self.dependencies.as_ref().map(|tree| tree.truncated(tokens));
@@ -54,9 +86,14 @@ impl Sentence {
     }
 
     /// A table's sentence. Its tokens come from the parse, if that cell is filled.
-    pub(crate) fn from_cells(role: &str, text: &str, parse: &str) -> Result<Self, String> {
+    pub(crate) fn from_cells(
+        role: &str,
+        text: &str,
+        parse: &str,
+        tokeniser: Tokeniser,
+    ) -> Result<Self, String> {
         if parse.is_empty() {
-            return Ok(Self::from_text(text));
+            return Ok(Self::cut(text, tokeniser));
         }
         Self::from_any_brackets(parse)
             .map_err(|error| format!("the {role}'s parse is not a tree: {error}"))

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use crate::error::excerpt;
+use compsem_files::{Error, Lines, excerpt};
+
 use crate::records::{Field, Record, Records, split_cells};
-use crate::{Error, LabelledOptions, LabelledReader, Lines};
+use crate::{LabelledOptions, LabelledReader};
 
 const FIRST: &[&str] = &["sentence1", "sentence_a", "#1 string"];
 const SECOND: &[&str] = &["sentence2", "sentence_b", "#2 string"];

@@ -1,6 +1,7 @@
 //! Running text in each format.
 
-use compsem_corpora::{CorpusEvent, CorpusOptions, TokenKind, read_corpus, write_atomically};
+use compsem_corpora::{CorpusEvent, CorpusOptions, TokenKind, read_corpus};
+use compsem_files::write_atomically;
 
 /// The tokens, with `|` after a sentence and `||` after a document, and the skipped sentences.
 fn read(
@@ -46,7 +47,10 @@ fn text_is_tokenised_or_taken_as_it_is() {
         read(&files, |options| options.punctuation = false).unwrap().0,
         "dogs do n't |é b ||end ||last one ||"
     );
-    let verbatim = read(&files, |options| (options.tokenised, options.lowercase) = (true, false));
+    let verbatim = read(&files, |options| {
+        options.tokeniser = compsem_corpora::Tokeniser::Spaces;
+        options.lowercase = false;
+    });
     assert_eq!(verbatim.unwrap().0, "Dogs don't. É\u{a0}b ||End ||Last (one) ||");
     assert!(
         read(&files, |options| options.tokens = TokenKind::Lemma)
@@ -68,7 +72,9 @@ fn both_forms_of_wikiextractor_give_articles() {
 fn a_corpus_on_one_line_loses_no_token() {
     let text = "ab écd ".repeat(400_000);
     assert_eq!(
-        read(&[("text8", &text)], |options| options.tokenised = true).unwrap().0,
+        read(&[("text8", &text)], |options| options.tokeniser = compsem_corpora::Tokeniser::Spaces)
+            .unwrap()
+            .0,
         text + "||"
     );
 }

@@ -7,9 +7,8 @@ use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use compsem_corpora::{
-    CorpusEvent, CorpusOptions, Error as FileError, Vocab, corpus_files, read_corpus,
-};
+use compsem_corpora::{CorpusEvent, CorpusOptions, Vocab, corpus_files, read_corpus};
+use compsem_files::Error as FileError;
 use compsem_tensor::kernels::Mapped;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -99,7 +98,7 @@ impl IdCorpus {
         let footer = [footer.as_bytes(), &(footer.len() as u64).to_le_bytes(), MAGIC].concat();
         file.write_all(&footer).map_err(FileError::io(&path))?;
         if cache.is_some() {
-            compsem_corpora::stream_atomically(&path, |copy| {
+            compsem_files::stream_atomically(&path, |copy| {
                 std::io::Seek::rewind(&mut file)
                     .and_then(|()| std::io::copy(&mut file, copy))
                     .map(drop)
@@ -281,7 +280,7 @@ mod tests {
         let words: Vec<String> = (0..120_000).map(|at| format!("w{}", at % 20_011)).collect();
         fs::write(&source, words.join(" ")).unwrap();
         let mut options = CorpusOptions::default();
-        options.tokenised = true;
+        options.tokeniser = compsem_corpora::Tokeniser::Spaces;
         let prepare = |cache| IdCorpus::prepare(&source, &options, Some(cache));
 
         let first = prepare(&cache).unwrap().fingerprint();

@@ -43,7 +43,7 @@ pub use word_vectors::WordVectors;
 pub enum Error {
     /// A file could not be read or written, or makes no sense.
     #[error(transparent)]
-    File(#[from] compsem_corpora::Error),
+    File(#[from] compsem_files::Error),
     /// A setting is out of range, or does not suit the data.
     #[error("{0}")]
     Setting(String),

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use compsem_corpora::{Vocab, write_atomically};
+use compsem_corpora::Vocab;
 use compsem_embeddings::{LoadOptions, WordVectors};
+use compsem_files::write_atomically;
 use tempfile::{TempDir, tempdir};
 
 type Entries = Vec<(String, Vec<f32>)>;

@@ -12,7 +12,7 @@ fn corpus(text: &str) -> IdCorpus {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("text"), text).unwrap();
     let mut options = CorpusOptions::default();
-    options.tokenised = true;
+    options.tokeniser = compsem_corpora::Tokeniser::Spaces;
     IdCorpus::prepare(folder.path(), &options, None).unwrap()
 }
 

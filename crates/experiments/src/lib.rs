@@ -47,5 +47,5 @@ pub enum Error {
     WrongSet(&'static str),
     /// A result could not be written.
     #[error(transparent)]
-    File(#[from] compsem_corpora::Error),
+    File(#[from] compsem_files::Error),
 }

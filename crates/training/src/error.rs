@@ -8,7 +8,7 @@ use std::path::PathBuf;
 pub enum Error {
     /// A file could not be read or written, or makes no sense.
     #[error(transparent)]
-    File(#[from] compsem_corpora::Error),
+    File(#[from] compsem_files::Error),
     /// The word vectors could not be read.
     #[error(transparent)]
     Vectors(#[from] compsem_embeddings::Error),
@@ -55,7 +55,7 @@ pub enum Error {
     Occupied(PathBuf),
     /// The latest checkpoint cannot be read, and the one before it is still there.
     #[error("{0}; delete it to go on from the checkpoint before")]
-    DamagedCheckpoint(compsem_corpora::Error),
+    DamagedCheckpoint(compsem_files::Error),
     /// Another process is training in this folder.
     #[error("another run is training in {}", .0.display())]
     Busy(PathBuf),

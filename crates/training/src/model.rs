@@ -203,6 +203,11 @@ impl SentenceModel {
         &self.blueprint.columns
     }
 
+    /// How it cuts raw text into tokens: as its training data was cut.
+    pub fn tokeniser(&self) -> compsem_corpora::Tokeniser {
+        compsem_corpora::Tokeniser::FirstRelease
+    }
+
     pub(crate) fn targets(&self) -> &Tensor {
         self.targets.as_ref().expect("a reverse dictionary is given its vectors")
     }

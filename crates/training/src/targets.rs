@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use compsem_corpora::Error as FileError;
 use compsem_embeddings::WordVectors;
+use compsem_files::Error as FileError;
 use compsem_tensor::{Kind, Tensor};
 
 use crate::dataset::Labels;

@@ -110,7 +110,7 @@ impl WordTable {
         let found: Vec<_> = found.map(|(word, vector)| (vocab.add(word), vector)).collect();
         if found.is_empty() {
             let case = if config.lowercase { ", which are lower-cased" } else { "" };
-            return Err(compsem_corpora::Error::file(
+            return Err(compsem_files::Error::file(
                 path,
                 format!("it has none of the data's words{case}"),
             )

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use compsem_corpora::{Error as FileError, PhraseKind};
+use compsem_corpora::PhraseKind;
 use compsem_eval_metrics::Welch;
+use compsem_files::Error as FileError;
 
 use super::Coverage;
 use super::table::Table;

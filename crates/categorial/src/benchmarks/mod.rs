@@ -11,7 +11,8 @@ use std::fmt;
 use std::path::Path;
 
 pub use anomaly::{AnomalyScore, AnomalySet};
-use compsem_corpora::{Error as FileError, PhraseKind, Vocab};
+use compsem_corpora::{PhraseKind, Vocab};
+use compsem_files::Error as FileError;
 pub use relpron::{Relpron, RelpronScore, TermScore};
 use serde::Serialize;
 pub use similarity::{PhraseScore, PhraseSimilarity};

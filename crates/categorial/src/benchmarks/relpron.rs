@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use compsem_corpora::{Lines, PhraseKind};
+use compsem_corpora::PhraseKind;
 use compsem_embeddings::SentenceEncoder;
 use compsem_eval_metrics::{Mean, Ranking, paired_permutation};
+use compsem_files::Lines;
 
 use super::Coverage;
 use crate::arrays::cosine;

@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use compsem_corpora::Error as FileError;
 use compsem_corpora::PhraseKind::{self, *};
 use compsem_eval_metrics::{Spearman, paired_permutation};
+use compsem_files::Error as FileError;
 use rayon::prelude::*;
 
 use super::Coverage;

@@ -3,7 +3,8 @@
 
 use std::path::Path;
 
-use compsem_corpora::{Error, Lines, split_cells};
+use compsem_corpora::split_cells;
+use compsem_files::{Error, Lines};
 
 const MAX_TITLE_LINES: usize = 20;
 const SEPARATORS: [u8; 5] = *b"\t,;| ";

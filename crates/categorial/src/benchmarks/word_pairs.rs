@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use compsem_corpora::{Lines, PhraseKind};
+use compsem_corpora::PhraseKind;
 use compsem_embeddings::SimilaritySet;
+use compsem_files::Lines;
 use compsem_tensor::Random;
 use compsem_tensor::kernels::kmeans;
 use ndarray::Axis;

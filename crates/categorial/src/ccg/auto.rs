@@ -4,7 +4,7 @@ use std::iter::Peekable;
 use std::path::Path;
 use std::str::{FromStr, SplitAsciiWhitespace};
 
-use compsem_corpora::{Error as FileError, Lines};
+use compsem_files::{Error as FileError, Lines};
 
 use super::category::{Category, Slash};
 use super::derivation::{Derivation, Rule, Step, combine, raise};

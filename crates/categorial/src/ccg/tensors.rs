@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use compsem_corpora::Error as FileError;
+use compsem_files::Error as FileError;
 use ndarray::{ArrayD, Axis, Slice};
 
 use super::contraction::contract;

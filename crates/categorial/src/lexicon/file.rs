@@ -4,8 +4,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use compsem_corpora::{Error as FileError, PhraseKind, Vocab, uncompressed_name};
+use compsem_corpora::{PhraseKind, Vocab};
 use compsem_embeddings::WordVectors;
+use compsem_files::{Error as FileError, uncompressed_name};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

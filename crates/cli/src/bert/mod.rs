@@ -1,6 +1,7 @@
 //! `compsem bert`.
 
 mod attention;
+mod encode;
 mod survey;
 mod texts;
 
@@ -11,12 +12,8 @@ use clap::{Args, Subcommand};
 use compsem_datasets::{Store, StoreOptions};
 use compsem_sentence_encoders::bert::{Bert, FILES, Heads};
 use compsem_tensor::Device;
-use texts::Texts;
 
-use crate::encode::VectorOutput;
 use crate::options::Common;
-
-const TEXTS_AT_ONCE: usize = 512;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -27,7 +24,7 @@ pub(crate) enum Command {
     /// Give the cosine between two checkpoints' attention, head by head
     Compare(survey::Compare),
     /// Turn texts into the mean of their last states
-    Encode(Encode),
+    Encode(encode::Encode),
 }
 
 impl Command {
@@ -72,40 +69,4 @@ fn load(name: &str, data: &StoreOptions, device: Device) -> Result<Bert> {
     }
     let folder = Store::open(data, ".".as_ref())?.obtain_model(name, &FILES);
     Ok(Bert::load(&folder.with_context(|| format!("there is no folder {name}"))?, device)?)
-}
-
-#[derive(Args)]
-pub(crate) struct Encode {
-    #[command(flatten)]
-    checkpoint: Checkpoint,
-    #[command(flatten)]
-    texts: Texts,
-    #[command(flatten)]
-    output: VectorOutput,
-    #[command(flatten)]
-    data: StoreOptions,
-}
-
-impl Encode {
-    fn run(self, common: &Common, device: Device) -> Result<()> {
-        let mut texts = self.texts.open()?;
-        let bert = self.checkpoint.load(&self.data, device)?;
-        self.output.write(bert.size(), common.json, |write| {
-            loop {
-                let (mut lines, mut pieces) = (vec![texts.line()], Vec::new());
-                while pieces.len() < TEXTS_AT_ONCE && texts.advance()? {
-                    lines.push(texts.line());
-                    pieces.push(texts.pieces(&bert)?);
-                }
-                for (vector, gap) in bert.encode(&pieces).into_iter().zip(lines.windows(2)) {
-                    // A blank line keeps its row.
-                    (gap[0] + 1..gap[1]).try_for_each(|_| write(None))?;
-                    write(Some(vector))?;
-                }
-                if pieces.len() < TEXTS_AT_ONCE {
-                    return Ok(());
-                }
-            }
-        })
-    }
 }

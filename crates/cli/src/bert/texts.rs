@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use compsem_corpora::{Error, Lines, uncompressed_name};
+use compsem_files::{Error, Lines, uncompressed_name};
 use compsem_sentence_encoders::bert::{Bert, Pieces};
 
 #[derive(Args)]

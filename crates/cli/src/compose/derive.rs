@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Args;
 use compsem_categorial::ccg::{Derivation, Tensors, draw, read_auto};
-use compsem_corpora::write_atomically;
+use compsem_files::write_atomically;
 use serde_json::json;
 
 use super::query::add_nearest;

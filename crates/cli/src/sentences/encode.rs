@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use compsem_corpora::{stream_atomically, uncompressed_name};
+use compsem_files::{stream_atomically, uncompressed_name};
 use ndarray_npy::WriteNpyExt;
 use serde_json::json;
 

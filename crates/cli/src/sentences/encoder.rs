@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use compsem_corpora::Lines;
 use compsem_embeddings::{ComposedWords, Composition, CompositionConfig, WordVectors};
+use compsem_files::Lines;
 
 use crate::options::{Choice, one_of};
 use crate::vectors::set;

@@ -3,8 +3,8 @@
 use std::fs;
 
 use anyhow::{Context, Result};
-use compsem_corpora::write_atomically;
 use compsem_eval_metrics::Spread;
+use compsem_files::write_atomically;
 use serde_json::{Map, Value, json};
 
 use super::grid::{Grid, Job, SEED};

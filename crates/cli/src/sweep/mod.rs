@@ -14,7 +14,7 @@ use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use compsem_corpora::write_atomically;
+use compsem_files::write_atomically;
 use grid::{Grid, Job};
 use serde_json::json;
 

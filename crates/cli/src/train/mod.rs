@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use clap::{ArgMatches, Args};
-use compsem_corpora::write_atomically;
+use compsem_files::write_atomically;
 use compsem_training::{Columns, Dataset, Runtime, Training};
 use flags::{ModelFlags, ScheduleFlags};
 

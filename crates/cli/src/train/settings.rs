@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, CommandFactory};
-use compsem_corpora::Lines;
+use compsem_files::Lines;
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 

@@ -4,7 +4,8 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use compsem_corpora::{CorpusEvent, CorpusFormat, CorpusOptions, Error, TokenKind, read_corpus};
+use compsem_corpora::{CorpusEvent, CorpusFormat, CorpusOptions, TokenKind, read_corpus};
+use compsem_files::Error;
 
 use crate::options::{Choice, one_of};
 
@@ -48,8 +49,11 @@ pub(crate) struct Corpus {
 impl Corpus {
     pub(super) fn options(&self) -> CorpusOptions {
         let mut options = CorpusOptions::default();
-        (options.format, options.tokenised, options.tokens) =
-            (self.format, self.tokenised, self.tokens);
+        options.format = self.format;
+        options.tokens = self.tokens;
+        if self.tokenised {
+            options.tokeniser = compsem_corpora::Tokeniser::Spaces;
+        }
         (options.lowercase, options.punctuation, options.skip_bad) =
             (!self.keep_case, !self.no_punctuation, self.skip_bad);
         options

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use compsem_corpora::{Lines, Vocab};
+use compsem_corpora::Vocab;
 use compsem_embeddings::{Format, LoadOptions, WordVectors};
+use compsem_files::Lines;
 use serde_json::json;
 
 use crate::options::{Choice, Common, one_of};

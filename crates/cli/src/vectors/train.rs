@@ -6,10 +6,10 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use clap::Args;
-use compsem_corpora::{stream_atomically, uncompressed_name};
 use compsem_embeddings::{
     Components, Format, IdCorpus, Model, TrainConfig, Weighting, WordVectors,
 };
+use compsem_files::{stream_atomically, uncompressed_name};
 use ndarray_npy::WriteNpyExt;
 use serde_json::json;
 

@@ -3,9 +3,9 @@
 use std::mem;
 use std::ops::Range;
 
+use compsem_files::{Error, Lines, excerpt};
+
 use super::{Sink, TokenKind};
-use crate::error::excerpt;
-use crate::{Error, Lines};
 
 /// CoNLL-X files often leave out their last two columns.
 pub(super) const MIN_COLUMNS: usize = 8;

@@ -8,13 +8,14 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+use compsem_files::{Error, Lines, uncompressed_name};
 pub use parsed::{ParsedReader, ParsedSentence, WordClass};
 pub use phrases::{Phrase, PhraseKind};
 pub use sentences::read_sentences;
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::{Error, Lines, uncompressed_name};
+use crate::Tokeniser;
 
 /// How a corpus file is laid out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -44,8 +45,8 @@ pub enum TokenKind {
 pub struct CorpusOptions {
     /// `None` takes each file's format from its name or its first lines.
     pub format: Option<CorpusFormat>,
-    /// Whether plain text already has a sentence on each line and spaces between tokens.
-    pub tokenised: bool,
+    /// How raw text is cut into tokens. With [`Tokeniser::Spaces`], each line is one sentence.
+    pub tokeniser: Tokeniser,
     /// What stands for a word.
     pub tokens: TokenKind,
     /// Whether to lower-case.
@@ -60,7 +61,7 @@ impl Default for CorpusOptions {
     fn default() -> Self {
         Self {
             format: None,
-            tokenised: false,
+            tokeniser: Tokeniser::Current,
             tokens: TokenKind::Form,
             lowercase: true,
             punctuation: true,

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use compsem_files::{Error, Lines};
 use serde::{Deserialize, Serialize};
 
 use super::conll::{Column, Sentences, Words};
 use super::{CorpusFormat, corpus_files, format_of, is_punctuation, spell};
-use crate::{Error, Lines};
 
 const RELATIVE_PRONOUNS: [&str; 4] = ["that", "which", "who", "whom"];
 

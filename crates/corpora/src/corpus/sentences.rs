@@ -4,17 +4,20 @@ use std::mem;
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use compsem_files::Error;
+
 use super::{CorpusEvent, CorpusOptions, read_corpus};
-use crate::{Error, Sentence};
+use crate::{Sentence, Tokeniser};
 
 /// Shows `visit` each sentence of a corpus, in its own letter case, until it breaks. One of more
 /// than `max_tokens` comes cut to that length, with `true` beside it.
 pub fn read_sentences(
     path: &Path,
+    tokeniser: Tokeniser,
     max_tokens: usize,
     mut visit: impl FnMut(Sentence, bool) -> ControlFlow<()>,
 ) -> Result<(), Error> {
-    let options = CorpusOptions { lowercase: false, ..CorpusOptions::default() };
+    let options = CorpusOptions { tokeniser, lowercase: false, ..CorpusOptions::default() };
     let (mut tokens, mut is_cut, mut has_stopped) = (Vec::new(), false, false);
     let outcome = read_corpus(path, &options, |event| {
         match event {

@@ -1,9 +1,10 @@
 //! Plain text, and WikiExtractor's two forms of output.
 
+use compsem_files::{Error, Lines};
 use serde::Deserialize;
 
 use super::Sink;
-use crate::{Error, Lines, tokenise};
+use crate::Tokeniser;
 
 #[derive(Deserialize)]
 struct Article {
@@ -41,10 +42,10 @@ pub(super) fn read(mut lines: Lines, sink: &mut Sink) -> Result<(), Error> {
 }
 
 fn words(text: &str, sink: &mut Sink) -> Result<(), Error> {
-    if sink.options.tokenised {
+    if sink.options.tokeniser == Tokeniser::Spaces {
         return text.split_ascii_whitespace().try_for_each(|word| sink.token(word, None));
     }
-    for token in tokenise(text) {
+    for token in sink.options.tokeniser.cut(text) {
         sink.token(&token, None)?;
         if token == "." || token.starts_with(['!', '?']) {
             sink.end_sentence()?;

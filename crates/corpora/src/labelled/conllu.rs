@@ -1,9 +1,10 @@
 //! CoNLL-U whose examples each begin with a comment such as `# label = positive`. A sentence
 //! without that comment is the second of a pair.
 
+use compsem_files::{Error, Lines, excerpt, uncompressed_name};
+
 use super::{Labelled, Source};
-use crate::error::excerpt;
-use crate::{Dependencies, Error, Lines, Sentence, uncompressed_name};
+use crate::{Dependencies, Sentence};
 
 /// The columns up to the head's.
 const COLUMNS: usize = 7;

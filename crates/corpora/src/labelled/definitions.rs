@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use compsem_files::{Error, Lines, excerpt, uncompressed_name};
 use serde::Deserialize;
 
 use super::{Labelled, Source};
-use crate::error::excerpt;
-use crate::{Error, Lines, Sentence, corpus_files, uncompressed_name};
+use crate::{Sentence, corpus_files};
 
 const WORDNET_FILES: [&str; 4] = ["data.adj", "data.adv", "data.noun", "data.verb"];
 /// An array is read whole.

@@ -1,8 +1,9 @@
 //! ListOps files: on each line the answer, and the expression with its parse in round brackets.
 
+use compsem_files::{Error, Lines, excerpt};
+
 use super::{Labelled, Source};
-use crate::error::excerpt;
-use crate::{Error, Lines, Sentence};
+use crate::Sentence;
 
 pub(super) struct ListOpsFile(pub(super) Lines);
 

@@ -10,7 +10,9 @@ use std::path::Path;
 
 pub use table::Columns;
 
-use crate::{Error, Lines, Sentence};
+use compsem_files::{Error, Lines};
+
+use crate::{Sentence, Tokeniser};
 
 /// One example.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -40,6 +42,8 @@ pub struct LabelledOptions {
     pub binary_sentiment: bool,
     /// Of the Sentiment Treebank, each distinct phrase and not only the whole sentences.
     pub phrases: bool,
+    /// How raw text is cut into tokens.
+    pub tokeniser: Tokeniser,
 }
 
 trait Source {

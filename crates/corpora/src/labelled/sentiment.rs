@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use compsem_files::{Error, Lines, excerpt};
+
 use super::{Labelled, LabelledOptions, Source};
-use crate::error::excerpt;
 use crate::tree::{Brackets, Constituent};
-use crate::{Error, Lines, Sentence, TreeError, TreeReader};
+use crate::{Sentence, TreeError, TreeReader};
 
 const FINE: [&str; 5] = ["very negative", "negative", "neutral", "positive", "very positive"];
 const BINARY: [Option<&str>; 5] =

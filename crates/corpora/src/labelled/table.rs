@@ -1,10 +1,11 @@
 //! Examples in named columns: SNLI and MultiNLI as they come, or a user's own CSV, TSV or JSON Lines.
 
+use compsem_files::{Error, Lines};
 use serde::{Deserialize, Serialize};
 
 use super::{Labelled, LabelledOptions, Source};
 use crate::records::{Field, Record, Records, same_name};
-use crate::{Error, Lines, Sentence};
+use crate::{Sentence, Tokeniser};
 
 const TEXT: &[&str] = &[
     "sentence1",
@@ -65,6 +66,7 @@ pub(super) struct Table {
     records: Records,
     has_scores: bool,
     every_row: bool,
+    tokeniser: Tokeniser,
     unlabelled: usize,
 }
 
@@ -110,7 +112,13 @@ impl Table {
             records.lines.path().display(),
             used.join("`, `")
         );
-        Ok(Self { records, has_scores, every_row: options.every_row, unlabelled: 0 })
+        Ok(Self {
+            records,
+            has_scores,
+            every_row: options.every_row,
+            tokeniser: options.tokeniser,
+            unlabelled: 0,
+        })
     }
 }
 
@@ -124,7 +132,12 @@ impl Source for Table {
             }
             let sentence = |at: usize| {
                 let role = ["first sentence", "second sentence"][at];
-                Sentence::from_cells(role, &values[SENTENCES[at]], &values[PARSES[at]])
+                Sentence::from_cells(
+                    role,
+                    &values[SENTENCES[at]],
+                    &values[PARSES[at]],
+                    self.tokeniser,
+                )
             };
             let sentences: Result<_, _> = (0..count).map(sentence).collect();
             let sentences =

@@ -1,10 +1,9 @@
 //! Tables whose cells are separated by tabs, commas, semicolons or bars.
 
+use compsem_files::{Error, Lines, MAX_LINE_BYTES, uncompressed_name};
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
 use super::{Field, Record};
-use crate::lines::MAX_LINE_BYTES;
-use crate::{Error, Lines, uncompressed_name};
 
 const SEPARATORS: [u8; 4] = *b"\t,;|";
 /// How many lines of title may stand above the header.

@@ -2,12 +2,10 @@
 
 mod delimited;
 
+use compsem_files::{Error, Lines, excerpt};
 use delimited::Delimited;
 pub use delimited::split_cells;
 use serde_json::{Map, Value};
-
-use crate::error::excerpt;
-use crate::{Error, Lines};
 
 /// An error quotes no more than these.
 const NAMES_QUOTED: usize = 4;

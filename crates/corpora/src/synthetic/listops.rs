@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
+use compsem_files::Error;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Error, LabelledOptions, LabelledReader, Sentence};
+use crate::{LabelledOptions, LabelledReader, Sentence};
 
 const MAX_DEPTH: usize = 20;
 const LIST_PROBABILITY: f64 = 0.25;

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use crate::error::excerpt;
-use crate::lines::MAX_LINE_BYTES;
-use crate::{Error, Lines, Sentence, TreeError};
+use compsem_files::{Error, Lines, MAX_LINE_BYTES, excerpt};
+
+use crate::{Sentence, TreeError};
 
 /// Streams the trees of a file, each as a [`Sentence`] that has a tree.
 ///

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use compsem_corpora::{Error as FileError, Lines, corpus_files, uncompressed_name};
+use compsem_corpora::corpus_files;
+use compsem_files::{Error as FileError, Lines, uncompressed_name};
 
 use crate::Error;
 

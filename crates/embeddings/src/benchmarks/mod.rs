@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub use analogy_files::AnalogySet;
 pub use analogy_scores::{AnalogyScore, Relation, Tally};
-use compsem_corpora::Lines;
+use compsem_files::Lines;
 pub use nonces::{NonceScore, NonceSet};
 pub use similarity::{SimilarityScore, SimilaritySet};
 

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use compsem_corpora::{Error as FileError, Lines, Vocab};
+use compsem_corpora::Vocab;
+use compsem_files::{Error as FileError, Lines};
 use rayon::prelude::*;
 use serde::Serialize;
 

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use compsem_corpora::{Error as FileError, Lines, split_cells};
+use compsem_corpora::split_cells;
 use compsem_eval_metrics::Spearman;
+use compsem_files::{Error as FileError, Lines};
 
 use crate::query::{Unit, dot};
 use crate::{Error, WordVectors};

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use compsem_corpora::{Error as FileError, Lines, Vocab};
+use compsem_corpora::Vocab;
+use compsem_files::{Error as FileError, Lines};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, require};

@@ -1,16 +1,16 @@
 //! What the two binary formats are made of.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 use std::path::Path;
 
-use compsem_corpora::{Error, open_decompressed};
+use compsem_files::{Error, Input};
 
 const MAX_WORD_BYTES: u64 = 1 << 16;
 
 const _: () = assert!(cfg!(target_endian = "little"), "vector files are little-endian");
 
 /// Errors are plain text, to which the caller adds the file and the entry.
-pub(super) struct BinaryInput(BufReader<Box<dyn Read + Send>>);
+pub(super) struct BinaryInput(Input);
 
 fn describe(error: io::Error) -> String {
     if error.kind() == io::ErrorKind::UnexpectedEof {
@@ -22,7 +22,7 @@ fn describe(error: io::Error) -> String {
 
 impl BinaryInput {
     pub(super) fn open(path: &Path) -> Result<Self, Error> {
-        Ok(Self(BufReader::with_capacity(1 << 16, open_decompressed(path)?)))
+        Input::open(path).map(Self)
     }
 
     pub(super) fn bytes<const COUNT: usize>(&mut self) -> Result<[u8; COUNT], String> {

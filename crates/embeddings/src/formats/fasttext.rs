@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use compsem_corpora::{Error, Vocab};
+use compsem_corpora::Vocab;
+use compsem_files::Error;
 
 use super::binary_input::BinaryInput;
 use super::{LoadOptions, check_promise};

@@ -12,7 +12,8 @@ use std::fs;
 use std::io::Read;
 use std::path::Path;
 
-use compsem_corpora::{Error as FileError, Vocab, open_decompressed, uncompressed_name};
+use compsem_corpora::Vocab;
+use compsem_files::{Error as FileError, Input, uncompressed_name};
 pub(crate) use npy::read_matrix;
 
 use crate::{Error, WordVectors};
@@ -77,7 +78,7 @@ impl Format {
     /// By its first bytes where the format has a signature, and otherwise by its name.
     fn of_file(path: &Path) -> Result<Self, FileError> {
         let mut start = Vec::new();
-        open_decompressed(path)?.take(8).read_to_end(&mut start).map_err(FileError::io(path))?;
+        Input::open(path)?.take(8).read_to_end(&mut start).map_err(FileError::io(path))?;
         let signatures: [(&[u8], _); 3] = [
             (native::MAGIC, Self::Native),
             (&fasttext::MAGIC, Self::FastText),

@@ -6,7 +6,8 @@ use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 
-use compsem_corpora::{Error, Vocab, stream_atomically};
+use compsem_corpora::Vocab;
+use compsem_files::{Error, stream_atomically};
 use compsem_tensor::kernels::Mapped;
 use serde::{Deserialize, Serialize};
 

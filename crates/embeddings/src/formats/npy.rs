@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use compsem_corpora::{Error, Lines, stream_atomically};
+use compsem_files::{Error, Lines, stream_atomically};
 use compsem_tensor::kernels::Mapped;
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
 use ndarray_npy::{ViewNpyError, ViewNpyExt, WriteNpyExt};

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use compsem_corpora::{Error, Lines, stream_atomically};
+use compsem_files::{Error, Lines, stream_atomically};
 
 use super::collector::Collector;
 use super::{LoadOptions, check_promise, sizes};

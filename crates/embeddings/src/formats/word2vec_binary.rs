@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use compsem_corpora::{Error, stream_atomically};
+use compsem_files::{Error, stream_atomically};
 
 use super::binary_input::BinaryInput;
 use super::collector::Collector;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use compsem_corpora::{Error as FileError, TextExample, Vocab};
+use compsem_corpora::{TextExample, Vocab};
+use compsem_files::Error as FileError;
 
 use super::task::Source;
 use super::{SentenceTask, probes};

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use compsem_corpora::{Error as FileError, Vocab};
+use compsem_corpora::Vocab;
+use compsem_files::Error as FileError;
 use ndarray::{Array2, Axis};
 
 use super::{EncodeError, Harness, SentenceEncoder};

@@ -76,6 +76,17 @@ impl ComposedWords {
         Self { reference: Some(self.words_of(sentences)), ..self }
     }
 
+    /// Whether a sentence's vector is the same whichever sentences are encoded with it.
+    pub fn is_streamable(&self) -> bool {
+        self.reference.is_some()
+            || matches!(self.config.method, Composition::Own | Composition::Mean)
+    }
+
+    /// The length of a sentence's vector.
+    pub fn size(&self) -> usize {
+        self.vectors.dimensions
+    }
+
     /// As [`SentenceEncoder::encode`], with this crate's error.
     pub fn compose(&self, sentences: &[&str]) -> Result<Array2<f32>, Error> {
         let words = self.words_of(sentences);

@@ -1,6 +1,6 @@
 //! `report.csv`: a line for each row, with plain numbers.
 
-use compsem_corpora::spreadsheet_safe;
+use compsem_files::spreadsheet_safe;
 use compsem_training::Backend;
 use serde::Serialize;
 

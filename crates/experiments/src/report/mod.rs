@@ -8,7 +8,7 @@ mod terminal;
 use std::fs;
 use std::path::Path;
 
-use compsem_corpora::{Error as FileError, write_atomically};
+use compsem_files::{Error as FileError, write_atomically};
 use serde::Serialize;
 use serde_json::json;
 

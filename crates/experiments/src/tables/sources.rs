@@ -4,9 +4,10 @@ use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use compsem_corpora::{CorpusOptions, Error as FileError, ParsedReader};
+use compsem_corpora::{CorpusOptions, ParsedReader};
 use compsem_datasets::{Error as DataError, Located, Store};
 use compsem_embeddings::{IdCorpus, Model, TrainConfig};
+use compsem_files::Error as FileError;
 
 use crate::table::grouped;
 use crate::work::categorial::Study;
@@ -154,7 +155,7 @@ impl<'a> Sources<'a> {
             }
             (None, Some(wikipedia)) => (wikipedia.path("data")?.to_owned(), "Wikipedia".to_owned()),
             (None, None) => {
-                options.tokenised = true;
+                options.tokeniser = compsem_corpora::Tokeniser::Spaces;
                 match self.path("text8")? {
                     Ok(path) => (path, "text8".to_owned()),
                     Err(advice) => return Ok(Err(advice)),

@@ -15,7 +15,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-use compsem_corpora::{Error as FileError, write_atomically};
+use compsem_files::{Error as FileError, write_atomically};
 use compsem_training::{Error as TrainingError, Outcome, Training};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

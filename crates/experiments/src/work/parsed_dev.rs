@@ -64,10 +64,7 @@ impl ParsedDev {
         let trees: Option<Vec<_>> =
             lines.iter().map(|line| Sentence::from_brackets(line).ok()?.tree).collect();
         let damaged = || {
-            compsem_corpora::Error::file(
-                &folder,
-                "these cached trees are damaged: delete the folder",
-            )
+            compsem_files::Error::file(&folder, "these cached trees are damaged: delete the folder")
         };
         Ok(Treebank::new(trees.filter(|trees| trees.len() == tokens.len()).ok_or_else(damaged)?))
     }

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use compsem_corpora::Error;
+use compsem_files::Error;
 use compsem_tensor::kernels::Mapped;
 use compsem_tensor::{Device, Kind, Tensor};
 use safetensors::{Dtype, SafeTensors};

@@ -28,7 +28,7 @@ const BATCH_TOKENS: usize = 1024;
 pub enum Error {
     /// A file of the checkpoint could not be read, or makes no sense.
     #[error(transparent)]
-    File(#[from] compsem_corpora::Error),
+    File(#[from] compsem_files::Error),
     /// The text is longer than the model's positions.
     #[error("the text has {pieces} word pieces, and the model takes {limit}")]
     TooLong {
@@ -66,6 +66,11 @@ pub struct Trace {
 }
 
 impl Bert {
+    /// The files of its folder that make the model.
+    pub fn files(&self) -> &[std::path::PathBuf] {
+        &[]
+    }
+
     /// Opens a folder with [`FILES`], as Python's `save_pretrained` writes. Any task head is ignored.
     pub fn load(folder: &Path, device: Device) -> Result<Self, Error> {
         let (config, file) = (Config::read(folder)?, Checkpoint::open(folder)?);

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use compsem_corpora::Error;
+use compsem_files::Error;
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 

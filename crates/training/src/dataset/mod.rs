@@ -6,7 +6,9 @@ mod split;
 mod text;
 
 use compsem_corpora::synthetic::ListOpsItem;
-use compsem_corpora::{Columns, Dependencies, NliLabel, NliPair, Sentence, Tree, Vocab, WordId};
+use compsem_corpora::{
+    Columns, Dependencies, NliLabel, NliPair, Sentence, Tokeniser, Tree, Vocab, WordId,
+};
 pub(crate) use labels::Labels;
 pub use read::{Omissions, Parses, ReadOptions, TooLong};
 use sha2::{Digest, Sha256};
@@ -48,6 +50,7 @@ pub struct Dataset {
     pub(crate) sentences_per_example: usize,
     /// Those that were named to read it.
     pub(crate) columns: Columns,
+    tokeniser: Tokeniser,
     omissions: Omissions,
 }
 
@@ -90,6 +93,7 @@ impl Dataset {
             has_passages: false,
             columns: Columns::default(),
             sentences_per_example,
+            tokeniser: Tokeniser::Current,
             omissions: Omissions::default(),
         }
     }
@@ -122,6 +126,11 @@ impl Dataset {
     /// Whether there are no examples.
     pub fn is_empty(&self) -> bool {
         self.examples.is_empty()
+    }
+
+    /// How its raw text was cut into tokens.
+    pub fn tokeniser(&self) -> Tokeniser {
+        self.tokeniser
     }
 
     /// What reading left out or changed.

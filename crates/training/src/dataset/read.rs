@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use compsem_corpora::{
-    Columns, Error as FileError, Labelled, LabelledOptions, LabelledReader, Sentence,
-};
+use compsem_corpora::{Columns, Labelled, LabelledOptions, LabelledReader, Sentence, Tokeniser};
+use compsem_files::Error as FileError;
 use serde::Serialize;
 
 use super::labels::{is_missing, parse_score};
@@ -58,6 +57,8 @@ pub struct ReadOptions {
     pub binary_sentiment: bool,
     /// Of the Sentiment Treebank, each distinct phrase and not only the whole sentences.
     pub phrases: bool,
+    /// How raw text is cut into tokens. To score a model, give [its own](crate::SentenceModel::tokeniser).
+    pub tokeniser: Tokeniser,
 }
 
 impl Default for ReadOptions {
@@ -78,6 +79,7 @@ impl ReadOptions {
             parses: encoder.parses(is_training),
             binary_sentiment: false,
             phrases: false,
+            tokeniser: Tokeniser::Current,
         }
     }
 
@@ -137,9 +139,11 @@ impl Dataset {
         (choices.binary_sentiment, choices.phrases) = (options.binary_sentiment, options.phrases);
         (choices.full_parses, choices.columns) =
             (options.parses == Parses::Full, options.columns.clone());
+        choices.tokeniser = options.tokeniser;
         let mut reader = LabelledReader::open(path, &choices)?;
         let mut dataset = Self::empty(reader.labels().into_iter().collect(), 0);
         (dataset.has_scores, dataset.columns) = (reader.has_scores(), choices.columns);
+        dataset.tokeniser = options.tokeniser;
         while options.limit != Some(dataset.len())
             && let Some(example) = reader.next().transpose()?
         {

@@ -5,7 +5,8 @@ use std::mem;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use compsem_corpora::{Error as FileError, Sentence, Vocab, read_sentences};
+use compsem_corpora::{Sentence, Vocab, read_sentences};
+use compsem_files::Error as FileError;
 use compsem_sentence_encoders::Pretext;
 
 use super::{Dataset, Labels};
@@ -26,7 +27,8 @@ impl Dataset {
             Self { has_passages: pretext.uses_neighbours(), ..Self::empty(Labels::default(), 1) };
         let (mut passage, mut left) = (Vec::new(), options.limit.unwrap_or(usize::MAX));
         require(left > 0, "the limit on examples must be at least 1")?;
-        read_sentences(path, options.max_tokens, |sentence, is_cut| {
+        text.tokeniser = options.tokeniser;
+        read_sentences(path, options.tokeniser, options.max_tokens, |sentence, is_cut| {
             let is_kept = !is_cut || options.too_long == TooLong::Truncate;
             text.omissions.skipped += usize::from(!is_kept);
             text.omissions.truncated += usize::from(is_kept && is_cut);

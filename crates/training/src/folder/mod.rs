@@ -8,7 +8,7 @@ mod run;
 use std::fs;
 use std::path::Path;
 
-use compsem_corpora::{Error as FileError, write_atomically};
+use compsem_files::{Error as FileError, write_atomically};
 use compsem_tensor::TensorFile;
 pub(crate) use run::RunFolder;
 use serde::de::DeserializeOwned;

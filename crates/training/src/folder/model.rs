@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use compsem_corpora::{Error as FileError, Vocab, write_atomically};
+use compsem_corpora::Vocab;
+use compsem_files::{Error as FileError, write_atomically};
 use compsem_tensor::{Kind, Random, Tensor, TensorFile};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};

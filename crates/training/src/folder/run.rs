@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use compsem_corpora::Error as FileError;
+use compsem_files::Error as FileError;
 use compsem_tensor::TensorFile;
 use serde_json::json;
 

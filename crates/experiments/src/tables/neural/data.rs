@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use compsem_corpora::{NliReader, Sentence, read_sentences};
+use compsem_corpora::{NliReader, Sentence, Tokeniser, read_sentences};
 use compsem_training::{Dataset, Parses, Pretext, ReadOptions, TooLong};
 
 use crate::Error;
@@ -186,7 +186,7 @@ impl<'a> Material<'a> {
         (options.max_tokens, options.too_long) = (MAX_TOKENS, TooLong::Skip);
         options.limit = Some(self.sources.settings.capped(sentences * self.growth) + spare);
         Ok(match Dataset::read_text(&path, pretext, &options) {
-            Err(compsem_training::Error::File(reason @ compsem_corpora::Error::File { .. })) => {
+            Err(compsem_training::Error::File(reason @ compsem_files::Error::File { .. })) => {
                 Err(format!("Missing: a corpus with sentences ({reason})."))
             }
             text => Ok((text?, name)),
@@ -210,7 +210,9 @@ impl<'a> Material<'a> {
                 break;
             }
         }
-        read_sentences(&path, MAX_TOKENS, |sentence, _| offer(sentence, &mut others))?;
+        read_sentences(&path, Tokeniser::Current, MAX_TOKENS, |sentence, _| {
+            offer(sentence, &mut others)
+        })?;
         if captions.len().min(others.len()) < 30 {
             return Ok(Err("Missing: ADNet needs at least 30 sentences of each form.".to_owned()));
         }

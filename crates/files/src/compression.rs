@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use crate::Error;
-
 enum Compression {
     Gzip,
     Zstd,
@@ -21,16 +19,24 @@ fn compression(path: &Path) -> Option<Compression> {
 
 /// The file's name without `.gz` or `.zst`.
 pub fn uncompressed_name(path: &Path) -> &Path {
-    let name = if compression(path).is_some() { path.file_stem() } else { path.file_name() };
+    let name = if is_compressed(path) { path.file_stem() } else { path.file_name() };
     name.map_or(path, Path::new)
 }
 
-/// The bytes of a file, decompressed if it is named `.gz` or `.zst`.
-pub fn open_decompressed(path: &Path) -> Result<Box<dyn Read + Send>, Error> {
-    let file = File::open(path).map_err(Error::io(path))?;
+/// The file's extension in lower case, once `.gz` or `.zst` is taken off. It is empty if there is none.
+pub fn extension(path: &Path) -> String {
+    uncompressed_name(path).extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}
+
+pub(crate) fn is_compressed(path: &Path) -> bool {
+    compression(path).is_some()
+}
+
+/// The bytes of `file`, decompressed as the name `path` asks.
+pub(crate) fn decompress(path: &Path, file: File) -> io::Result<Box<dyn Read + Send>> {
     Ok(match compression(path) {
         Some(Compression::Gzip) => Box::new(flate2::read::MultiGzDecoder::new(file)),
-        Some(Compression::Zstd) => Box::new(zstd::Decoder::new(file).map_err(Error::io(path))?),
+        Some(Compression::Zstd) => Box::new(zstd::Decoder::new(file)?),
         None => Box::new(file),
     })
 }

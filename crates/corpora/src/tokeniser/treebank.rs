@@ -47,7 +47,7 @@ const FUSED_WORDS: [(&str, usize); 6] =
 ///
 /// Punctuation and clitics stand alone, brackets become `-LRB-` and the like, and double quotes
 /// become two backticks or two apostrophes. Text that is already so tokenised stays as it is.
-pub fn tokenise(text: &str) -> Vec<String> {
+pub(super) fn tokenise(text: &str) -> Vec<String> {
     let text = text.trim().replace('’', "'").replace(SOFT_HYPHEN, "");
     let mut tokens = Vec::new();
     for found in TOKEN.find_iter(&text) {

@@ -41,16 +41,13 @@ impl Error {
         move |cause| Self::Io { path: path.to_owned(), cause }
     }
 
+    /// A problem with one line of `path`.
+    pub fn line(path: &Path, line: usize, problem: impl ToString) -> Self {
+        Self::Line { path: path.to_owned(), line, problem: problem.to_string() }
+    }
+
     /// A problem with the whole of `path`.
     pub fn file(path: &Path, problem: impl ToString) -> Self {
         Self::File { path: path.to_owned(), problem: problem.to_string() }
-    }
-}
-
-/// The start of `text`, for quoting in a message.
-pub(crate) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }

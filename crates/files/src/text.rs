@@ -1,0 +1,23 @@
+//! Users' text in messages, terminals and spreadsheets, where it must stay text.
+
+const EXCERPT_LETTERS: usize = 60;
+
+/// The start of `text`, for quoting in a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(EXCERPT_LETTERS) {
+        Some((end, _)) => format!("{}…", printable(&text[..end])),
+        None => printable(text),
+    }
+}
+
+/// `text` with `�` for each control character but the tab, so that a terminal does not obey it.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\t', "\u{fffd}")
+}
+
+/// A CSV cell that a spreadsheet will not run as a formula. A number stays as it is.
+pub fn spreadsheet_safe(text: &str) -> String {
+    let is_formula =
+        text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
+    if is_formula { format!("'{text}") } else { text.to_owned() }
+}
