@@ -36,6 +36,7 @@ pub use encoders::EncoderKind;
 pub use error::Error;
 pub use evaluation::Evaluation;
 pub use extensions::Extensions;
+pub use folder::model_files;
 pub use history::{Check, History};
 pub use inspection::Attended;
 pub use model::SentenceModel;

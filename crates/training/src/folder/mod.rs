@@ -6,7 +6,7 @@ mod model;
 mod run;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use compsem_files::{Error as FileError, write_atomically};
 use compsem_tensor::TensorFile;
@@ -26,6 +26,13 @@ const WEIGHTS: &str = "model.safetensors";
 const TARGETS: &str = "targets.safetensors";
 const CHECKPOINT: &str = "checkpoint.safetensors";
 const PREVIOUS_CHECKPOINT: &str = "checkpoint.previous.safetensors";
+
+/// Every file that a model's folder may hold, for a command that must not write over any of them.
+pub fn model_files(folder: &Path) -> Vec<PathBuf> {
+    let model = [CONFIG, VOCAB, WEIGHTS, TARGETS];
+    let run = [CHECKPOINT, PREVIOUS_CHECKPOINT, "settings.toml", "result.json"];
+    model.into_iter().chain(run).map(|name| folder.join(name)).collect()
+}
 
 fn check_version(path: &Path, version: Option<u64>) -> Result<(), FileError> {
     match version {
