@@ -7,8 +7,8 @@ mod compose;
 mod corpus;
 mod lexicon;
 mod phrase;
+mod stored;
 mod svo;
-mod tensor_file;
 mod train;
 
 pub use benchmarks::{

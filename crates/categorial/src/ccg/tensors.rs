@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use compsem_files::Error as FileError;
+use compsem_tensor::TensorFile;
 use ndarray::{ArrayD, Axis, Slice};
 
 use super::contraction::contract;
 use super::{Category, Derivation, Spaces, find_derivations, learned};
-use crate::tensor_file::TensorFile;
 use crate::{Error, Lexicon, require};
 
 /// Gives words their categories and tensors.
@@ -41,14 +41,14 @@ impl Tensors {
     /// Reads a trained lexicon, or any safetensors file whose tensors are named as in
     /// `eat (S\NP)/NP`. Each space then has the size that most of its axes have.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        Ok(Self::from_file(&TensorFile::open(path)?)
-            .map_err(|problem| FileError::file(path, problem))?)
+        let file = TensorFile::open(path)?;
+        if Lexicon::is_stored_in(&file) {
+            return Ok(Lexicon::from_file(&file, path)?.into());
+        }
+        Ok(Self::from_named_tensors(&file).map_err(|problem| FileError::file(path, problem))?)
     }
 
-    fn from_file(file: &TensorFile) -> Result<Self, String> {
-        if let Some(lexicon) = Lexicon::from_file(file)? {
-            return Ok(lexicon.into());
-        }
+    fn from_named_tensors(file: &TensorFile) -> Result<Self, String> {
         let mut tensors = Self::new(Spaces::new(0, 1));
         let mut votes = [(); 2].map(|()| BTreeMap::<usize, usize>::new());
         for name in file.names() {
@@ -60,7 +60,7 @@ impl Tensors {
                 })?;
             let category: Category =
                 category.parse().map_err(|error| format!("`{name}`: {error}"))?;
-            let tensor = file.array(&name)?;
+            let tensor = file.array(name).map_err(|error| error.to_string())?;
             for (space, &size) in category.shape(tensors.spaces).into_iter().zip(tensor.shape()) {
                 *votes[space].entry(size).or_default() += 1;
             }

@@ -5,13 +5,12 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Args;
 use compsem_categorial::ccg::{Derivation, Tensors, draw, read_auto};
-use compsem_files::write_atomically;
+use compsem_files::{OutputGate, write_atomically};
 use serde_json::json;
 
 use super::query::add_nearest;
 use crate::options::Common;
 use crate::output::Summary;
-use crate::vectors::check_outside;
 
 const SHOWN: usize = 8;
 
@@ -36,6 +35,9 @@ pub(crate) struct Derive {
 
 impl Derive {
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
+        if let Some(path) = &self.svg {
+            OutputGate::new(self.auto.iter().chain(&self.lexicon)).admit(path)?;
+        }
         let tensors = self.lexicon.as_deref().map(Tensors::load).transpose()?;
         let derivations = match (&self.auto, &tensors) {
             (Some(path), _) => read_auto(path)?,
@@ -45,10 +47,6 @@ impl Derive {
                 .derive(&self.phrase.join(" "), self.most)?,
         };
         if let Some(path) = &self.svg {
-            self.auto
-                .iter()
-                .chain(&self.lexicon)
-                .try_for_each(|input| check_outside(path, input))?;
             write_atomically(path, draw(&derivations).as_bytes())?;
         }
         for (derivation, number) in derivations.iter().zip(1..) {

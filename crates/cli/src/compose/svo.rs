@@ -4,14 +4,15 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Args, Subcommand};
-use compsem_categorial::{Benchmark, Lexicon, PhraseCorpus, SvoComparison, SvoConfig, SvoModel};
+use compsem_categorial::{Benchmark, PhraseCorpus, SvoComparison, SvoConfig, SvoModel};
 use compsem_corpora::PhraseKind;
 use compsem_datasets::StoreOptions;
+use compsem_files::OutputGate;
 use serde_json::{Value, json};
 
 use crate::options::Common;
 use crate::output::Summary;
-use crate::vectors::{check_outside, find_set, set};
+use crate::vectors::{find_set, set};
 
 const COMPARISONS: [(&str, SvoComparison); 3] = [
     ("verbs alone", SvoComparison::Verbs),
@@ -79,8 +80,7 @@ impl Train {
         set(&mut config.iterations, self.iterations);
         config.seed = seed;
         config.check()?;
-        Lexicon::check_path(&self.out)?;
-        check_outside(&self.out, &self.corpus)?;
+        OutputGate::new([&self.corpus]).admit(&self.out)?;
         let corpus = PhraseCorpus::read(&self.corpus, self.skip_bad, self.limit)?;
         let model = config.train(&corpus)?;
         model.save(&self.out)?;

@@ -5,17 +5,16 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use compsem_categorial::{
-    Benchmark, Learner, Lexicon, PhraseCorpus, TrainConfig, Trainer, Weighting,
-};
+use compsem_categorial::{Benchmark, Learner, PhraseCorpus, TrainConfig, Trainer, Weighting};
 use compsem_corpora::PhraseKind;
 use compsem_datasets::StoreOptions;
 use compsem_embeddings::{Model, WordVectors};
+use compsem_files::OutputGate;
 use serde_json::{Map, json};
 
 use crate::options::{Choice, Common, one_of};
 use crate::output::Summary;
-use crate::vectors::{check_outside, find_set, read_words, set, train_with_bar};
+use crate::vectors::{find_set, read_words, set, train_with_bar};
 
 const LEARNERS: &[Choice<Learner>] = &[
     ("ridge", Learner::Ridge, "ridge regression to two-step phrase vectors"),
@@ -164,9 +163,8 @@ impl Train {
         };
         config.check()?;
         with_flags(compsem_embeddings::TrainConfig::new(Model::SkipGram)).check()?;
-        Lexicon::check_path(&self.out)?;
         let inputs = [&self.dev, &self.only, &self.words.vectors].into_iter().flatten();
-        inputs.chain([&self.corpus]).try_for_each(|input| check_outside(&self.out, input))?;
+        OutputGate::new(inputs.chain([&self.corpus])).admit(&self.out)?;
         let dev = self
             .dev
             .map(|name| anyhow::Ok(Benchmark::read(&find_set(&name, &self.data)?)?))

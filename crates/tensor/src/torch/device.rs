@@ -2,7 +2,7 @@
 
 use tch::{Cuda, Device};
 
-use super::Error;
+use crate::Error;
 
 /// Finds `cpu`, `cuda` or `cuda:N`. A GPU that is not there is an error, never a quiet fallback.
 pub fn parse_device(name: &str) -> Result<Device, Error> {

@@ -2,7 +2,7 @@
 
 use tch::{Kind, Tensor};
 
-use super::Error;
+use crate::Error;
 
 /// The gradient of some rows of a table.
 #[derive(Debug)]

@@ -1,7 +1,8 @@
 //! Plain stochastic gradient descent.
 
+use super::Parameter;
 use super::gradients::{RowGradient, clipping_scale};
-use super::{Error, Parameter};
+use crate::Error;
 
 /// Gradient descent with clipping. It has no state to save.
 #[derive(Debug)]

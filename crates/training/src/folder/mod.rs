@@ -5,10 +5,9 @@
 mod model;
 mod run;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use compsem_files::{Error as FileError, write_atomically};
+use compsem_files::Error as FileError;
 use compsem_tensor::TensorFile;
 pub(crate) use run::RunFolder;
 use serde::de::DeserializeOwned;
@@ -48,16 +47,15 @@ fn check_version(path: &Path, version: Option<u64>) -> Result<(), FileError> {
     }
 }
 
-fn read_tensors(path: &Path) -> Result<TensorFile, FileError> {
-    let bytes = fs::read(path).map_err(FileError::io(path))?;
-    let file = TensorFile::from_bytes(&bytes).map_err(|error| FileError::file(path, error))?;
+fn read_tensors(path: &Path) -> Result<TensorFile<'static>, FileError> {
+    let file = TensorFile::open(path)?;
     check_version(path, header_value(path, &file, VERSION_KEY).ok())?;
     Ok(file)
 }
 
 fn write_tensors(path: &Path, mut file: TensorFile) -> Result<(), FileError> {
     file.set_metadata(VERSION_KEY, FORMAT_VERSION.to_string());
-    write_atomically(path, &file.to_bytes().map_err(|error| FileError::file(path, error))?)
+    file.save(path)
 }
 
 /// Header entries are JSON.
@@ -71,7 +69,7 @@ fn header_value<T: DeserializeOwned>(
     })
 }
 
-fn weights_of(model: &SentenceModel) -> TensorFile {
+fn weights_of(model: &SentenceModel) -> TensorFile<'static> {
     let mut file = TensorFile::default();
     for parameter in model.dense_parameters().iter().chain([&model.words]) {
         file.insert(parameter.name(), parameter);

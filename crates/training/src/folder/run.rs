@@ -31,7 +31,7 @@ fn latest_checkpoint(folder: &Path) -> Option<PathBuf> {
         .find(|path| path.exists())
 }
 
-fn read_checkpoint(path: &Path) -> Result<TensorFile, FileError> {
+fn read_checkpoint(path: &Path) -> Result<TensorFile<'static>, FileError> {
     let file = read_tensors(path)?;
     if file.metadata(CHECKSUM_KEY).is_some_and(|stored| stored != checksum(&file)) {
         return Err(FileError::file(path, "it is damaged: its checksum is wrong"));

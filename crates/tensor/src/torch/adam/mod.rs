@@ -5,8 +5,9 @@ mod update;
 use tch::Tensor;
 use update::Update;
 
+use super::Parameter;
 use super::gradients::{RowGradient, clipping_scale};
-use super::{Error, Parameter, TensorFile};
+use crate::{Error, TensorFile};
 
 #[derive(Debug)]
 struct Slot {
