@@ -3,21 +3,22 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
-use compsem_training::{Error, Parses, ReadOptions, Runtime, Sentence, SentenceModel, TooLong};
+use compsem_corpora::LabelledOptions;
+use compsem_training::{
+    Error, Parses, ReadOptions, Runtime, Sentence, SentenceModel, Task, TooLong,
+};
 
-use crate::input::{Rows, Sentences, Source};
+use crate::input::{Rows, Sentences, answer_rows};
 use crate::options::Lengths;
-
-const ROWS_AT_ONCE: usize = 512;
 
 #[derive(Args)]
 pub(crate) struct Questions {
     /// The folder that `compsem train` wrote
     pub(crate) model: PathBuf,
     #[command(flatten)]
-    sentences: Sentences,
+    pub(crate) sentences: Sentences,
     #[command(flatten)]
     lengths: Lengths,
 }
@@ -33,35 +34,30 @@ impl Questions {
         mut print: impl FnMut(Option<(&[Sentence], T)>) -> Result<()>,
     ) -> Result<()> {
         let options = self.lengths.read_options(model.config(), *runtime, false);
-        let mut source = self.sentences.open(model.columns(), options.parses, rows)?;
-        let at_once = if self.sentences.is_typed() { 1 } else { ROWS_AT_ONCE };
-        let (mut unanswered, mut unknown, mut is_finished) = (0, 0, false);
-        while !is_finished {
-            let (mut sentences, mut places) = (Vec::new(), Vec::new());
-            while places.len() < at_once && !is_finished {
-                match source.next_row()? {
-                    Some(row) => {
-                        let start = sentences.len();
-                        sentences.extend(admit(row, &options, &source)?);
-                        places.push(start..sentences.len());
-                    }
-                    None => is_finished = true,
+        ensure!(options.max_tokens > 0, "the limit on tokens must be at least 1");
+        let as_trained = LabelledOptions {
+            columns: model.columns().clone(),
+            tokeniser: model.tokeniser(),
+            full_parses: options.parses == Parses::Full,
+            expects_definitions: matches!(model.task(), Task::Words { .. }),
+            ..LabelledOptions::default()
+        };
+        let mut unanswered = 0;
+        let mut unknown = 0;
+        let is_unknown =
+            |sentence: &&Sentence| model.unknown_words(sentence) == sentence.tokens.len();
+        answer_rows(
+            self.sentences.open(as_trained, rows)?,
+            |row| admit(row, &options),
+            |rows| Ok(answer(model, &rows.concat())?),
+            |answered| {
+                match &answered {
+                    Some((row, _)) => unknown += row.iter().filter(is_unknown).count(),
+                    None => unanswered += 1,
                 }
-            }
-            unknown += sentences
-                .iter()
-                .filter(|sentence| model.unknown_words(sentence) == sentence.tokens.len())
-                .count();
-            let mut answers = answer(model, &sentences)?.into_iter();
-            for row in places.into_iter().map(|row| &sentences[row]) {
-                unanswered += usize::from(row.is_empty());
-                print(
-                    Some(row)
-                        .filter(|row| !row.is_empty())
-                        .and_then(|row| Some((row, answers.next()?))),
-                )?;
-            }
-        }
+                print(answered.map(|(row, found)| (row.as_slice(), found)))
+            },
+        )?;
         for (count, what) in [
             (unanswered, "rows left blank, being empty or skipped"),
             (unknown, "sentences with only unknown words"),
@@ -74,26 +70,23 @@ impl Questions {
     }
 }
 
-/// The row as the model can take it, or no sentences if it gets no answer.
-fn admit(mut row: Vec<Sentence>, options: &ReadOptions, source: &Source) -> Result<Vec<Sentence>> {
+/// The row as the model can take it, or `None` if it gets no answer.
+fn admit(mut row: Vec<Sentence>, options: &ReadOptions) -> Result<Option<Vec<Sentence>>> {
     let limit = options.max_tokens;
     for sentence in &mut row {
         let tokens = sentence.tokens.len();
         match options.too_long {
-            _ if tokens == 0 => return Ok(Vec::new()),
+            _ if tokens == 0 => return Ok(None),
             _ if tokens <= limit => {}
-            TooLong::Skip => return Ok(Vec::new()),
+            TooLong::Skip => return Ok(None),
             TooLong::Truncate => sentence.truncate(limit),
-            _ => {
-                let problem = format!(
-                    "this sentence has {tokens} tokens, and the limit is {limit}: see --too-long and --max-tokens"
-                );
-                return Err(source.error(problem).into());
-            }
+            _ => bail!(
+                "this sentence has {tokens} tokens, and the limit is {limit}: see --too-long and --max-tokens"
+            ),
         }
-        options.check_parse(sentence).map_err(|problem| source.error(problem))?;
+        options.check_parse(sentence).map_err(|problem| anyhow!(problem))?;
     }
-    Ok(row)
+    Ok(Some(row))
 }
 
 /// A sentence from the command line: text, or brackets if the model follows given trees.
@@ -104,7 +97,7 @@ pub(crate) fn typed_sentence(
 ) -> Result<Sentence> {
     let encoder = model.config().encoder;
     let sentence = match encoder.parses(false) {
-        Parses::Ignored => Sentence::from_text(text),
+        Parses::Ignored => Sentence::cut(text, model.tokeniser()),
         _ => Sentence::from_any_brackets(text)
             .map_err(|error| anyhow!("this model needs trees, and `{text}` is not one: {error}"))?,
     };

@@ -6,7 +6,8 @@ use clap::Args;
 use compsem_training::{Dataset, Omissions, Pretext, Task};
 use serde_json::json;
 
-use crate::options::{Common, ExampleColumns, Lengths};
+use crate::input::ExampleFlags;
+use crate::options::{Common, Lengths};
 use crate::output::Summary;
 
 #[derive(Args)]
@@ -20,7 +21,7 @@ pub(crate) struct Evaluate {
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
-    columns: ExampleColumns,
+    columns: ExampleFlags,
     #[command(flatten)]
     lengths: Lengths,
 }

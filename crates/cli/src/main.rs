@@ -1,5 +1,6 @@
 //! The `compsem` command: arguments in, tables out.
 
+mod advice;
 mod answers;
 mod attend;
 mod bert;
@@ -19,13 +20,13 @@ mod sentences;
 mod sweep;
 mod train;
 mod trees;
+mod vector_output;
 mod vectors;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use compsem_training::Error;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Compose word vectors into phrase and sentence meanings
 #[derive(Parser)]
@@ -81,8 +82,8 @@ enum Command {
     },
 }
 
-fn run() -> anyhow::Result<()> {
-    let matches = train::settings::with_config_file(Arguments::command().get_matches())?;
+fn run(typed: ArgMatches) -> anyhow::Result<()> {
+    let matches = train::settings::with_config_file(typed)?;
     let Arguments { command, common } = Arguments::from_arg_matches(&matches)?;
     match command {
         Command::Train(train) => train.run(&common, &matches),
@@ -108,37 +109,25 @@ fn run() -> anyhow::Result<()> {
     }
 }
 
+/// Whether the reader of our output has gone, as `head` does once it has enough.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let cause = match error.downcast_ref() {
+        Some(compsem_files::Error::Io { cause, .. }) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
 fn main() -> ExitCode {
     progress::start_logging();
-    let Err(error) = run() else { return ExitCode::SUCCESS };
-    if error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-    {
-        return ExitCode::SUCCESS;
+    let typed = Arguments::command().get_matches();
+    let command = typed.subcommand_name().unwrap_or_default().to_owned();
+    match run(typed) {
+        Err(error) if !is_closed_pipe(&error) => {
+            let advice = advice::advice(&error, &command).map(|advice| format!("\n{advice}"));
+            let _ = writeln!(io::stderr(), "error: {error:#}{}", advice.unwrap_or_default());
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
     }
-    // Libraries know nothing of flags.
-    let advice = match error.downcast_ref() {
-        Some(Error::TooLong { .. }) => {
-            "\nUse --too-long truncate or --too-long skip, or raise --max-tokens."
-        }
-        Some(Error::Empty { .. }) => "\nFill it in, or use --skip-empty.",
-        Some(Error::ScoreAsLabel { .. }) => {
-            "\nTo predict a number, name its column with --score-column."
-        }
-        Some(Error::Occupied(_)) => "\nChoose another --out, or replace it with --overwrite.",
-        _ if matches!(error.downcast_ref(), Some(compsem_embeddings::Error::NoWords { .. })) => {
-            "\nLower --min-count."
-        }
-        _ if matches!(
-            error.downcast_ref(),
-            Some(compsem_embeddings::Error::TooFewSentences(_))
-        ) =>
-        {
-            "\nGive --fit a file of more."
-        }
-        _ => "",
-    };
-    let _ = writeln!(io::stderr(), "error: {error:#}{advice}");
-    ExitCode::FAILURE
 }

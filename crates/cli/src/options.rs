@@ -5,9 +5,7 @@ use std::path::Path;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use compsem_training::{
-    Backend, Columns, Error, ModelConfig, ReadOptions, Runtime, SentenceModel, TooLong,
-};
+use compsem_training::{Backend, Error, ModelConfig, ReadOptions, Runtime, SentenceModel, TooLong};
 
 /// A name, what it stands for, and its help.
 pub(crate) type Choice<T> = (&'static str, T, &'static str);
@@ -98,54 +96,6 @@ impl Common {
 
     pub(crate) fn threads(&self) -> Option<NonZeroUsize> {
         self.threads.and_then(|threads| NonZeroUsize::new(threads.into()))
-    }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Columns of a table")]
-pub(crate) struct TextColumns {
-    /// The sentence, or the first of a pair [default: text, sentence1, premise and the like]
-    #[arg(long, value_name = "NAME")]
-    text_column: Option<String>,
-    /// The second of a pair [default: sentence2, hypothesis and the like; none after --text-column]
-    #[arg(long, value_name = "NAME")]
-    second_column: Option<String>,
-}
-
-impl TextColumns {
-    /// These, or if neither is given those that a model was trained with.
-    pub(crate) fn over(&self, saved: &Columns) -> Columns {
-        let mut columns = saved.clone();
-        if self.text_column.is_some() || self.second_column.is_some() {
-            (columns.text, columns.second) = (self.text_column.clone(), self.second_column.clone());
-        }
-        columns
-    }
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Columns of a table")]
-pub(crate) struct ExampleColumns {
-    #[command(flatten)]
-    text: TextColumns,
-    /// The label [default: label, gold_label, class and the like]
-    #[arg(long, value_name = "NAME")]
-    label_column: Option<String>,
-    /// A number to predict [default: score or similarity, if there is no label]
-    #[arg(long, value_name = "NAME", conflicts_with = "label_column")]
-    score_column: Option<String>,
-    /// Leave out and count the rows with an empty sentence, label or score
-    #[arg(long)]
-    skip_empty: bool,
-}
-
-impl ExampleColumns {
-    pub(crate) fn apply(&self, saved: &Columns, options: &mut ReadOptions) {
-        (options.columns, options.skip_empty) = (self.text.over(saved), self.skip_empty);
-        if self.label_column.is_some() || self.score_column.is_some() {
-            (options.columns.label, options.columns.score) =
-                (self.label_column.clone(), self.score_column.clone());
-        }
     }
 }
 

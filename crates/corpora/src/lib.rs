@@ -1,10 +1,11 @@
 #![doc = include_str!("../README.md")]
 
+mod columns;
 mod corpus;
 pub mod drawing;
+mod kind;
 mod labelled;
 mod nli;
-mod records;
 mod sentence;
 pub mod synthetic;
 mod tokeniser;
@@ -12,13 +13,13 @@ mod transfer;
 mod tree;
 mod vocab;
 
-#[doc(hidden)]
+pub use columns::Columns;
 pub use corpus::is_punctuation;
-pub use corpus::{CorpusEvent, CorpusFormat, CorpusOptions, TokenKind, corpus_files, read_corpus};
+pub use corpus::{CorpusEvent, CorpusOptions, TokenKind, corpus_files, read_corpus};
 pub use corpus::{ParsedReader, ParsedSentence, Phrase, PhraseKind, WordClass, read_sentences};
-pub use labelled::{Columns, Labelled, LabelledOptions, LabelledReader};
+pub use kind::InputKind;
+pub use labelled::{Labelled, LabelledOptions, LabelledReader, Targets};
 pub use nli::{NliLabel, NliPair, NliReader};
-pub use records::split_cells;
 pub use sentence::Sentence;
 pub use tokeniser::{Tokeniser, tokenise, written_forms};
 pub use transfer::TextExample;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use compsem_files::{Error, Lines, excerpt};
+use compsem_files::{Error, Field, Record, Records, excerpt};
 
-use crate::Sentence;
-use crate::records::{Field, Record, Records};
+use crate::kind::open_data;
+use crate::{Sentence, Tokeniser};
 
 fn fields() -> Vec<Field> {
     vec![
@@ -66,9 +66,9 @@ pub struct NliReader {
 }
 
 impl NliReader {
-    /// Opens `path`, which may be compressed: see [`Lines`].
+    /// Opens `path`, which may be compressed: see [`Lines`](compsem_files::Lines).
     pub fn open(path: &Path) -> Result<Self, Error> {
-        Ok(Self { records: Records::new(Lines::open(path)?, fields())?, line: 0, unlabelled: 0 })
+        Ok(Self { records: open_data(path, fields())?, line: 0, unlabelled: 0 })
     }
 
     /// How many pairs so far were labelled `-`, for want of a majority among their annotators.
@@ -82,12 +82,12 @@ impl NliReader {
     }
 
     fn read(&mut self) -> Result<Option<NliPair>, Error> {
-        while let Some(Record { line, values }) = self.records.read()? {
+        while let Some(Record { line, values, .. }) = self.records.read()? {
             self.line = line;
             if values[0] != "-" {
                 return pair(&values)
                     .map(Some)
-                    .map_err(|problem| self.records.lines.error_at(line, problem));
+                    .map_err(|problem| self.records.lines().error_at(line, problem));
             }
             self.unlabelled += 1;
         }
@@ -119,7 +119,7 @@ fn pair(values: &[String]) -> Result<NliPair, String> {
 }
 
 fn sentence(role: &str, text: &str, parse: &str) -> Result<Sentence, String> {
-    let sentence = Sentence::from_cells(role, text, parse, crate::Tokeniser::Current)?;
+    let sentence = Sentence::from_cells(role, text, parse, Tokeniser::Current)?;
     if sentence.tokens.is_empty() {
         return Err(format!("the {role} is empty"));
     }

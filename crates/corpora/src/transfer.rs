@@ -2,17 +2,15 @@
 
 use std::path::Path;
 
-use compsem_files::{Error, Lines, excerpt};
+use compsem_files::{Error, Field, Record, parse_number};
 
-use crate::records::{Field, Record, Records, split_cells};
+use crate::kind::open_data;
 use crate::{LabelledOptions, LabelledReader};
 
 const FIRST: &[&str] = &["sentence1", "sentence_a", "#1 string"];
 const SECOND: &[&str] = &["sentence2", "sentence_b", "#2 string"];
 const SCORE: &[&str] = &["score", "relatedness_score"];
 const LABEL: &[&str] = &["label", "entailment_judgment", "quality"];
-/// The STS benchmark has no header. Its rows are genre, file, year, id, score and two sentences.
-const STS_SCORE: usize = 4;
 
 /// A sentence or a pair, with its rating or label.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,31 +25,7 @@ pub struct TextExample<T> {
 impl TextExample<f64> {
     /// Reads the STS benchmark, SICK, or a table with `sentence1`, `sentence2` and `score`.
     pub fn read_rated_pairs(path: &Path) -> Result<Vec<Self>, Error> {
-        let rating = |cell: &str| {
-            let number = cell.replace(',', ".").parse().ok();
-            let number = number.filter(|number: &f64| number.is_finite());
-            number.ok_or_else(|| format!("the score `{}` is not a number", excerpt(cell)))
-        };
-        let mut lines = Lines::open(path)?;
-        let is_sts = lines.advance()? && lines.text().trim_start_matches('"').starts_with("main-");
-        if !is_sts {
-            return read_table(path, SCORE, rating);
-        }
-        let mut pairs = Vec::new();
-        lines.hold();
-        while lines.advance()? {
-            // In the benchmark's own files a quote is text, but a spreadsheet may quote every cell.
-            let quoted = lines.text().starts_with('"').then(|| split_cells(lines.text(), b'\t'));
-            let bare = || lines.text().split('\t').map(|cell| cell.trim().to_owned()).collect();
-            let cells = quoted.flatten().unwrap_or_else(bare);
-            let pair = match cells.get(STS_SCORE..) {
-                _ if cells.iter().all(|cell| cell.is_empty()) => continue,
-                Some([score, first, second, ..]) => pair([first, second], rating(score)),
-                _ => Err("expected 7 cells with tabs between them".to_owned()),
-            };
-            pairs.push(pair.map_err(|problem| lines.error(problem))?);
-        }
-        Ok(pairs)
+        read_table(path, SCORE, |cell| parse_number(cell, "score"))
     }
 }
 
@@ -90,10 +64,11 @@ fn read_table<T>(
     parse: impl Fn(&str) -> Result<T, String>,
 ) -> Result<Vec<TextExample<T>>, Error> {
     let fields = [FIRST, SECOND, target].map(Field::required).into();
-    let (mut records, mut pairs) = (Records::new(Lines::open(path)?, fields)?, Vec::new());
-    while let Some(Record { line, values }) = records.read()? {
+    let mut records = open_data(path, fields)?;
+    let mut pairs = Vec::new();
+    while let Some(Record { line, values, .. }) = records.read()? {
         let pair = pair([&values[0], &values[1]], parse(&values[2]));
-        pairs.push(pair.map_err(|problem| records.lines.error_at(line, problem))?);
+        pairs.push(pair.map_err(|problem| records.lines().error_at(line, problem))?);
     }
     Ok(pairs)
 }
@@ -121,7 +96,7 @@ mod tests {
         let first = "main-news\tf\t2012\t1\t2.5\ta\tb\n";
         for (row, problem) in [
             ("main-news\tf\t2012\t1\tNaN\ta\tb", ":2: the score `NaN`"),
-            ("main-news\tf\t2012\t1\t1\ta", ":2: expected 7 cells"),
+            ("main-news\tf\t2012\t1\t1\ta", ":2: this row has 6 cells, but the first row has 7"),
             ("main-news\tf\t2012\t1\t1\t\tb", ":2: a sentence is empty"),
         ] {
             assert!(rated(&format!("{first}{row}")).unwrap_err().contains(problem));

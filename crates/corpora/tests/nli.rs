@@ -43,7 +43,7 @@ fn bad_input_names_its_line_and_cause() {
         ("", "pairs.txt: the file is empty"),
         (
             "Title\nlabel,premise\na,b\n",
-            ":2: expected a JSON object or a header row, but no field is named `sentence2`",
+            ":2: the header lacks a column: no field is named `sentence2`",
         ),
         ("label,premise,premise,hypothesis\n", "two fields are named `premise`"),
         ("label,premise,hypothesis\n\n2,a,b\n", ":3: the label is `2`"),

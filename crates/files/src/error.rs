@@ -25,6 +25,26 @@ pub enum Error {
         /// What is wrong.
         problem: String,
     },
+    /// A table has no header, or lacks a column that is needed.
+    #[error("{}:{line}: {problem}", path.display())]
+    Columns {
+        /// The file.
+        path: PathBuf,
+        /// Counted from 1.
+        line: usize,
+        /// What is wrong.
+        problem: String,
+    },
+    /// The file could be of two kinds, so the caller must say which.
+    #[error("{}:{line}: {problem}", path.display())]
+    Kind {
+        /// The file.
+        path: PathBuf,
+        /// Counted from 1.
+        line: usize,
+        /// What is unclear.
+        problem: String,
+    },
     /// The file as a whole is wrong.
     #[error("{}: {problem}", path.display())]
     File {

@@ -5,10 +5,12 @@ use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use same_file::Handle;
 
 use crate::Error;
 use crate::compression::{decompress, is_compressed};
 
+pub(crate) const STANDARD_INPUT: &str = "standard input";
 pub(crate) const BUFFER_BYTES: usize = 1 << 16;
 
 /// The first bytes of files that users give by mistake, and what to tell them.
@@ -42,7 +44,9 @@ impl Input {
     /// nothing here reads is refused by its name.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let mut input = if path == "-" {
-            Self::from_reader("standard input".as_ref(), io::stdin())
+            let is_file = Handle::stdin().and_then(|stdin| stdin.as_file().metadata());
+            let is_stream = !is_file.is_ok_and(|found| found.is_file());
+            Self { is_stream, ..Self::from_reader(STANDARD_INPUT.as_ref(), io::stdin()) }
         } else {
             Self::from_file(path).map_err(Error::io(path))?
         };
@@ -77,7 +81,7 @@ impl Input {
         &self.path
     }
 
-    /// Whether it is standard input, a pipe or a device, whose bytes may be yet to come.
+    /// Whether it is a pipe, a terminal or another device, whose bytes may be yet to come.
     pub fn is_stream(&self) -> bool {
         self.is_stream
     }

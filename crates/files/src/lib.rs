@@ -5,6 +5,8 @@ mod error;
 mod gate;
 mod input;
 mod lines;
+mod records;
+mod table;
 mod text;
 mod version;
 mod write;
@@ -14,6 +16,10 @@ pub use error::Error;
 pub use gate::OutputGate;
 pub use input::{Input, read_text};
 pub use lines::{Lines, MAX_LINE_BYTES};
+pub use records::{ColumnNames, Field, Record, Records};
+pub use table::{
+    Header, MAX_TITLE_LINES, Row, Separators, Table, find_in_first_lines, parse_number, same_name,
+};
 pub use text::{excerpt, printable, spreadsheet_safe};
 pub use version::check_version;
 pub use write::{

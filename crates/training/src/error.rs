@@ -29,6 +29,8 @@ pub enum Error {
         tokens: usize,
         /// The limit.
         limit: usize,
+        /// Whether a pruned chart would have a higher one.
+        could_prune: bool,
     },
     /// A cell is empty, and [`ReadOptions::skip_empty`](crate::ReadOptions::skip_empty) is not set.
     #[error("{}:{line}: this example's {part} is missing", path.display())]

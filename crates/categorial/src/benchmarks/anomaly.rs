@@ -1,17 +1,15 @@
 //! Telling deviant adjective-noun phrases from acceptable ones (thesis §5.2.3).
 
-use std::path::Path;
-
 use compsem_corpora::PhraseKind;
 use compsem_eval_metrics::Welch;
-use compsem_files::Error as FileError;
+use compsem_files::{Error as FileError, Lines};
 
 use super::Coverage;
-use super::table::Table;
+use super::ratings::{Layout, Rated, RatingsHeader};
 use crate::arrays::{cosine, highest, stack};
 use crate::{Composer, Error, Phrase};
 
-const LAYOUTS: [&[&str]; 3] =
+pub(super) const LAYOUTS: [Layout; 3] =
     [&["phrase", "acceptability score"], &["phrase", "acceptability"], &["phrase", "score"]];
 const NEIGHBOURS: usize = 10;
 
@@ -40,29 +38,31 @@ impl AnomalySet {
     pub const NOUNS: usize = 10_000;
 
     /// Keeps the highest and the lowest tenth, with all that tie with them, so that a list of
-    /// zeros and ones is kept whole. `None` if the file has no such header.
-    pub(super) fn read(path: &Path) -> Result<Option<Self>, Error> {
-        let Some(mut table) = Table::open(path, &LAYOUTS)? else { return Ok(None) };
+    /// zeros and ones is kept whole.
+    pub(super) fn read(lines: Lines, header: RatingsHeader) -> Result<Self, Error> {
+        let path = lines.path().to_owned();
         let mut rows = Vec::new();
-        while let Some((cells, score)) = table.read()? {
+        for Rated { line, words: cells, rating: score } in header.read(lines)? {
             let words: Vec<&str> = cells[0].split_whitespace().collect();
             if words.len() != 2 {
-                return Err(table.lines.error("expected an adjective and a noun").into());
+                return Err(FileError::line(&path, line, "expected an adjective and a noun").into());
             }
             rows.push((score, Phrase::of_words(PhraseKind::AdjectiveNoun, &words)));
         }
         rows.sort_by(|a, b| a.0.total_cmp(&b.0));
         let tenth = rows.len().div_ceil(10);
         if tenth == 0 || rows[tenth - 1].0 == rows[rows.len() - tenth].0 {
-            return Err(
-                FileError::file(path, "its highest and lowest tenths have the same score").into()
-            );
+            return Err(FileError::file(
+                &path,
+                "its highest and lowest tenths have the same score",
+            )
+            .into());
         }
         let ranges = [rows[rows.len() - tenth].0..=f64::MAX, f64::MIN..=rows[tenth - 1].0];
         let groups = ranges.map(|range| {
             rows.iter().filter(|row| range.contains(&row.0)).map(|row| row.1.clone()).collect()
         });
-        Ok(Some(Self { groups }))
+        Ok(Self { groups })
     }
 
     /// Both measures.

@@ -1,9 +1,9 @@
 //! The sets that composition is scored on.
 
 mod anomaly;
+mod ratings;
 mod relpron;
 mod similarity;
-mod table;
 mod word_pairs;
 
 use std::collections::BTreeSet;
@@ -12,7 +12,8 @@ use std::path::Path;
 
 pub use anomaly::{AnomalyScore, AnomalySet};
 use compsem_corpora::{PhraseKind, Vocab};
-use compsem_files::Error as FileError;
+use compsem_files::{Error as FileError, Lines};
+use ratings::RatingsHeader;
 pub use relpron::{Relpron, RelpronScore, TermScore};
 use serde::Serialize;
 pub use similarity::{PhraseScore, PhraseSimilarity};
@@ -37,18 +38,24 @@ pub enum Benchmark {
 impl Benchmark {
     /// Finds the kind from the file's first lines.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        if let Some(sets) = PhraseSimilarity::read(path)? {
-            return Ok(Self::Similarity(sets));
+        let mut lines = Lines::open(path)?;
+        if let Some(header) = RatingsHeader::find(&mut lines, &similarity::LAYOUTS) {
+            return Ok(Self::Similarity(PhraseSimilarity::read(lines, header)?));
         }
-        if let Some(set) = AnomalySet::read(path)? {
-            return Ok(Self::Anomaly(set));
+        if let Some(header) = RatingsHeader::find(&mut lines, &anomaly::LAYOUTS) {
+            return Ok(Self::Anomaly(AnomalySet::read(lines, header)?));
         }
-        if let Some(set) = Relpron::read(path)? {
-            return Ok(Self::Relpron(set));
+        if Relpron::is_next(&mut lines) {
+            return Ok(Self::Relpron(Relpron::read(lines)?));
         }
+        if WordPairs::are_next(&mut lines) {
+            return Ok(Self::Words(WordPairs::read(lines)?));
+        }
+        // Looking ahead hides a first line that is not text, and moving to it does not.
+        lines.advance()?;
         let problem = "expected RELPRON, MEN's lemma form, or the header of Mitchell and Lapata's, \
                        Grefenstette and Sadrzadeh's or an ANVAN set, or `phrase,acceptability score`";
-        Ok(Self::Words(WordPairs::read(path)?.ok_or_else(|| FileError::file(path, problem))?))
+        Err(FileError::file(path, problem).into())
     }
 
     /// Whether a model can be scored on it.

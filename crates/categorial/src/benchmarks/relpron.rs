@@ -1,18 +1,15 @@
 //! RELPRON (Rimell, Maillard, Polajnar and Clark 2016): terms, and relative clauses that describe them.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use compsem_corpora::PhraseKind;
 use compsem_embeddings::SentenceEncoder;
 use compsem_eval_metrics::{Mean, Ranking, paired_permutation};
-use compsem_files::Lines;
+use compsem_files::{Lines, find_in_first_lines};
 
 use super::Coverage;
 use crate::arrays::cosine;
 use crate::{Composer, Error, Phrase, require};
-
-const MAX_TITLE_LINES: usize = 20;
 
 /// Properties, each with its term.
 #[derive(Debug, Clone, PartialEq)]
@@ -80,20 +77,21 @@ fn mean(values: impl Iterator<Item = f64>) -> Mean {
 }
 
 impl Relpron {
-    /// `None` if none of the first lines starts with SBJ or OBJ.
-    pub(super) fn read(path: &Path) -> Result<Option<Self>, Error> {
-        let (mut lines, mut properties, mut titles) = (Lines::open(path)?, Vec::new(), 0);
-        while titles <= MAX_TITLE_LINES && lines.advance()? {
+    /// Whether one of the first lines starts with SBJ or OBJ.
+    pub(super) fn is_next(lines: &mut Lines) -> bool {
+        find_in_first_lines(lines, |_, line| {
+            looks_like_property(&line.to_lowercase()).then_some(())
+        })
+        .is_some()
+    }
+
+    pub(super) fn read(mut lines: Lines) -> Result<Self, Error> {
+        let mut properties = Vec::new();
+        while lines.advance()? {
             let line = lines.text().to_lowercase();
-            let fields =
-                line.split(|letter: char| letter.is_whitespace() || ",;|\":".contains(letter));
-            let fields: Vec<&str> = fields.filter(|field| !field.is_empty()).collect();
-            if fields.first().is_none_or(|first| first.starts_with('#')) {
-                continue;
-            }
-            let looks_like_one = ["sbj", "obj"].contains(&fields[0]) || line.contains("_v");
-            if properties.is_empty() && !looks_like_one {
-                titles += 1;
+            let fields = fields_of(&line);
+            let is_title = properties.is_empty() && !looks_like_property(&line);
+            if is_title || fields.first().is_none_or(|first| first.starts_with('#')) {
                 continue;
             }
             properties.push(property(&fields).ok_or_else(|| {
@@ -102,7 +100,7 @@ impl Relpron {
                 )
             })?);
         }
-        Ok((!properties.is_empty()).then_some(Self { properties }))
+        Ok(Self { properties })
     }
 
     /// Only the subject or only the object relative clauses, if there are any.
@@ -170,6 +168,20 @@ impl Relpron {
             })
         });
         RelpronScore { terms: terms.collect(), mrr, coverage }
+    }
+}
+
+fn fields_of(line: &str) -> Vec<&str> {
+    let fields = line.split(|letter: char| letter.is_whitespace() || ",;|\":".contains(letter));
+    fields.filter(|field| !field.is_empty()).collect()
+}
+
+/// Whether a line in lower case is meant as a property, and is no title or comment.
+fn looks_like_property(line: &str) -> bool {
+    match fields_of(line).first() {
+        Some(&("sbj" | "obj")) => true,
+        Some(first) => !first.starts_with('#') && line.contains("_v"),
+        None => false,
     }
 }
 

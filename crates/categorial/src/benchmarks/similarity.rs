@@ -2,19 +2,18 @@
 //! Sadrzadeh's, and the two of adjective-noun-verb-adjective-noun (ANVAN) sentences.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use compsem_corpora::PhraseKind::{self, *};
 use compsem_eval_metrics::{Spearman, paired_permutation};
-use compsem_files::Error as FileError;
+use compsem_files::{Error as FileError, Lines};
 use rayon::prelude::*;
 
 use super::Coverage;
-use super::table::Table;
+use super::ratings::{Layout, Rated, RatingsHeader};
 use crate::arrays::cosine;
 use crate::{Composer, Error, Parameters, Phrase};
 
-const LAYOUTS: [&[&str]; 4] = [
+pub(super) const LAYOUTS: [Layout; 4] = [
     &["type", "s1lemma1", "s1lemma2", "s2lemma1", "s2lemma2", "rating"],
     &["verb", "landmark", "noun", "input"],
     &["verb", "landmark", "subject", "object", "input"],
@@ -73,26 +72,31 @@ fn rated(
 }
 
 impl PhraseSimilarity {
-    /// `None` if the file has no such header.
-    pub(super) fn read(path: &Path) -> Result<Option<Vec<Self>>, Error> {
-        let Some(mut table) = Table::open(path, &LAYOUTS)? else { return Ok(None) };
+    /// One set for each construction that the file has.
+    pub(super) fn read(lines: Lines, header: RatingsHeader) -> Result<Vec<Self>, Error> {
+        let path = lines.path().to_owned();
+        let layout = header.layout;
         let mut sets = BTreeMap::<PhraseKind, BTreeMap<[Phrase; 2], Vec<f64>>>::new();
-        while let Some((words, rating)) = table.read()? {
+        for Rated { line, words, rating } in header.read(lines)? {
             let words: Vec<&str> = words.iter().map(String::as_str).collect();
-            let pair = pair(table.layout, &words).ok_or_else(|| {
-                table.lines.error("the type must be adjectivenouns, compoundnouns or verbobjects")
+            let pair = pair(layout, &words).ok_or_else(|| {
+                FileError::line(
+                    &path,
+                    line,
+                    "the type must be adjectivenouns, compoundnouns or verbobjects",
+                )
             })?;
             let kind = pair[0].kind.expect("it has arguments");
             sets.entry(kind).or_default().entry(pair).or_default().push(rating);
         }
         if sets.is_empty() {
-            return Err(FileError::file(path, "it has no rows").into());
+            return Err(FileError::file(&path, "it has no rows").into());
         }
         let set = |(kind, pairs): (_, BTreeMap<_, _>)| {
             let (pairs, ratings) = pairs.into_iter().unzip();
             Self { kind, pairs, ratings }
         };
-        Ok(Some(sets.into_iter().map(set).collect()))
+        Ok(sets.into_iter().map(set).collect())
     }
 
     /// Its construction.

@@ -1,10 +1,8 @@
 //! The similarity of nouns and of adjectives, on MEN's lemma form (thesis §5.1.3 and §5.2.1).
 
-use std::path::Path;
-
 use compsem_corpora::PhraseKind;
 use compsem_embeddings::SimilaritySet;
-use compsem_files::Lines;
+use compsem_files::{Lines, find_in_first_lines};
 use compsem_tensor::Random;
 use compsem_tensor::kernels::kmeans;
 use ndarray::Axis;
@@ -26,18 +24,18 @@ pub struct WordPairs {
 }
 
 impl WordPairs {
-    /// `None` if none of the first lines has a tagged word such as `sun-n`.
-    pub(super) fn read(path: &Path) -> Result<Option<Self>, Error> {
-        let (mut lines, mut is_tagged) = (Lines::open(path)?, false);
-        while !is_tagged && lines.number() <= 20 && lines.advance()? {
-            let line = lines.text().to_lowercase();
+    /// Whether one of the first lines has a tagged word such as `sun-n`.
+    pub(super) fn are_next(lines: &mut Lines) -> bool {
+        let is_tagged = |line: &str| {
             let mut cells = line.split([' ', '\t', ',', ';', '|', '"']);
-            is_tagged = cells.any(|cell| cell.ends_with("-n") || cell.ends_with("-j"));
-        }
-        if !is_tagged {
-            return Ok(None);
-        }
-        let set = SimilaritySet::read(path)?;
+            cells.any(|cell| cell.ends_with("-n") || cell.ends_with("-j"))
+        };
+        find_in_first_lines(lines, |_, line| is_tagged(&line.to_lowercase()).then_some(()))
+            .is_some()
+    }
+
+    pub(super) fn read(lines: Lines) -> Result<Self, Error> {
+        let set = SimilaritySet::from_lines(lines)?;
         let tagged = |tag, phrase: fn(&str) -> Phrase| {
             let pairs = set.pairs().iter().filter_map(|(words, rating)| {
                 let [first, second] =
@@ -48,7 +46,7 @@ impl WordPairs {
         };
         let adjectives =
             tagged("-j", |word| Phrase::of_words(PhraseKind::AdjectiveNoun, &[word, ""]));
-        Ok(Some(Self { nouns: tagged("-n", Phrase::word), adjectives }))
+        Ok(Self { nouns: tagged("-n", Phrase::word), adjectives })
     }
 
     /// The nouns, by the cosine of their vectors.

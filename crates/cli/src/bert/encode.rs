@@ -7,10 +7,9 @@ use compsem_tensor::Device;
 
 use super::Checkpoint;
 use super::texts::Texts;
-use crate::encode::VectorOutput;
+use crate::input::answer_rows;
 use crate::options::Common;
-
-const TEXTS_AT_ONCE: usize = 512;
+use crate::vector_output::VectorOutput;
 
 #[derive(Args)]
 pub(crate) struct Encode {
@@ -26,24 +25,17 @@ pub(crate) struct Encode {
 
 impl Encode {
     pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
-        let mut texts = self.texts.open()?;
         let bert = self.checkpoint.load(&self.data, device)?;
-        self.output.write(bert.size(), common.json, |write| {
-            loop {
-                let (mut lines, mut pieces) = (vec![texts.line()], Vec::new());
-                while pieces.len() < TEXTS_AT_ONCE && texts.advance()? {
-                    lines.push(texts.line());
-                    pieces.push(texts.pieces(&bert)?);
-                }
-                for (vector, gap) in bert.encode(&pieces).into_iter().zip(lines.windows(2)) {
-                    // A blank line keeps its row.
-                    (gap[0] + 1..gap[1]).try_for_each(|_| write(None))?;
-                    write(Some(vector))?;
-                }
-                if pieces.len() < TEXTS_AT_ONCE {
-                    return Ok(());
-                }
-            }
+        let inputs = bert.files().iter().chain([&self.texts.sentences.file]);
+        let writer = self.output.prepare(inputs, common.json)?;
+        let source = self.texts.open()?;
+        writer.write(bert.size(), |write| {
+            answer_rows(
+                source,
+                |row| self.texts.pieces(&row, &bert),
+                |pieces| Ok(bert.encode(pieces)),
+                |answer| write(answer.as_ref().map(|(_, vector)| vector.as_slice())),
+            )
         })
     }
 }

@@ -24,11 +24,11 @@ pub(crate) struct Patterns {
 
 impl Patterns {
     pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
-        let (texts, bert) = (self.texts.open()?, self.checkpoint.load(&self.data, device)?);
+        let bert = self.checkpoint.load(&self.data, device)?;
         let shape @ [layers, width] = bert.shape();
         let heads = Heads::all(layers).within(shape)?;
         let mut counts = vec![[0_usize; Pattern::ALL.len()]; heads.len()];
-        let total = texts.each(|text| {
+        let total = self.texts.each(|text| {
             let pieces = text.pieces(&bert)?;
             let trace = bert.trace(&pieces);
             for (&head, counts) in heads.iter().zip(&mut counts) {
@@ -88,12 +88,11 @@ pub(crate) struct Compare {
 
 impl Compare {
     pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
-        let texts = self.texts.open()?;
         let (bert, other) =
             (self.checkpoint.load(&self.data, device)?, load(&self.other, &self.data, device)?);
         let [layers, width] = bert.shape();
         let mut sums = vec![0.0; layers * width];
-        let total = texts.each(|text| {
+        let total = self.texts.each(|text| {
             let pieces = [text.pieces(&bert)?, text.pieces(&other)?];
             ensure!(
                 pieces[0].names() == pieces[1].names(),

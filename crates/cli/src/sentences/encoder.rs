@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use compsem_embeddings::{ComposedWords, Composition, CompositionConfig, WordVectors};
-use compsem_files::Lines;
 
+use crate::input::{InputFlags, Rows, Source, as_raw_text, raw_text};
 use crate::options::{Choice, one_of};
 use crate::vectors::set;
 
@@ -23,9 +23,9 @@ pub(super) struct Method {
     /// How to compose [default: own]
     #[arg(long, value_parser = one_of(METHODS))]
     method: Option<Composition>,
-    /// tfidf, sif, gem: take statistics from this file's lines [default: the sentences themselves]
+    /// tfidf, sif, gem: take statistics from this file's sentences [default: the sentences themselves]
     #[arg(long, value_name = "FILE", requires = "method")]
-    fit: Option<PathBuf>,
+    pub(super) fit: Option<PathBuf>,
     /// sif: the probability of a word that weighs a half [default: 0.001]
     #[arg(long, value_name = "A", requires = "method")]
     smoothing: Option<f64>,
@@ -42,8 +42,13 @@ impl Method {
         self.method.is_some()
     }
 
-    /// The encoder, and its method's name.
-    pub(super) fn load(&self, path: &Path, seed: u64) -> anyhow::Result<(ComposedWords, &str)> {
+    /// The encoder, and its method's name. `reading` says how to read the file for `--fit`.
+    pub(super) fn load(
+        &self,
+        path: &Path,
+        seed: u64,
+        reading: &InputFlags,
+    ) -> anyhow::Result<(ComposedWords, &str)> {
         let vectors = WordVectors::load(path)?;
         let usual = if vectors.is_extended() { Composition::Own } else { Composition::Mean };
         let mut config = CompositionConfig::new(self.method.unwrap_or(usual));
@@ -54,18 +59,17 @@ impl Method {
             METHODS.iter().find(|choice| choice.1 == config.method).map_or("", |choice| choice.0);
         let encoder = ComposedWords::new(vectors, config)?;
         let Some(path) = &self.fit else { return Ok((encoder, name)) };
-        let lines = read_lines(path)?;
+        let lines = read_texts(reading.open(path, as_raw_text(), Rows::EachSentence)?)?;
         let texts = lines.iter().map(String::as_str).filter(|text| !text.is_empty());
         Ok((encoder.fitted_to(&Vec::from_iter(texts)), name))
     }
 }
 
-/// A blank line between others is kept, so that rows keep their lines' numbers.
-pub(super) fn read_lines(path: &Path) -> anyhow::Result<Vec<String>> {
-    let (mut lines, mut texts) = (Lines::open(path)?, Vec::new());
-    while lines.advance()? {
-        texts.resize(lines.number() - 1, String::new());
-        texts.push(lines.text().to_owned());
+/// The text of every row, with empty ones in their places.
+pub(super) fn read_texts(mut source: Source) -> anyhow::Result<Vec<String>> {
+    let mut texts = Vec::new();
+    while let Some(row) = source.next_row()? {
+        texts.extend(row.iter().map(raw_text));
     }
     Ok(texts)
 }

@@ -84,7 +84,7 @@ impl Evaluate {
             (Box::new(StoredVectors::load(path, &harness)?), "stored")
         } else {
             common.start()?;
-            let (encoder, method) = self.method.load(path, common.seed)?;
+            let (encoder, method) = self.method.load(path, common.seed, &Default::default())?;
             (Box::new(encoder), method)
         };
         let scores = harness.score(&*encoder, common.seed)?;

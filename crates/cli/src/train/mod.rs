@@ -15,7 +15,8 @@ use compsem_files::write_atomically;
 use compsem_training::{Columns, Dataset, Runtime, Training};
 use flags::{ModelFlags, ScheduleFlags};
 
-use crate::options::{Common, ExampleColumns, Lengths};
+use crate::input::ExampleFlags;
+use crate::options::{Common, Lengths};
 use crate::progress::TrainingBar;
 
 /// In a model's folder, once its run has ended.
@@ -69,7 +70,7 @@ pub(crate) struct Train {
     #[arg(long)]
     phrases: bool,
     #[command(flatten)]
-    columns: ExampleColumns,
+    columns: ExampleFlags,
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]

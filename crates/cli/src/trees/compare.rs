@@ -9,7 +9,7 @@ use compsem_eval_metrics::Spread;
 use compsem_experiments::Treebank;
 use serde_json::json;
 
-use crate::input::Source;
+use crate::input::{InputFlags, Source};
 use crate::options::Common;
 use crate::output::Summary;
 
@@ -22,6 +22,8 @@ pub(crate) struct Compare {
     /// Compare trees whose words differ, as long as their lengths agree
     #[arg(long)]
     ignore_words: bool,
+    #[command(flatten)]
+    reading: InputFlags,
 }
 
 impl Compare {
@@ -60,7 +62,7 @@ impl Compare {
             self.files.iter().filter(|&file| file == "-").count() < 2,
             "only one file can be standard input"
         );
-        let sources = self.files.iter().map(|file| Source::of_trees(file));
+        let sources = self.files.iter().map(|file| Source::of_trees(file, &self.reading));
         let mut sources = sources.collect::<Result<Vec<_>, _>>()?;
         let mut trees = vec![Vec::new(); sources.len()];
         loop {

@@ -1,9 +1,8 @@
 //! `compsem trees make`.
 
 use clap::{Args, ValueEnum};
-use compsem_corpora::{Columns, Tree};
+use compsem_corpora::{LabelledOptions, Tree};
 use compsem_tensor::Random;
-use compsem_training::Parses;
 
 use super::printer::{Format, Printer};
 use crate::input::{Rows, Sentences};
@@ -37,10 +36,9 @@ pub(crate) struct Make {
 
 impl Make {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
-        let (mut source, mut printer) = (
-            self.sentences.open(&Columns::default(), Parses::Ignored, Rows::single(self.both))?,
-            Printer::new(self.format, common.json),
-        );
+        let mut source =
+            self.sentences.open(LabelledOptions::default(), Rows::single(self.both))?;
+        let mut printer = Printer::new(self.format, common.json);
         let mut random = Random::new(common.seed);
         while let Some([sentence]) = source.next_row()?.as_deref() {
             let leaves = sentence.tokens.len();

@@ -7,7 +7,7 @@ pub(crate) mod printer;
 use clap::{Args, Subcommand};
 use printer::{Format, Printer};
 
-use crate::input::Source;
+use crate::input::{InputFlags, Source};
 use crate::options::Common;
 
 #[derive(Subcommand)]
@@ -28,6 +28,8 @@ pub(crate) struct Show {
     /// How to write the trees
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    #[command(flatten)]
+    reading: InputFlags,
 }
 
 impl Trees {
@@ -35,9 +37,9 @@ impl Trees {
         match self {
             Self::Compare(compare) => compare.run(common),
             Self::Make(make) => make.run(common),
-            Self::Show(Show { file, format }) => {
-                let (mut source, mut printer) =
-                    (Source::of_trees(&file)?, Printer::new(format, common.json));
+            Self::Show(Show { file, format, reading }) => {
+                let mut source = Source::of_trees(&file, &reading)?;
+                let mut printer = Printer::new(format, common.json);
                 while let Some((tokens, tree)) = source.next_tree()? {
                     printer.print(&tokens, &tree, None).map_err(|error| source.explain(error))?;
                 }

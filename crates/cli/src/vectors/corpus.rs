@@ -4,14 +4,17 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use compsem_corpora::{CorpusEvent, CorpusFormat, CorpusOptions, TokenKind, read_corpus};
+use compsem_corpora::{
+    Columns, CorpusEvent, CorpusOptions, InputKind, TokenKind, Tokeniser, read_corpus,
+};
 use compsem_files::Error;
 
+use crate::input::InputFlags;
 use crate::options::{Choice, one_of};
 
-const FORMATS: &[Choice<CorpusFormat>] = &[
-    ("text", CorpusFormat::Text, "plain text or WikiExtractor output"),
-    ("conll", CorpusFormat::Conll, "CoNLL-U or CoNLL-X"),
+const FORMATS: &[Choice<InputKind>] = &[
+    ("text", InputKind::Text, "plain text or WikiExtractor output"),
+    ("conll", InputKind::Conll, "CoNLL-U or CoNLL-X"),
 ];
 
 const TOKENS: &[Choice<TokenKind>] = &[
@@ -23,15 +26,14 @@ const TOKENS: &[Choice<TokenKind>] = &[
 #[derive(Args)]
 #[command(next_help_heading = "Corpus")]
 pub(crate) struct Corpus {
-    /// A file or a folder of text, WikiExtractor output or CoNLL; plain, .gz or .zst
+    /// A file or a folder of text, WikiExtractor output, CoNLL, tables or treebanks; plain, .gz or .zst
     #[arg(value_name = "CORPUS")]
     pub(super) path: PathBuf,
     /// The files' format [default: found from each file]
-    #[arg(long, value_parser = one_of(FORMATS))]
-    format: Option<CorpusFormat>,
-    /// Plain text already has a sentence on each line and spaces between tokens
-    #[arg(long)]
-    tokenised: bool,
+    #[arg(long, value_parser = one_of(FORMATS), conflicts_with = "input")]
+    format: Option<InputKind>,
+    #[command(flatten)]
+    reading: InputFlags,
     /// What stands for a word
     #[arg(long, default_value = "form", value_parser = one_of(TOKENS))]
     tokens: TokenKind,
@@ -48,15 +50,15 @@ pub(crate) struct Corpus {
 
 impl Corpus {
     pub(super) fn options(&self) -> CorpusOptions {
-        let mut options = CorpusOptions::default();
-        options.format = self.format;
-        options.tokens = self.tokens;
-        if self.tokenised {
-            options.tokeniser = compsem_corpora::Tokeniser::Spaces;
+        CorpusOptions {
+            format: self.format.or(self.reading.kind()),
+            columns: self.reading.columns(&Columns::default()),
+            tokeniser: self.reading.tokeniser(Tokeniser::Current),
+            tokens: self.tokens,
+            lowercase: !self.keep_case,
+            punctuation: !self.no_punctuation,
+            skip_bad: self.skip_bad,
         }
-        (options.lowercase, options.punctuation, options.skip_bad) =
-            (!self.keep_case, !self.no_punctuation, self.skip_bad);
-        options
     }
 
     pub(super) fn print_tokens(&self) -> anyhow::Result<()> {
@@ -74,9 +76,7 @@ impl Corpus {
                 .try_for_each(|piece| output.write_all(piece.as_bytes()))
                 .map_err(Error::io("standard output".as_ref()))
         });
-        match result {
-            Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            other => Ok(other.map(|_skipped| output.flush())??),
-        }
+        result?;
+        Ok(output.flush()?)
     }
 }

@@ -1,6 +1,7 @@
 //! Running text as a stream of tokens, in memory that does not grow with the corpus.
 
 mod conll;
+mod examples;
 mod parsed;
 mod phrases;
 mod sentences;
@@ -8,24 +9,15 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
-use compsem_files::{Error, Lines, uncompressed_name};
+use compsem_files::{Error, Lines};
 pub use parsed::{ParsedReader, ParsedSentence, WordClass};
 pub use phrases::{Phrase, PhraseKind};
 pub use sentences::read_sentences;
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::Tokeniser;
-
-/// How a corpus file is laid out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub enum CorpusFormat {
-    /// Plain text, or WikiExtractor's output with `<doc>` tags or as JSON.
-    Text,
-    /// CoNLL-U or CoNLL-X.
-    Conll,
-}
+use crate::kind::{Clues, FileKind};
+use crate::{Columns, InputKind, Tokeniser};
 
 /// What stands for a word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -41,10 +33,12 @@ pub enum TokenKind {
 
 /// How to turn a corpus into tokens.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct CorpusOptions {
-    /// `None` takes each file's format from its name or its first lines.
-    pub format: Option<CorpusFormat>,
+    /// What the files hold. `None` tells that from each file's name and first lines.
+    pub format: Option<InputKind>,
+    /// The columns that hold the text, where a file is a table.
+    #[serde(skip_serializing_if = "has_usual_columns", serialize_with = "serialize_columns")]
+    pub columns: Columns,
     /// How raw text is cut into tokens. With [`Tokeniser::Spaces`], each line is one sentence.
     pub tokeniser: Tokeniser,
     /// What stands for a word.
@@ -57,10 +51,23 @@ pub struct CorpusOptions {
     pub skip_bad: bool,
 }
 
+fn has_usual_columns(columns: &Columns) -> bool {
+    *columns == Columns::default()
+}
+
+/// The options describe a corpus to a cache, which must also know whether a table had a header.
+fn serialize_columns<S: serde::Serializer>(
+    columns: &Columns,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    (columns, columns.no_header).serialize(serializer)
+}
+
 impl Default for CorpusOptions {
     fn default() -> Self {
         Self {
             format: None,
+            columns: Columns::default(),
             tokeniser: Tokeniser::Current,
             tokens: TokenKind::Form,
             lowercase: true,
@@ -85,6 +92,9 @@ pub enum CorpusEvent<'a> {
 
 /// The file itself, or a folder's files at any depth in order of name, without hidden ones.
 pub fn corpus_files(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    if path == "-" {
+        return Ok(vec![path.to_owned()]);
+    }
     let is_visible = |entry: &walkdir::DirEntry| {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
@@ -119,14 +129,17 @@ pub fn read_corpus(
     };
     let mut skipped = 0;
     for file in corpus_files(path)? {
-        match options.format.map_or_else(|| format_of(&file), Ok)? {
-            CorpusFormat::Conll => skipped += conll::read(Lines::open(&file)?, &mut sink)?,
-            CorpusFormat::Text if options.tokens == TokenKind::Form => {
-                text::read(Lines::open(&file)?.in_pieces(), &mut sink)?
+        let mut lines = Lines::open(&file)?;
+        match kind_of(&mut lines, options)? {
+            FileKind::Conll => skipped += conll::read(lines, &mut sink)?,
+            _ if options.tokens != TokenKind::Form => {
+                return Err(Error::file(&file, "this is not CoNLL, and lemmas need a CoNLL file"));
             }
-            CorpusFormat::Text => {
-                return Err(Error::file(&file, "this is plain text, and lemmas need a CoNLL file"));
+            FileKind::Text => text::read(lines.in_pieces(), &mut sink)?,
+            FileKind::Json if examples::are_articles(&mut lines, options) => {
+                text::read(lines.in_pieces(), &mut sink)?
             }
+            kind => examples::read(lines, kind, &mut sink)?,
         }
         sink.end_document()?;
     }
@@ -136,19 +149,15 @@ pub fn read_corpus(
     Ok(skipped)
 }
 
-fn format_of(path: &Path) -> Result<CorpusFormat, Error> {
-    let extension = uncompressed_name(path).extension().unwrap_or_default().to_ascii_lowercase();
-    if extension.as_encoded_bytes().starts_with(b"conll") {
-        return Ok(CorpusFormat::Conll);
-    }
-    if !path.is_file() {
-        return Err(Error::file(path, "a pipe cannot be read twice, so its format must be given"));
-    }
-    let mut lines = Lines::open(path)?.in_pieces();
-    while lines.advance()? && lines.text().starts_with('#') {}
-    let is_conll = lines.text().starts_with(['0', '1'])
-        && lines.text().split('\t').count() >= conll::MIN_COLUMNS;
-    Ok(if is_conll { CorpusFormat::Conll } else { CorpusFormat::Text })
+fn kind_of(lines: &mut Lines, options: &CorpusOptions) -> Result<FileKind, Error> {
+    let clues = Clues {
+        declared: options.format,
+        usual: InputKind::Text,
+        columns: &options.columns,
+        expects_definitions: false,
+        is_conversation: false,
+    };
+    FileKind::of(lines, &clues)
 }
 
 /// Whether a token has no letter or digit, or stands for a bracket.

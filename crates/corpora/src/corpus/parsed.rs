@@ -6,7 +6,8 @@ use compsem_files::{Error, Lines};
 use serde::{Deserialize, Serialize};
 
 use super::conll::{Column, Sentences, Words};
-use super::{CorpusFormat, corpus_files, format_of, is_punctuation, spell};
+use super::{CorpusOptions, corpus_files, is_punctuation, kind_of, spell};
+use crate::kind::FileKind;
 
 const RELATIVE_PRONOUNS: [&str; 4] = ["that", "which", "who", "whom"];
 
@@ -23,7 +24,7 @@ impl ParsedReader {
     pub fn open(path: &Path, skip_bad: bool) -> Result<Self, Error> {
         let files = corpus_files(path)?;
         for file in files.iter().filter(|file| file.is_file()) {
-            if format_of(file)? != CorpusFormat::Conll {
+            if kind_of(&mut Lines::open(file)?, &CorpusOptions::default())? != FileKind::Conll {
                 return Err(Error::file(
                     file,
                     "this is not CoNLL-U or CoNLL-X: parse the text first, or leave this file out",

@@ -7,17 +7,17 @@ use std::path::Path;
 use compsem_files::Error;
 
 use super::{CorpusEvent, CorpusOptions, read_corpus};
-use crate::{Sentence, Tokeniser};
+use crate::Sentence;
 
 /// Shows `visit` each sentence of a corpus, in its own letter case, until it breaks. One of more
 /// than `max_tokens` comes cut to that length, with `true` beside it.
 pub fn read_sentences(
     path: &Path,
-    tokeniser: Tokeniser,
+    options: &CorpusOptions,
     max_tokens: usize,
     mut visit: impl FnMut(Sentence, bool) -> ControlFlow<()>,
 ) -> Result<(), Error> {
-    let options = CorpusOptions { tokeniser, lowercase: false, ..CorpusOptions::default() };
+    let options = CorpusOptions { lowercase: false, ..options.clone() };
     let (mut tokens, mut is_cut, mut has_stopped) = (Vec::new(), false, false);
     let outcome = read_corpus(path, &options, |event| {
         match event {

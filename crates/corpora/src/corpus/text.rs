@@ -41,7 +41,7 @@ pub(super) fn read(mut lines: Lines, sink: &mut Sink) -> Result<(), Error> {
     Ok(())
 }
 
-fn words(text: &str, sink: &mut Sink) -> Result<(), Error> {
+pub(super) fn words(text: &str, sink: &mut Sink) -> Result<(), Error> {
     if sink.options.tokeniser == Tokeniser::Spaces {
         return text.split_ascii_whitespace().try_for_each(|word| sink.token(word, None));
     }

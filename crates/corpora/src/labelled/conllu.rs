@@ -1,7 +1,7 @@
 //! CoNLL-U whose examples each begin with a comment such as `# label = positive`. A sentence
 //! without that comment is the second of a pair.
 
-use compsem_files::{Error, Lines, excerpt, uncompressed_name};
+use compsem_files::{Error, Lines, excerpt};
 
 use super::{Labelled, Source};
 use crate::{Dependencies, Sentence};
@@ -19,12 +19,6 @@ struct Parsed {
     sentence: Sentence,
     label: Option<String>,
     line: usize,
-}
-
-pub(super) fn starts(lines: &Lines) -> bool {
-    let extension =
-        uncompressed_name(lines.path()).extension().unwrap_or_default().to_ascii_lowercase();
-    extension.as_encoded_bytes().starts_with(b"conll") || label_in(lines.text()).is_some()
 }
 
 fn label_in(line: &str) -> Option<&str> {

@@ -24,11 +24,14 @@ fn is_header(line: &str) -> bool {
     line.trim().eq_ignore_ascii_case("source\ttarget")
 }
 
-pub(super) fn starts(line: &str) -> bool {
+/// Whether a file's first line is ListOps. A lone digit is an expression only where data is expected.
+pub(crate) fn is_listops(line: &str, is_data: bool) -> bool {
+    let Some([_, expression]) = cells(line) else { return is_header(line) };
+    let expression = expression.to_ascii_uppercase();
+    let operator = expression.trim_start_matches(['(', ' ', '\u{a0}']);
     let has_operator =
-        ["[MAX", "[MIN", "[MED", "[SM"].iter().any(|name| line.to_ascii_uppercase().contains(name));
-    let is_bare_digit = cells(line).is_some_and(|[_, expression]| expression.len() == 1);
-    is_header(line) || is_bare_digit || (has_operator && !line.starts_with('{'))
+        ["[MAX", "[MIN", "[MED", "[SM"].iter().any(|name| operator.starts_with(name));
+    has_operator || (is_data && matches!(expression.as_bytes(), [b'0'..=b'9']))
 }
 
 impl Source for ListOpsFile {

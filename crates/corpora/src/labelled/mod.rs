@@ -1,24 +1,29 @@
-//! Labelled sentences and pairs, from the file of any task.
+//! Sentences and pairs, with their labels, from a file of any kind.
 
 mod conllu;
 mod definitions;
 mod listops;
 mod sentiment;
 mod table;
+mod text;
 
-use std::path::Path;
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
 
-pub use table::Columns;
+use compsem_files::{Error, Lines, find_in_first_lines};
+pub(crate) use definitions::WORDNET_FILES;
+pub(crate) use listops::is_listops;
+pub(crate) use table::open_records;
+pub(crate) use text::FASTTEXT_LABEL;
+use unicode_normalization::UnicodeNormalization;
 
-use compsem_files::{Error, Lines};
-
-use crate::{Sentence, Tokeniser};
+use crate::kind::{Clues, FileKind};
+use crate::{Columns, InputKind, Sentence, Tokeniser, TreeReader};
 
 /// One example.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Labelled {
-    /// One sentence or two. An empty cell gives one with no tokens.
+    /// One sentence or two. An empty cell gives one with no tokens, and an empty row gives none.
     pub sentences: Vec<Sentence>,
     /// The gold label, the score as it was written, or the word that is defined. It may be empty.
     pub label: String,
@@ -28,25 +33,47 @@ pub struct Labelled {
 
 /// What to take from a file that offers a choice.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct LabelledOptions {
-    /// Of a table, the columns that do not have their usual names.
+    /// What the file holds. `None` tells that from its name and its first lines.
+    pub input: Option<InputKind>,
+    /// The columns of a table that do not have their usual names.
     pub columns: Columns,
-    /// Of a table, only the sentences: it needs no labels.
+    /// Whether only the sentences are wanted, so that the file needs no labels.
     pub text_only: bool,
-    /// Of a table, also the pairs that are labelled `-`.
-    pub every_row: bool,
-    /// Of SNLI's and MultiNLI's two parses, the parser's own in place of the binary one.
+    /// Whether to give empty rows too, as examples with no sentences.
+    pub keeps_empty_rows: bool,
+    /// Whether to give the pairs that are labelled `-` too.
+    pub keeps_unlabelled: bool,
+    /// Whether a tab in a line of text parts the sentences of a pair.
+    pub splits_at_tabs: bool,
+    /// Whether a file that shows no sign of its kind holds trees, and not text.
+    pub expects_trees: bool,
+    /// Whether a file named `.tok` holds definitions even though no labels are wanted.
+    pub expects_definitions: bool,
+    /// Whether a table's sentences come from their text even where it has their parses.
+    pub ignores_parses: bool,
+    /// Whether to take the parser's own trees from SNLI and MultiNLI, and not the binary ones.
     pub full_parses: bool,
-    /// Of the Sentiment Treebank, only negative against positive, without the neutral items.
+    /// Whether the Sentiment Treebank is only negative against positive, without the neutral items.
     pub binary_sentiment: bool,
-    /// Of the Sentiment Treebank, each distinct phrase and not only the whole sentences.
+    /// Whether the Sentiment Treebank gives each distinct phrase, and not only whole sentences.
     pub phrases: bool,
     /// How raw text is cut into tokens.
     pub tokeniser: Tokeniser,
 }
 
-trait Source {
+/// What a table's column of targets holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Targets {
+    /// Labels, or words that are defined.
+    Labels,
+    /// Labels, as far as the column's name says. A fraction among them suggests scores.
+    PresumedLabels,
+    /// Numbers to predict.
+    Scores,
+}
+
+trait Source: Send {
     fn read(&mut self) -> Result<Option<Labelled>, Error>;
 
     /// The task's labels, or none if the file is free to name its own.
@@ -54,9 +81,8 @@ trait Source {
         Vec::new()
     }
 
-    /// `None` unless it is a table.
-    fn has_scores(&self) -> Option<bool> {
-        None
+    fn targets(&self) -> Targets {
+        Targets::Labels
     }
 
     fn unlabelled(&self) -> usize {
@@ -64,53 +90,137 @@ trait Source {
     }
 }
 
-/// Streams the examples of any task's file.
-///
-/// Its first line shows it to be ListOps, the Sentiment Treebank, or CoNLL-U with `# label = …`
-/// comments. Its name shows it to hold definitions: `.tok`, `.json`, or WordNet's `data.noun` and
-/// the like, alone or in their folder. Any other file is JSON Lines or a table with a header.
-pub struct LabelledReader(Box<dyn Source>);
+/// Streams the examples of a table, JSON, fastText's lines, ListOps, a treebank, CoNLL-U or a file
+/// of definitions. Where no labels are wanted, it reads plain lines of text too.
+pub struct LabelledReader {
+    source: Box<dyn Source>,
+    path: PathBuf,
+    is_stream: bool,
+    options: LabelledOptions,
+    /// The lines of empty rows that have been read, and then the row that follows them.
+    empty_rows: VecDeque<usize>,
+    after_empty_rows: Option<Result<Labelled, Error>>,
+}
 
 impl LabelledReader {
-    /// Opens `path`, which may be compressed: see [`Lines`].
+    /// Opens `path`, which may be compressed: see [`Lines`]. A folder must be WordNet's.
     pub fn open(path: &Path, options: &LabelledOptions) -> Result<Self, Error> {
-        if let Some(definitions) = definitions::open(path)? {
-            return Ok(Self(definitions));
+        if path.is_dir() {
+            let source = definitions::WordNet::in_folder(path, options.tokeniser)?;
+            return Ok(Self::reading(Box::new(source), path, false, options));
         }
         let mut lines = Lines::open(path)?;
-        if !lines.advance()? {
-            return Err(Error::file(lines.path(), "the file is empty"));
+        let usual = match options {
+            LabelledOptions { text_only: false, .. } => InputKind::Data,
+            LabelledOptions { expects_trees: true, .. } => InputKind::Trees,
+            _ => InputKind::Text,
+        };
+        let clues = Clues {
+            declared: options.input,
+            usual,
+            columns: &options.columns,
+            expects_definitions: options.expects_definitions,
+            is_conversation: options.text_only && !options.expects_trees,
+        };
+        let kind = FileKind::of(&mut lines, &clues)?;
+        Self::of_kind(lines, kind, options)
+    }
+
+    pub(crate) fn of_kind(
+        mut lines: Lines,
+        kind: FileKind,
+        options: &LabelledOptions,
+    ) -> Result<Self, Error> {
+        let path = lines.path().to_owned();
+        let is_stream = lines.is_stream();
+        let source: Box<dyn Source> = match kind {
+            FileKind::Text | FileKind::FastText => Box::new(text::TextLines::new(lines, options)),
+            FileKind::Trees if options.text_only => Box::new(TreeReader::new(lines)),
+            FileKind::Trees => {
+                let is_rated =
+                    find_in_first_lines(&mut lines, |_, line| Some(sentiment::starts(line)));
+                if is_rated != Some(true) {
+                    return Err(Error::file(
+                        &path,
+                        "this is a treebank, and its sentences have no labels",
+                    ));
+                }
+                Box::new(sentiment::Sentiment::new(lines, options.clone()))
+            }
+            FileKind::Conll => Box::new(conllu::Conllu::new(lines)),
+            FileKind::ListOps => Box::new(listops::ListOpsFile(lines)),
+            FileKind::Definitions => Box::new(definitions::Hill::new(lines, options.tokeniser)),
+            FileKind::WordNet => Box::new(definitions::WordNet::in_file(lines, options.tokeniser)),
+            FileKind::Table | FileKind::Sts | FileKind::Json => {
+                Box::new(table::Table::new(lines, kind, options)?)
+            }
+        };
+        Ok(Self::reading(source, &path, is_stream, options))
+    }
+
+    fn reading(
+        source: Box<dyn Source>,
+        path: &Path,
+        is_stream: bool,
+        options: &LabelledOptions,
+    ) -> Self {
+        Self {
+            source,
+            path: path.to_owned(),
+            is_stream,
+            options: options.clone(),
+            empty_rows: VecDeque::new(),
+            after_empty_rows: None,
         }
-        lines.hold();
-        Ok(Self(if sentiment::starts(lines.text()) {
-            Box::new(sentiment::Sentiment::new(lines, options.clone()))
-        } else if listops::starts(lines.text()) {
-            Box::new(listops::ListOpsFile(lines))
-        } else if conllu::starts(&lines) {
-            Box::new(conllu::Conllu::new(lines))
-        } else {
-            Box::new(table::Table::new(lines, options)?)
-        }))
     }
 
-    /// Whether each [`Labelled::label`] should be a number to predict.
-    pub fn has_scores(&self) -> bool {
-        self.0.has_scores() == Some(true)
+    /// The name that errors give the file.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
-    /// Whether the file has named columns.
-    pub fn is_table(&self) -> bool {
-        self.0.has_scores().is_some()
+    /// Whether the file is a pipe or a terminal, whose rows may be yet to come.
+    pub fn is_stream(&self) -> bool {
+        self.is_stream
+    }
+
+    /// What each [`Labelled::label`] is.
+    pub fn targets(&self) -> Targets {
+        self.source.targets()
     }
 
     /// The task's labels in their usual order, or none if the file is free to name its own.
     pub fn labels(&self) -> Vec<String> {
-        self.0.labels()
+        self.source.labels()
     }
 
     /// How many items so far were left out for having no label in this task.
     pub fn unlabelled(&self) -> usize {
-        self.0.unlabelled()
+        self.source.unlabelled()
+    }
+
+    fn read(&mut self) -> Option<Result<Labelled, Error>> {
+        // Editors and spreadsheets leave empty rows at the end of a file, so there they wait to see
+        // whether more follows. A stream's writer may be waiting too, and gets every row at once.
+        while self.after_empty_rows.is_none() {
+            match self.source.read().transpose()? {
+                Ok(row) if row.sentences.is_empty() && !self.options.keeps_empty_rows => {}
+                Ok(row) if row.sentences.is_empty() && !self.is_stream => {
+                    self.empty_rows.push_back(row.line)
+                }
+                other => self.after_empty_rows = Some(other),
+            }
+        }
+        match self.empty_rows.pop_front() {
+            Some(line) => Some(Ok(Labelled::empty(line))),
+            None => self.after_empty_rows.take(),
+        }
+    }
+}
+
+impl Labelled {
+    fn empty(line: usize) -> Self {
+        Self { sentences: Vec::new(), label: String::new(), line }
     }
 }
 
@@ -118,6 +228,21 @@ impl Iterator for LabelledReader {
     type Item = Result<Labelled, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.read().transpose()
+        let mut example = self.read()?;
+        // A model of the first release has its labels as they were written.
+        if let Ok(Labelled { label, .. }) = &mut example
+            && !label.is_ascii()
+            && self.options.tokeniser != Tokeniser::FirstRelease
+        {
+            *label = label.nfc().collect();
+        }
+        Some(example)
+    }
+}
+
+impl Source for TreeReader {
+    fn read(&mut self) -> Result<Option<Labelled>, Error> {
+        let tree = self.next().transpose()?;
+        Ok(tree.map(|tree| Labelled { sentences: vec![tree], ..Labelled::empty(self.line()) }))
     }
 }

@@ -44,8 +44,24 @@ impl AnalogySet {
         let mut sections = Vec::new();
         for file in corpus_files(path)?.iter().filter(|file| *file == path || is_text(file)) {
             let folder = file.parent().and_then(Path::file_name).filter(|_| file != path);
-            read_file(file, &folder.unwrap_or("all".as_ref()).to_string_lossy(), &mut sections)?;
+            read_file(
+                Lines::open(file)?,
+                &folder.unwrap_or("all".as_ref()).to_string_lossy(),
+                &mut sections,
+            )?;
         }
+        Self::checked(path, sections)
+    }
+
+    /// Reads Google's file or one BATS file, which is open.
+    pub(super) fn from_lines(lines: Lines) -> Result<Self, Error> {
+        let path = lines.path().to_owned();
+        let mut sections = Vec::new();
+        read_file(lines, "all", &mut sections)?;
+        Self::checked(&path, sections)
+    }
+
+    fn checked(path: &Path, sections: Vec<Section>) -> Result<Self, Error> {
         if sections.is_empty() {
             return Err(FileError::file(path, "it holds no analogies").into());
         }
@@ -59,8 +75,13 @@ impl AnalogySet {
     }
 }
 
-fn read_file(path: &Path, category: &str, sections: &mut Vec<Section>) -> Result<(), FileError> {
-    let (mut lines, earlier, mut has_tabs) = (Lines::open(path)?, sections.len(), None);
+fn read_file(
+    mut lines: Lines,
+    category: &str,
+    sections: &mut Vec<Section>,
+) -> Result<(), FileError> {
+    let earlier = sections.len();
+    let mut has_tabs = None;
     while lines.advance()? {
         let line = lines.text().trim_ascii();
         if let Some(name) = line.strip_prefix(':').map(str::trim) {
@@ -76,7 +97,7 @@ fn read_file(path: &Path, category: &str, sections: &mut Vec<Section>) -> Result
             continue;
         }
         if sections.len() == earlier {
-            let name = uncompressed_name(path).with_extension("").display().to_string();
+            let name = uncompressed_name(lines.path()).with_extension("").display().to_string();
             sections.push(Section {
                 name,
                 category: category.to_owned(),

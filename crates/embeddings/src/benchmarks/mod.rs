@@ -3,6 +3,7 @@
 mod analogy_files;
 mod analogy_scores;
 mod nonces;
+mod rated_pairs;
 mod similarity;
 
 use std::path::Path;
@@ -28,17 +29,14 @@ pub enum Benchmark {
 impl Benchmark {
     /// A folder, a file that opens with `: section`, or one of two words a line is an analogy set.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let mut is_analogy = true;
-        if !path.is_dir() {
-            let mut lines = Lines::open(path)?;
-            while is_analogy && lines.advance()? && !lines.text().trim_start().starts_with(':') {
-                is_analogy = similarity::rated_pair(lines.text()).is_none();
-            }
+        if path.is_dir() {
+            return Ok(Self::Analogy(AnalogySet::read(path)?));
         }
-        Ok(if is_analogy {
-            Self::Analogy(AnalogySet::read(path)?)
+        let mut lines = Lines::open(path)?;
+        Ok(if rated_pairs::are_next(&mut lines) {
+            Self::Similarity(SimilaritySet::from_lines(lines)?)
         } else {
-            Self::Similarity(SimilaritySet::read(path)?)
+            Self::Analogy(AnalogySet::from_lines(lines)?)
         })
     }
 }

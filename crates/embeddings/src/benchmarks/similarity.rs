@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use compsem_corpora::split_cells;
 use compsem_eval_metrics::Spearman;
-use compsem_files::{Error as FileError, Lines};
+use compsem_files::Lines;
 
+use super::rated_pairs;
 use crate::query::{Unit, dot};
 use crate::{Error, WordVectors};
 
@@ -30,75 +30,16 @@ pub struct SimilarityScore {
     pub total: usize,
 }
 
-/// A row's two words, its rating and the rating's column. The rating is the first number after
-/// the words, which passes over SimLex's part of speech.
-pub(super) fn rated_pair(line: &str) -> Option<([String; 2], f64, usize)> {
-    let separators: &[u8] = if line.contains(['\t', ';', ',', '|']) { b"\t;,|" } else { b" " };
-    separators.iter().find_map(|&separator| {
-        let mut cells = split_cells(line.trim_ascii(), separator)?;
-        cells.retain(|cell| separator != b' ' || !cell.is_empty());
-        // Where commas do not separate cells, one in a number is a decimal comma.
-        let number = |cell: &str| {
-            cell.replace(',', ".").parse().ok().filter(|rating: &f64| rating.is_finite())
-        };
-        // pandas and R number their rows in a first column.
-        if cells.len() > 3 && number(&cells[0]).is_some() && number(&cells[2]).is_none() {
-            cells.remove(0);
-        }
-        let (column, rating) = cells
-            .iter()
-            .enumerate()
-            .skip(2)
-            .find_map(|(column, cell)| Some((column, number(cell)?)))?;
-        cells[..2]
-            .iter()
-            .all(|word| !word.is_empty())
-            .then(|| ([cells[0].clone(), cells[1].clone()], rating, column))
-    })
-}
-
-fn is_header(line: &str) -> bool {
-    let line = line.to_lowercase();
-    let mut names = line.split(|letter: char| !letter.is_alphabetic());
-    names.any(|name| ["word", "score", "rating", "similarity"].contains(&name))
-}
-
 impl SimilaritySet {
-    /// Reads rows of two words and a rating. A header may stand above them, and a title above that.
+    /// Reads rows of two words and a rating. A header may name their columns, in any order, and a
+    /// title may stand above it.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let (mut lines, mut pairs, mut rating_column) = (Lines::open(path)?, Vec::new(), None);
-        // The first line that is not a row, until a header shows it to have been a title.
-        let (mut unexplained, mut has_header) = (None, false);
-        while lines.advance()? {
-            let line = lines.text();
-            if line.starts_with('#') || line.chars().all(|letter| "\t;,| \"".contains(letter)) {
-                continue;
-            }
-            // WordSim's own header goes on to number its raters.
-            match rated_pair(line).filter(|(words, ..)| !words[0].eq_ignore_ascii_case("word 1")) {
-                Some((words, rating, column))
-                    if unexplained.is_none() && column == *rating_column.get_or_insert(column) =>
-                {
-                    pairs.push((words, rating))
-                }
-                None if pairs.is_empty() && is_header(line) => {
-                    (unexplained, has_header) = (None, true)
-                }
-                None if pairs.is_empty() && !has_header => {
-                    unexplained = unexplained.or(Some(lines.number()))
-                }
-                _ => {
-                    let problem = "expected two words and then a rating, or a header such as `word1,word2,score`";
-                    return Err(lines
-                        .error_at(unexplained.unwrap_or(lines.number()), problem)
-                        .into());
-                }
-            }
-        }
-        if pairs.is_empty() {
-            return Err(FileError::file(path, "no row has two words and a rating").into());
-        }
-        Ok(Self { pairs })
+        Self::from_lines(Lines::open(path)?)
+    }
+
+    /// As [`read`](Self::read), from a file that is open.
+    pub fn from_lines(lines: Lines) -> Result<Self, Error> {
+        Ok(Self { pairs: rated_pairs::read(lines)? })
     }
 
     /// The pairs as they were written, with their ratings.

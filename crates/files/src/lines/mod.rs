@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use pieces::{End, Pieces};
 
-use crate::input::NOT_UTF8;
+use crate::input::{NOT_UTF8, STANDARD_INPUT};
 use crate::{Error, Input};
 
 /// The longest line, or row of a table, unless a reader says otherwise.
@@ -159,9 +159,15 @@ impl Lines {
         &self.path
     }
 
-    /// Whether the lines come from standard input, a pipe or a device.
+    /// Whether the lines come from a pipe, a terminal or another device, and may be yet to come.
     pub fn is_stream(&self) -> bool {
         self.is_stream
+    }
+
+    /// Whether it has a name that could say what it holds, as standard input and most pipes do not.
+    pub fn is_named(&self) -> bool {
+        self.path != Path::new(STANDARD_INPUT)
+            && (!self.is_stream || self.path.extension().is_some())
     }
 
     /// An error at the current line.

@@ -1,8 +1,10 @@
 //! The labels of a task, and scores as people write them.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use compsem_corpora::Vocab;
+use compsem_files::parse_number;
 
 /// A message lists no more than these.
 const QUOTED: usize = 12;
@@ -30,6 +32,18 @@ impl Labels {
 
     pub(crate) fn number(&self, label: &str) -> Option<usize> {
         Some(self.keys.id(&plain(label).to_lowercase())?.index())
+    }
+
+    /// The first label that is a list of other labels, as `shipping,price` is beside `shipping` and
+    /// `price`. Python writes such a list as `['shipping', 'price']`.
+    pub(super) fn first_list(&self) -> Option<usize> {
+        let bare = |label: &str| label.trim_matches([' ', '[', ']', '\'', '"']).to_lowercase();
+        let singles: HashSet<String> = self.names.iter().map(|name| bare(name)).collect();
+        self.names.iter().position(|name| {
+            let separators = [',', ';', '|'];
+            name.contains(separators)
+                && name.split(separators).all(|part| singles.contains(&bare(part)))
+        })
     }
 
     pub(crate) fn names(&self) -> &[String] {
@@ -70,10 +84,8 @@ pub(super) fn parse_score(cell: &str) -> Result<f32, String> {
             "the comma in the score `{cell}` could mark thousands or decimals: use a point"
         ));
     }
-    let score = cell.replace(',', ".").replace('−', "-").parse().ok();
-    score
-        .filter(|score: &f32| score.is_finite())
-        .ok_or_else(|| format!("the score `{cell}` is not a number"))
+    let score = parse_number(cell, "score")? as f32;
+    if score.is_finite() { Ok(score) } else { Err(format!("the score `{cell}` is too large")) }
 }
 
 #[cfg(test)]

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
-use compsem_corpora::{Columns, Labelled, LabelledOptions, LabelledReader, Sentence, Tokeniser};
-use compsem_files::Error as FileError;
+use compsem_corpora::{
+    Columns, InputKind, Labelled, LabelledOptions, LabelledReader, Sentence, Targets, Tokeniser,
+};
+use compsem_files::{Error as FileError, excerpt};
 use serde::Serialize;
 
 use super::labels::{is_missing, parse_score};
@@ -45,11 +47,15 @@ pub struct ReadOptions {
     pub limit: Option<usize>,
     /// The longest sentence allowed: a chart's time is cubic in it.
     pub max_tokens: usize,
+    /// Whether the encoder has a whole chart, and would take longer sentences with a pruned one.
+    pub could_prune: bool,
     /// What to do with a longer one.
     pub too_long: TooLong,
     /// Whether to leave out an example with an empty sentence, label or score, and not refuse it.
     pub skip_empty: bool,
-    /// Of a table, the columns that do not have their usual names.
+    /// What the file holds. `None` tells that from its name and its first lines.
+    pub input: Option<InputKind>,
+    /// The columns of a table that do not have their usual names.
     pub columns: Columns,
     /// Which parses to keep.
     pub parses: Parses,
@@ -73,8 +79,10 @@ impl ReadOptions {
         Self {
             limit: None,
             max_tokens: encoder.max_tokens(runtime),
+            could_prune: encoder.has_chart(),
             too_long: TooLong::Refuse,
             skip_empty: false,
+            input: None,
             columns: Columns::default(),
             parses: encoder.parses(is_training),
             binary_sentiment: false,
@@ -86,7 +94,13 @@ impl ReadOptions {
     /// The same for an encoder with all its settings.
     pub fn for_model(model: &ModelConfig, runtime: Runtime, is_training: bool) -> Self {
         let (max_tokens, parses) = (model.max_tokens(runtime), model.parses(is_training));
-        Self { max_tokens, parses, ..Self::for_encoder(model.encoder, runtime, is_training) }
+        let could_prune = model.encoder.has_chart() && model.extensions.max_span.is_none();
+        Self {
+            max_tokens,
+            could_prune,
+            parses,
+            ..Self::for_encoder(model.encoder, runtime, is_training)
+        }
     }
 
     /// Says what is wrong if the sentence lacks the parse that is needed.
@@ -135,27 +149,38 @@ impl Dataset {
     pub fn read(path: &Path, options: &ReadOptions) -> Result<Self, Error> {
         require(options.max_tokens > 0, "the limit on tokens must be at least 1")?;
         require(options.limit != Some(0), "the limit on examples must be at least 1")?;
-        let mut choices = LabelledOptions::default();
-        (choices.binary_sentiment, choices.phrases) = (options.binary_sentiment, options.phrases);
-        (choices.full_parses, choices.columns) =
-            (options.parses == Parses::Full, options.columns.clone());
-        choices.tokeniser = options.tokeniser;
+        let choices = LabelledOptions {
+            input: options.input,
+            columns: options.columns.clone(),
+            full_parses: options.parses == Parses::Full,
+            binary_sentiment: options.binary_sentiment,
+            phrases: options.phrases,
+            tokeniser: options.tokeniser,
+            ..LabelledOptions::default()
+        };
         let mut reader = LabelledReader::open(path, &choices)?;
+        let path = &reader.path().to_owned();
         let mut dataset = Self::empty(reader.labels().into_iter().collect(), 0);
-        (dataset.has_scores, dataset.columns) = (reader.has_scores(), choices.columns);
+        dataset.has_scores = reader.targets() == Targets::Scores;
+        dataset.columns = Columns { no_header: false, ..choices.columns };
         dataset.tokeniser = options.tokeniser;
         while options.limit != Some(dataset.len())
             && let Some(example) = reader.next().transpose()?
         {
-            dataset.admit(example, path, reader.is_table(), options)?;
+            dataset.admit(example, path, reader.targets(), options)?;
         }
         dataset.omissions.unlabelled = reader.unlabelled();
         if dataset.is_empty() {
-            return Err(
-                FileError::file(path, format!("nothing to use: {}", dataset.summary())).into()
-            );
+            let has_rows = dataset.omissions != Omissions::default();
+            let found = if has_rows { dataset.summary() } else { "it has no rows".to_owned() };
+            return Err(FileError::file(path, format!("nothing to use: {found}")).into());
         }
         if reader.labels().is_empty() && !dataset.has_scores {
+            // A run of the first release took every label as it stood, and must go on with them.
+            if options.tokeniser != Tokeniser::FirstRelease {
+                dataset.check_single_labels(path)?;
+                dataset.drop_pairs_labelled_minus_one();
+            }
             dataset.order_labels();
         }
         tracing::info!("{}: {}", path.display(), dataset.summary());
@@ -166,7 +191,7 @@ impl Dataset {
         &mut self,
         example: Labelled,
         path: &Path,
-        is_table: bool,
+        targets: Targets,
         options: &ReadOptions,
     ) -> Result<(), Error> {
         let (Labelled { sentences, label, line, .. }, limit) = (example, options.max_tokens);
@@ -198,7 +223,13 @@ impl Dataset {
         match options.too_long {
             _ if tokens <= limit => {}
             TooLong::Refuse => {
-                return Err(Error::TooLong { path: path.to_owned(), line, tokens, limit });
+                return Err(Error::TooLong {
+                    path: path.to_owned(),
+                    line,
+                    tokens,
+                    limit,
+                    could_prune: options.could_prune,
+                });
             }
             TooLong::Truncate => self.omissions.truncated += 1,
             TooLong::Skip => {
@@ -208,7 +239,7 @@ impl Dataset {
         }
         let (label, score) = match parse_score(&label) {
             score if self.has_scores => (0, score.map_err(|problem| refuse(&problem))?),
-            Ok(number) if is_table && number.fract() != 0.0 => {
+            Ok(number) if targets == Targets::PresumedLabels && number.fract() != 0.0 => {
                 return Err(Error::ScoreAsLabel { path: path.to_owned(), line, label });
             }
             _ => (self.labels.add(&label), 0.0),
@@ -222,6 +253,30 @@ impl Dataset {
         }));
         (example.label, example.score, example.line) = (label, score, line);
         Ok(())
+    }
+
+    /// Hugging Face's copy of SNLI numbers its labels from 0 to 2, and gives -1 where SNLI gives `-`.
+    fn drop_pairs_labelled_minus_one(&mut self) {
+        let mut names: Vec<&str> = self.labels.names().iter().map(String::as_str).collect();
+        names.sort_unstable();
+        if self.sentences_per_example != 2 || names != ["-1", "0", "1", "2"] {
+            return;
+        }
+        let unlabelled = self.labels.number("-1");
+        self.omissions.unlabelled +=
+            self.split_off(|example| Some(example.label) == unlabelled).len();
+        self.relabel(["0", "1", "2"].into_iter().collect());
+    }
+
+    /// Refuses a file in which an example has several labels, each list of which would be a class.
+    fn check_single_labels(&self, path: &Path) -> Result<(), FileError> {
+        let Some(list) = self.labels.first_list() else { return Ok(()) };
+        let example = self.examples.iter().find(|example| example.label == list);
+        let problem = format!(
+            "an example takes one label, and each part of `{}` is a label of this file",
+            excerpt(&self.labels.names()[list])
+        );
+        Err(FileError::line(path, example.map_or(1, |example| example.line), problem))
     }
 
     /// Inference keeps its usual three. Other labels are sorted, so the order of rows does not matter.

@@ -46,7 +46,7 @@ impl Dataset {
 
     /// Each part gets a vocabulary of its own, or a model would keep untrained vectors for the
     /// other's words.
-    fn split_off(&mut self, leaves: impl FnMut(&Example) -> bool) -> Self {
+    pub(super) fn split_off(&mut self, leaves: impl FnMut(&Example) -> bool) -> Self {
         let (leaving, staying): (Vec<_>, Vec<_>) =
             mem::take(&mut self.examples).into_iter().partition(leaves);
         let words = mem::take(&mut self.words);
@@ -66,11 +66,12 @@ impl Dataset {
         }
     }
 
-    /// `labels` must have all of the present ones.
+    /// `labels` must have every label that an example has.
     pub(super) fn relabel(&mut self, labels: Labels) {
-        let numbers: Vec<usize> =
-            self.labels.names().iter().filter_map(|name| labels.number(name)).collect();
-        self.examples.iter_mut().for_each(|example| example.label = numbers[example.label]);
+        let numbers: Vec<_> = self.labels.names().iter().map(|name| labels.number(name)).collect();
+        for example in &mut self.examples {
+            example.label = numbers[example.label].expect("the new labels have this one");
+        }
         self.labels = labels;
     }
 }

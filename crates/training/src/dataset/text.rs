@@ -5,7 +5,7 @@ use std::mem;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use compsem_corpora::{Sentence, Vocab, read_sentences};
+use compsem_corpora::{CorpusOptions, Sentence, Vocab, read_sentences};
 use compsem_files::Error as FileError;
 use compsem_sentence_encoders::Pretext;
 
@@ -28,7 +28,13 @@ impl Dataset {
         let (mut passage, mut left) = (Vec::new(), options.limit.unwrap_or(usize::MAX));
         require(left > 0, "the limit on examples must be at least 1")?;
         text.tokeniser = options.tokeniser;
-        read_sentences(path, options.tokeniser, options.max_tokens, |sentence, is_cut| {
+        let corpus = CorpusOptions {
+            format: options.input,
+            columns: options.columns.clone(),
+            tokeniser: options.tokeniser,
+            ..CorpusOptions::default()
+        };
+        read_sentences(path, &corpus, options.max_tokens, |sentence, is_cut| {
             let is_kept = !is_cut || options.too_long == TooLong::Truncate;
             text.omissions.skipped += usize::from(!is_kept);
             text.omissions.truncated += usize::from(is_kept && is_cut);

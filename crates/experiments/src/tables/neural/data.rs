@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use compsem_corpora::{NliReader, Sentence, Tokeniser, read_sentences};
+use compsem_corpora::{CorpusOptions, NliReader, Sentence, read_sentences};
 use compsem_training::{Dataset, Parses, Pretext, ReadOptions, TooLong};
 
 use crate::Error;
@@ -210,7 +210,7 @@ impl<'a> Material<'a> {
                 break;
             }
         }
-        read_sentences(&path, Tokeniser::Current, MAX_TOKENS, |sentence, _| {
+        read_sentences(&path, &CorpusOptions::default(), MAX_TOKENS, |sentence, _| {
             offer(sentence, &mut others)
         })?;
         if captions.len().min(others.len()) < 30 {

@@ -1,0 +1,145 @@
+//! Where sentences and trees come from, a row at a time.
+
+mod batches;
+mod flags;
+
+use std::path::Path;
+
+pub(crate) use batches::answer_rows;
+use compsem_corpora::{LabelledOptions, LabelledReader, Sentence, Tokeniser, Tree, written_forms};
+use compsem_files::Error;
+pub(crate) use flags::{ExampleFlags, InputFlags, Sentences};
+
+/// What a command takes as one row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rows {
+    /// A row of the file, which must have this many sentences.
+    Of(usize),
+    /// A row of the file, with one sentence or two.
+    OneOrTwo,
+    /// Each sentence in turn, without the pairs labelled `-`, as Williams et al. (2018) count them.
+    EachSentence,
+}
+
+impl Rows {
+    pub(crate) fn single(both: bool) -> Self {
+        if both { Self::EachSentence } else { Self::Of(1) }
+    }
+}
+
+/// What to ask of the reader for a model that cuts [raw text](raw_text) in its own way.
+pub(crate) fn as_raw_text() -> LabelledOptions {
+    LabelledOptions {
+        ignores_parses: true,
+        tokeniser: Tokeniser::Spaces,
+        ..LabelledOptions::default()
+    }
+}
+
+/// A sentence as it was written or, if it came as tokens, those with spaces between them.
+pub(crate) fn raw_text(sentence: &Sentence) -> String {
+    let written =
+        |token: &String| written_forms(token).first().copied().unwrap_or(token).to_owned();
+    match sentence.text() {
+        Some(text) => text.trim().to_owned(),
+        None => sentence.tokens.iter().map(written).collect::<Vec<_>>().join(" "),
+    }
+}
+
+pub(crate) struct Source {
+    reader: LabelledReader,
+    rows: Rows,
+    /// The second sentence of a pair that is taken in turn.
+    rest: Option<Sentence>,
+    line: usize,
+    /// How many more rows with text are wanted.
+    wanted: usize,
+}
+
+impl Source {
+    fn open(path: &Path, options: LabelledOptions, rows: Rows) -> Result<Self, Error> {
+        let options = LabelledOptions {
+            text_only: true,
+            keeps_empty_rows: !options.expects_trees,
+            keeps_unlabelled: rows != Rows::EachSentence,
+            splits_at_tabs: matches!(rows, Rows::Of(2) | Rows::OneOrTwo),
+            ..options
+        };
+        Ok(Self {
+            reader: LabelledReader::open(path, &options)?,
+            rows,
+            rest: None,
+            line: 0,
+            wanted: usize::MAX,
+        })
+    }
+
+    /// Bracketed trees, or data with parses.
+    pub(crate) fn of_trees(path: &Path, flags: &InputFlags) -> Result<Self, Error> {
+        let usual = LabelledOptions { expects_trees: true, ..LabelledOptions::default() };
+        flags.open(path, usual, Rows::EachSentence)
+    }
+
+    /// Ends after `limit` rows that have text, if there is a limit.
+    pub(crate) fn limited_to(self, limit: Option<usize>) -> Self {
+        Self { wanted: limit.unwrap_or(usize::MAX), ..self }
+    }
+
+    /// The sentences of the next row. An empty row or cell gives a sentence with no tokens.
+    pub(crate) fn next_row(&mut self) -> Result<Option<Vec<Sentence>>, Error> {
+        if let Some(second) = self.rest.take() {
+            return Ok(Some(vec![second]));
+        }
+        if self.wanted == 0 {
+            return Ok(None);
+        }
+        let Some(example) = self.reader.next().transpose()? else { return Ok(None) };
+        self.line = example.line;
+        let mut row = example.sentences;
+        self.wanted -= usize::from(!row.is_empty());
+        match (self.rows, row.len()) {
+            (Rows::Of(count), 0) => row.resize(count, Sentence::from_tokens(Vec::new())),
+            (_, 0) => row.push(Sentence::from_tokens(Vec::new())),
+            (Rows::EachSentence, 2) => self.rest = row.pop(),
+            (Rows::Of(1), 2) => {
+                return Err(self.error("this row is a pair: choose a sentence with --text-column"));
+            }
+            (Rows::Of(2), found) if found != 2 => {
+                return Err(self.error("the model takes pairs: two columns, or two sentences with one tab between them"));
+            }
+            (Rows::OneOrTwo, 3..) => {
+                return Err(self.error("expected one text, or two with one tab between them"));
+            }
+            _ => {}
+        }
+        Ok(Some(row))
+    }
+
+    pub(crate) fn next_tree(&mut self) -> Result<Option<(Vec<String>, Tree)>, Error> {
+        let Some(sentence) = self.next_row()?.and_then(|mut row| row.pop()) else {
+            return Ok(None);
+        };
+        let tree =
+            sentence.tree.ok_or_else(|| self.error("this sentence has no constituency tree"))?;
+        Ok(Some((sentence.tokens, tree)))
+    }
+
+    /// The name that errors give the file.
+    pub(crate) fn path(&self) -> &Path {
+        self.reader.path()
+    }
+
+    /// Where the latest row is.
+    pub(crate) fn place(&self) -> String {
+        format!("{}:{}", self.path().display(), self.line)
+    }
+
+    pub(crate) fn error(&self, problem: impl ToString) -> Error {
+        Error::line(self.path(), self.line, problem)
+    }
+
+    /// Blames the latest row for a failure to answer it, unless the output is at fault.
+    pub(crate) fn explain(&self, error: anyhow::Error) -> anyhow::Error {
+        batches::blame(error, self.path(), self.line)
+    }
+}
