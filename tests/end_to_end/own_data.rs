@@ -17,19 +17,42 @@ fn with_model(table: &str, flags: &str) -> Sandbox {
     sandbox
 }
 
-#[test]
-fn the_walk_through_works_as_printed() {
-    let (sandbox, docs) = (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs"));
-    sandbox.write("reviews.csv", fs::read(docs.join("examples/reviews.csv")).unwrap());
-    let page = fs::read_to_string(docs.join("own-data.md")).unwrap();
-    let script = page.split("```").nth(1).unwrap().strip_prefix("sh\n").unwrap();
+fn checkout_file(name: &str) -> String {
+    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name)).unwrap()
+}
+
+/// Runs a page's first block of `compsem` commands, and returns what they print.
+fn run_page(sandbox: &Sandbox, page: &str) -> String {
+    let page = checkout_file(page);
+    let script = page.split("```").find(|block| block.starts_with("sh\ncompsem")).unwrap();
     let path = format!(
         "{}:{}",
         binary("compsem").parent().unwrap().display(),
         std::env::var("PATH").unwrap()
     );
     let mut shell = std::process::Command::new("sh");
-    shell.args(["-ec", script]).env("PATH", path).current_dir(sandbox.path("")).assert().success();
+    shell.args(["-ec", &script["sh\n".len()..]]).env("PATH", path).current_dir(sandbox.path(""));
+    String::from_utf8(shell.assert().success().get_output().stdout.clone()).unwrap()
+}
+
+#[test]
+fn the_readmes_commands_work_as_printed() {
+    let sandbox = Sandbox::new();
+    for name in ["docs/examples/reviews.csv", "docs/examples/new.txt"] {
+        sandbox.write(name, checkout_file(name));
+    }
+    let printed = run_page(&sandbox, "README.md");
+    let (_, answers) = printed.split_once("label,p(bad),p(good),unknown_words\n").unwrap();
+    let labels = answers.lines().take(2).map(|row| row.split(',').next().unwrap());
+    assert!(labels.eq(["good", "bad"]), "{printed}");
+    assert_mentions(answers, "n't");
+}
+
+#[test]
+fn the_walk_through_works_as_printed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("reviews.csv", checkout_file("docs/examples/reviews.csv"));
+    run_page(&sandbox, "docs/own-data.md");
 
     let labels = sandbox.read("labels.csv");
     assert!(labels.starts_with("label,p(bad),p(good),unknown_words\n"));
