@@ -7,6 +7,7 @@ mod input;
 mod lines;
 mod records;
 mod table;
+mod lock;
 mod text;
 mod version;
 mod write;
@@ -20,6 +21,7 @@ pub use records::{ColumnNames, Field, Record, Records};
 pub use table::{
     Header, MAX_TITLE_LINES, Row, Separators, Table, find_in_first_lines, parse_number, same_name,
 };
+pub use lock::Lock;
 pub use text::{excerpt, printable, spreadsheet_safe};
 pub use version::check_version;
 pub use write::{
