@@ -8,6 +8,14 @@ fn main() {
     let Ok(folder) = env::var("DEP_TCH_LIBTORCH_LIB") else {
         return;
     };
+    // Dependent crates pass on a single argument, so the path cannot have one of its own.
+    if folder.contains(',') {
+        println!(
+            "cargo::error=libtorch is in {folder}, and the linker splits a path at a comma: \
+             set LIBTORCH to a link to it from a path with no comma"
+        );
+        return;
+    }
     let is_linux = env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux");
     // An archive from `cargo xtask dist` has its own copy beside the binary.
     let binary = if is_linux { "$ORIGIN" } else { "@executable_path" };

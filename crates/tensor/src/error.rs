@@ -9,8 +9,8 @@ pub enum Error {
     UnknownDevice(String),
     /// CUDA was asked for and there is none.
     #[error(
-        "device `{name}` is not available: libtorch sees {count} CUDA devices. To use a GPU, set \
-         LIBTORCH to a CUDA build of libtorch 2.13.0 and build again"
+        "device `{name}` is not available: libtorch sees {count} CUDA devices. To use a GPU, run \
+         `pip install torch==2.13.0`, set LIBTORCH to its site-packages/torch, and build again"
     )]
     MissingDevice {
         /// The device asked for.
