@@ -2,26 +2,35 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
 
+use compsem_files::{check_version, read_text};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::Error;
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u64 = 1;
+/// The limit for a catalogue or a receipt.
+pub(crate) const MAX_TOML_BYTES: usize = 16 << 20;
+
+/// What every version of a catalogue or a receipt starts with.
+#[derive(Deserialize)]
+pub(crate) struct Versioned {
+    pub(crate) format_version: Option<u64>,
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Catalogue {
-    format_version: u32,
+    #[serde(rename = "format_version")]
+    _format_version: IgnoredAny,
     sets: BTreeMap<String, Set>,
 }
 
 /// One data set's entry.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Set {
     /// Its full name.
     pub title: String,
@@ -41,6 +50,10 @@ pub struct Set {
 pub(crate) struct FileEntry {
     /// Its path in the archive, ending in `/` for a folder.
     pub(crate) member: String,
+    /// For a folder, the only entries to take from it, each with its checksum. These vouch for an
+    /// archive that its host packs anew for each request.
+    #[serde(default)]
+    pub(crate) parts: BTreeMap<String, String>,
     /// What stands in for it in the mirror, and how that falls short.
     pub(crate) mirror: Option<PathBuf>,
     pub(crate) mirror_sha256: Option<String>,
@@ -61,23 +74,26 @@ impl FileEntry {
 
 /// Reads the catalogue at `path`, or the one that is built in.
 pub(crate) fn load(path: Option<&Path>) -> Result<BTreeMap<String, Set>, Error> {
-    let text = match path {
-        Some(path) => fs::read_to_string(path).map_err(Error::io(path))?,
-        None => include_str!("../datasets.toml").to_owned(),
-    };
-    let name = path.unwrap_or("datasets.toml".as_ref()).display();
-    parse(&text).map_err(|problem| Error::Catalogue(format!("{name}: {problem}")))
+    match path {
+        Some(path) => parse(path, &read_text(path, MAX_TOML_BYTES)?),
+        None => parse("datasets.toml".as_ref(), include_str!("../datasets.toml")),
+    }
 }
 
-fn parse(text: &str) -> Result<BTreeMap<String, Set>, String> {
-    let Catalogue { format_version, sets } =
-        toml::from_str(text).map_err(|error| error.to_string())?;
-    if format_version != FORMAT_VERSION {
-        return Err(format!(
-            "it has format version {format_version}, and this release reads {FORMAT_VERSION}"
-        ));
-    }
-    for (name, set) in &sets {
+fn parse(path: &Path, text: &str) -> Result<BTreeMap<String, Set>, Error> {
+    let malformed = |problem: String| Error::Catalogue(format!("{}: {problem}", path.display()));
+    // The version comes first, since a later format may have other fields.
+    let Versioned { format_version } =
+        toml::from_str(text).map_err(|error| malformed(error.to_string()))?;
+    check_version(path, format_version, FORMAT_VERSION)?;
+    let Catalogue { sets, .. } =
+        toml::from_str(text).map_err(|error| malformed(error.to_string()))?;
+    check(&sets).map_err(malformed)?;
+    Ok(sets)
+}
+
+fn check(sets: &BTreeMap<String, Set>) -> Result<(), String> {
+    for (name, set) in sets {
         // The name becomes a folder of the cache.
         if name.is_empty()
             || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter))
@@ -89,11 +105,15 @@ fn parse(text: &str) -> Result<BTreeMap<String, Set>, String> {
         {
             return Err(format!("`{name}` needs files, each with a `member` that names a file"));
         }
+        let mut parts = set.files.values().flat_map(|file| file.parts.keys());
+        if parts.any(|part| Path::new(part).file_name() != Some(part.as_ref())) {
+            return Err(format!("each of the `parts` of `{name}` must be a name with no folder"));
+        }
         if !set.is_archive() && set.files.len() > 1 {
             return Err(format!("`{name}` has several files, so its `url` must be a .zip"));
         }
     }
-    Ok(sets)
+    Ok(())
 }
 
 #[cfg(test)]
@@ -101,18 +121,29 @@ mod tests {
     use super::*;
 
     #[test]
-    fn built_in_downloads_have_checksums_but_for_bats() {
+    fn every_built_in_download_is_checked_and_follows_no_branch() {
         let sets = load(None).unwrap();
         assert!(sets.contains_key("snli"));
-        let unchecked = sets.iter().filter(|(_, set)| {
-            set.url.is_some() && set.sha256.as_ref().is_none_or(|sum| sum.len() != 64)
-        });
-        assert_eq!(unchecked.map(|(name, _)| name).collect::<Vec<_>>(), ["bats"]);
+        for (name, set) in &sets {
+            let Some(url) = &set.url else { continue };
+            let has_parts = set.files.values().all(|file| !file.parts.is_empty());
+            assert!(has_parts || set.sha256.as_ref().is_some_and(|sum| sum.len() == 64), "{name}");
+            if url.contains("github") || url.contains("huggingface") {
+                let is_commit = |part: &str| part.len() == 40 && hex::decode(part).is_ok();
+                assert!(url.split(['/', '.']).any(is_commit), "{url}");
+            }
+        }
     }
 
     #[test]
-    fn a_name_that_would_leave_the_cache_is_refused() {
-        let text = include_str!("../datasets.toml").replace("sets.glove-6b", "sets.\"../glove\"");
-        assert!(parse(&text).unwrap_err().contains("may hold only"));
+    fn a_catalogue_is_refused_for_its_version_or_a_name_that_would_leave_the_cache() {
+        for (from, to, expected) in [
+            ("sets.glove-6b", "sets.\"../glove\"", "may hold only"),
+            ("format_version = 1", "format_version = 2\nlater = true", "format version 2"),
+        ] {
+            let text = include_str!("../datasets.toml").replace(from, to);
+            let error = parse("catalogue".as_ref(), &text).unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! What can go wrong.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Why a set could not be found, fetched or trusted.
 #[derive(Debug, thiserror::Error)]
@@ -11,13 +10,8 @@ pub enum Error {
     #[error("{0}")]
     Catalogue(String),
     /// A local file could not be read or written.
-    #[error("{}: {cause}", path.display())]
-    Io {
-        /// The file.
-        path: PathBuf,
-        /// The system's reason.
-        cause: io::Error,
-    },
+    #[error(transparent)]
+    File(#[from] compsem_files::Error),
     /// No attempt brought the whole, right file.
     #[error("cannot download {url}: {problem}")]
     Download {
@@ -28,7 +22,7 @@ pub enum Error {
     },
     /// The script that parses text did not run to its end.
     #[error(
-        "cannot parse the text ({0}): `python3` needs `pip install spacy` and `python3 -m spacy download en_core_web_sm`"
+        "cannot parse the text ({0}): activate a virtual environment, and run `pip install spacy` and `python3 -m spacy download en_core_web_sm`"
     )]
     Parse(String),
     /// A file has changed since its checksum was taken.
@@ -37,10 +31,6 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |cause| Self::Io { path: path.to_owned(), cause }
-    }
-
     pub(crate) fn download(url: &str, problem: impl ToString) -> Self {
         Self::Download { url: url.to_owned(), problem: problem.to_string() }
     }

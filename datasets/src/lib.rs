@@ -4,15 +4,17 @@ mod catalogue;
 mod checksum;
 mod download;
 mod error;
+mod hosts;
+#[cfg(feature = "hub")]
 mod hub;
 mod parse;
 mod store;
 mod unpack;
 
 pub use catalogue::Set;
-#[doc(hidden)]
 pub use checksum::file_sha256;
-#[doc(hidden)]
-pub use download::download;
+pub use download::{Downloader, Request};
 pub use error::Error;
+#[cfg(feature = "hub")]
+pub use hub::{HubModel, Snapshot};
 pub use store::{Located, Store, StoreOptions};

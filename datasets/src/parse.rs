@@ -4,22 +4,35 @@ use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use compsem_files::Error as FileError;
+
 use crate::Error;
 
 const SCRIPT: &str = include_str!("../parse_corpus.py");
+/// Each process loads the model anew, and a machine with more cores is usually a shared one.
+const MAX_PROCESSES: usize = 8;
+
+/// Fails unless `python3` has spaCy and the model that the script loads.
+pub(crate) fn require_spacy() -> Result<(), Error> {
+    run(Command::new("python3").args(["-c", "import spacy, en_core_web_sm"]).stderr(Stdio::null()))
+}
 
 /// Writes the first `tokens` tokens of `text` to `out` as CoNLL-U, all at once or not at all.
-pub(crate) fn parse(text: &Path, out: &Path, tokens: usize) -> Result<(), Error> {
+pub(crate) fn parse(text: &Path, out: &Path, tokens: usize, threads: usize) -> Result<(), Error> {
     tracing::info!("parsing {tokens} tokens of {} with spaCy; this can take hours", text.display());
     // As a file, so that the script's worker processes can import it.
-    let folder = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
+    let folder = tempfile::tempdir().map_err(FileError::io(&std::env::temp_dir()))?;
     let script = folder.path().join("parse_corpus.py");
-    std::fs::write(&script, SCRIPT).map_err(Error::io(&script))?;
-    let processes = std::thread::available_parallelism().map_or(1, usize::from);
+    std::fs::write(&script, SCRIPT).map_err(FileError::io(&script))?;
+    let processes = threads.clamp(1, MAX_PROCESSES);
     let mut python = Command::new("python3");
-    python.args([&script, text, out]).stdin(Stdio::null()).stdout(io::stderr());
+    python.args([&script, text, out]);
     python.args([format!("--limit={tokens}"), format!("--processes={processes}")]);
-    match python.status() {
+    run(&mut python)
+}
+
+fn run(python: &mut Command) -> Result<(), Error> {
+    match python.stdin(Stdio::null()).stdout(io::stderr()).status() {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => Err(Error::Parse(status.to_string())),
         Err(error) => Err(Error::Parse(error.to_string())),

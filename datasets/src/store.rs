@@ -1,17 +1,19 @@
 //! Where sets are kept, and the order in which they are looked for.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
+
+use compsem_files::{Error as FileError, Lock};
 
 use crate::catalogue::{self, FileEntry, Set};
 use crate::unpack::{recorded_checksums, unpack};
-use crate::{Error, download, file_sha256};
+use crate::{Downloader, Error, Request, file_sha256, parse};
 
 /// The settings of a [`Store`], which are also command-line flags.
 #[derive(Debug, Clone, Default, clap::Args)]
 #[command(next_help_heading = "Data", about = None)]
-#[non_exhaustive]
 pub struct StoreOptions {
     /// Where downloads are kept (default: datasets/cache)
     #[arg(long, env = "COMPSEM_CACHE", value_name = "FOLDER", global = true)]
@@ -28,12 +30,17 @@ pub struct StoreOptions {
 }
 
 /// The catalogue, with the cache and the mirror.
+///
+/// A store does not try again a set that it failed to download, or a host that it could not reach.
 #[derive(Debug)]
 pub struct Store {
     sets: BTreeMap<String, Set>,
     pub(crate) cache: PathBuf,
     pub(crate) mirror: PathBuf,
     pub(crate) offline: bool,
+    pub(crate) downloader: Downloader,
+    /// For each set whose download failed, what went wrong.
+    failures: Mutex<BTreeMap<String, String>>,
 }
 
 #[derive(Debug)]
@@ -95,6 +102,8 @@ impl Store {
             cache: options.cache.clone().unwrap_or_else(|| root.join("datasets/cache")),
             mirror: options.mirror.clone().unwrap_or_else(|| root.join("../shared/datasets")),
             offline: options.offline,
+            downloader: Downloader::default(),
+            failures: Mutex::default(),
         })
     }
 
@@ -106,14 +115,10 @@ impl Store {
     /// Looks in the cache and then in the mirror.
     pub fn locate(&self, name: &str) -> Result<Option<Located>, Error> {
         let set = self.set(name)?;
-        let (folder, checksums) =
-            (self.cache.join(name), recorded_checksums(&self.cache.join(name)));
+        let folder = self.cache.join(name);
+        let checksums = recorded_checksums(&folder)?;
         let in_cache = |role: &str, entry: &FileEntry| {
-            present(
-                folder.join(entry.file_name()),
-                Some(checksums.as_ref()?.get(role)?.clone()),
-                None,
-            )
+            present(folder.join(entry.file_name()), Some(checksums.get(role)?.clone()), None)
         };
         // The official file, put there by hand, comes before the mirror's stand-in.
         let in_mirror = |_: &str, entry: &FileEntry| {
@@ -138,21 +143,33 @@ impl Store {
         self.cache.join(format!("{name}-{tokens}.conllu"))
     }
 
-    /// The first `tokens` tokens of a set of text as CoNLL-U, parsed by spaCy unless that has been done.
-    pub fn parse(&self, name: &str, tokens: usize) -> Result<PathBuf, Error> {
+    /// The first `tokens` tokens of a set of text as CoNLL-U, parsed by spaCy on at most `threads`
+    /// cores unless that has been done.
+    pub fn parse(&self, name: &str, tokens: usize, threads: usize) -> Result<PathBuf, Error> {
         let path = self.parsed_path(name, tokens);
         if !path.exists() {
+            if !self.offline && self.locate(name)?.is_none() {
+                // Without a parser the download would be wasted.
+                parse::require_spacy()?;
+            }
             let text = self.obtain(name)?;
-            fs::create_dir_all(&self.cache).map_err(Error::io(&self.cache))?;
-            crate::parse::parse(text.path("data")?, &path, tokens)?;
+            fs::create_dir_all(&self.cache).map_err(FileError::io(&self.cache))?;
+            parse::parse(text.path("data")?, &path, tokens, threads)?;
         }
         Ok(path)
+    }
+
+    /// Where a copy of the set that was fetched by hand goes, and the names of its files there.
+    pub fn place_for_copy(&self, name: &str) -> Result<String, Error> {
+        let files = self.set(name)?.files.values();
+        let names: Vec<_> = files.map(|file| file.file_name().display().to_string()).collect();
+        Ok(format!("{} as {}", self.mirror.join(name).display(), names.join(", ")))
     }
 
     /// Downloads the set, unless a complete and undamaged copy is here.
     pub fn fetch(&self, name: &str) -> Result<Located, Error> {
         let set = self.set(name)?;
-        let sound_copy = || {
+        let sound_copy = || -> Result<_, Error> {
             Ok(self.locate(name)?.filter(|copy| copy.caveat().is_none() && copy.verify().is_ok()))
         };
         if let Some(copy) = sound_copy()? {
@@ -163,20 +180,35 @@ impl Store {
         if self.offline {
             return Err(Error::download(url, "downloads are off"));
         }
-        tracing::info!("downloading {url}");
-        let archive = download(url, set.sha256.as_deref(), &self.cache)?;
+        if let Some(problem) = self.failures().get(name) {
+            return Err(Error::download(url, problem));
+        }
+        let installed = self.install(name, set, url);
+        if let Err(Error::Download { problem, .. }) = &installed {
+            self.failures().insert(name.to_owned(), problem.clone());
+        }
+        installed?;
+        sound_copy()?.ok_or_else(|| Error::Damaged(self.cache.join(name)))
+    }
 
-        // The set appears under its name all at once, and only when it is whole.
-        let (staging, folder) = (self.cache.join(format!("{name}.partial")), self.cache.join(name));
-        let lock =
-            File::create(self.cache.join(".lock")).and_then(|file| file.lock().map(|()| file));
-        let _lock = lock.map_err(Error::io(&self.cache))?;
+    /// The set appears in the cache all at once, and only when it is whole.
+    fn install(&self, name: &str, set: &Set, url: &str) -> Result<(), Error> {
+        tracing::info!("downloading {url}");
+        let request = Request { url, sha256: set.sha256.as_deref(), token: None };
+        let archive = self.downloader.download(request, &self.cache)?;
+
+        let staging = self.cache.join(format!("{name}.partial"));
+        let folder = self.cache.join(name);
+        let _lock = Lock::wait(&self.cache.join(".lock"))?;
         remove_folder(&staging)?;
-        fs::create_dir(&staging).map_err(Error::io(&staging))?;
-        unpack(set, url, archive, &staging)?;
+        fs::create_dir(&staging).map_err(FileError::io(&staging))?;
+        unpack(set, url, archive, &staging).inspect_err(|_| _ = remove_folder(&staging))?;
         remove_folder(&folder)?;
-        fs::rename(&staging, &folder).map_err(Error::io(&folder))?;
-        sound_copy()?.ok_or(Error::Damaged(folder))
+        Ok(fs::rename(&staging, &folder).map_err(FileError::io(&folder))?)
+    }
+
+    fn failures(&self) -> MutexGuard<'_, BTreeMap<String, String>> {
+        self.failures.lock().expect("nothing panics while it holds the lock")
     }
 
     fn set(&self, name: &str) -> Result<&Set, Error> {
@@ -203,6 +235,6 @@ fn gather(
     Some(Located { files: files.collect::<Option<_>>()?, cached })
 }
 
-fn remove_folder(folder: &Path) -> Result<(), Error> {
-    if folder.exists() { fs::remove_dir_all(folder).map_err(Error::io(folder)) } else { Ok(()) }
+fn remove_folder(folder: &Path) -> Result<(), FileError> {
+    if folder.exists() { fs::remove_dir_all(folder).map_err(FileError::io(folder)) } else { Ok(()) }
 }

@@ -5,19 +5,20 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use compsem_files::{check_version, read_text, write_atomically};
 use serde::{Deserialize, Serialize};
 use zip::ZipArchive;
 
-use crate::catalogue::Set;
+use crate::catalogue::{FileEntry, MAX_TOML_BYTES, Set, Versioned};
 use crate::{Error, file_sha256};
 
 const RECEIPT: &str = "receipt.toml";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u64 = 1;
 const MAX_BYTES: u64 = 16 << 30;
 
 #[derive(Serialize, Deserialize)]
 struct Receipt {
-    format_version: u32,
+    format_version: u64,
     /// By role.
     sha256: BTreeMap<String, String>,
 }
@@ -33,25 +34,48 @@ pub(crate) fn unpack(set: &Set, url: &str, download: File, folder: &Path) -> Res
     for (role, entry) in &set.files {
         let path = folder.join(entry.file_name());
         let unpacked = match &mut archive {
-            Some(archive) => extract(archive, &entry.member, &path),
+            Some(archive) => extract_entry(archive, entry, &path),
             None => save(&download, &path).map(drop),
         };
         unpacked.map_err(|error| Error::download(url, format!("{}: {error}", entry.member)))?;
+        for (part, expected) in &entry.parts {
+            let found = file_sha256(&path.join(part))?;
+            if !found.eq_ignore_ascii_case(expected) {
+                let problem = format!("the checksum of its {part} is {found}, not {expected}");
+                return Err(Error::download(url, problem));
+            }
+        }
         receipt.sha256.insert(role.clone(), file_sha256(&path)?);
     }
-    let path = folder.join(RECEIPT);
-    fs::write(&path, toml::to_string(&receipt).expect("a receipt is valid TOML"))
-        .map_err(Error::io(&path))
+    let text = toml::to_string(&receipt).expect("a receipt is valid TOML");
+    Ok(write_atomically(&folder.join(RECEIPT), text.as_bytes())?)
 }
 
-/// The checksum of each role's file when it was unpacked, if `folder` has a sound receipt.
-pub(crate) fn recorded_checksums(folder: &Path) -> Option<BTreeMap<String, String>> {
-    let receipt: Receipt = toml::from_str(&fs::read_to_string(folder.join(RECEIPT)).ok()?).ok()?;
-    (receipt.format_version == FORMAT_VERSION).then_some(receipt.sha256)
+/// The checksum of each role's file when it was unpacked. A folder with no sound receipt has none,
+/// and so is fetched again.
+pub(crate) fn recorded_checksums(folder: &Path) -> Result<BTreeMap<String, String>, Error> {
+    let path = folder.join(RECEIPT);
+    let text = read_text(&path, MAX_TOML_BYTES).unwrap_or_default();
+    if let Ok(Versioned { format_version: version @ Some(_) }) = toml::from_str(&text) {
+        check_version(&path, version, FORMAT_VERSION)?;
+    }
+    Ok(toml::from_str::<Receipt>(&text).map(|receipt| receipt.sha256).unwrap_or_default())
+}
+
+fn extract_entry(
+    archive: &mut ZipArchive<&File>,
+    entry: &FileEntry,
+    target: &Path,
+) -> io::Result<()> {
+    let member = Path::new(&entry.member);
+    if entry.parts.is_empty() {
+        return extract(archive, member, target);
+    }
+    entry.parts.keys().try_for_each(|part| extract(archive, &member.join(part), &target.join(part)))
 }
 
 /// Writes the file or folder `wanted` as `target`. Links, and paths that climb, are left out.
-fn extract(archive: &mut ZipArchive<&File>, wanted: &str, target: &Path) -> io::Result<()> {
+fn extract(archive: &mut ZipArchive<&File>, wanted: &Path, target: &Path) -> io::Result<()> {
     let mut total = 0_u64;
     for index in 0..archive.len() {
         let member = archive.by_index(index)?;

@@ -3,20 +3,19 @@
 use std::fs;
 use std::path::Path;
 
-use assert_cmd::assert::OutputAssertExt;
 use serde_json::json;
 
 use crate::sandbox::{Sandbox, assert_mentions};
-use crate::upstream::{Reply, Upstream};
 
-const WEIGHTS: &str = "model.safetensors";
+pub(crate) const TINY_BERT: [&str; 4] =
+    ["config.json", "vocab.txt", "tokenizer_config.json", "model.safetensors"];
 
-fn fixture(name: &str) -> Vec<u8> {
+pub(crate) fn fixture(name: &str) -> Vec<u8> {
     fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/tiny-bert").join(name)).unwrap()
 }
 
 pub(crate) fn copy_tiny_bert(sandbox: &Sandbox, folder: &str) {
-    for name in ["config.json", "vocab.txt", "tokenizer_config.json", WEIGHTS] {
+    for name in TINY_BERT {
         sandbox.write(&format!("{folder}/{name}"), fixture(name));
     }
 }
@@ -60,18 +59,4 @@ fn heads_are_drawn_sorted_compared_and_switched_off() {
         &sandbox.fail("compsem bert attention some/model cat --offline"),
         "downloads are off",
     );
-}
-
-#[test]
-fn what_the_cache_lacks_of_a_model_is_downloaded_once() {
-    let sandbox = Sandbox::new();
-    copy_tiny_bert(&sandbox, "cache/models/some/model");
-    fs::remove_file(sandbox.path("cache/models/some/model").join(WEIGHTS)).unwrap();
-    let path = "/some/model/resolve/main/model.safetensors";
-    let hub = Upstream::start(&sandbox, path, fixture(WEIGHTS), None, &[Reply::Cut, Reply::Whole]);
-    for _ in 0..2 {
-        let mut command = sandbox.command("compsem bert attention some/model cat");
-        command.env("HF_ENDPOINT", format!("http://{}", hub.address)).assert().success();
-    }
-    assert_eq!(hub.requests.try_iter().count(), 2, "one download was cut, and the next was kept");
 }

@@ -3,12 +3,18 @@
 use std::fs;
 use std::time::Duration;
 
+use sha2::{Digest, Sha256};
+
 use crate::sandbox::{Sandbox, assert_mentions, snli_like};
 use crate::upstream::{Reply, Upstream, archive, snli_archive};
 
 const FETCH: &str = "xtask data fetch snli --catalogue catalogue.toml";
 const LIST: &str = "xtask data list --catalogue catalogue.toml";
 const VERIFY: &str = "xtask data verify --catalogue catalogue.toml";
+
+fn sha256(text: &str) -> String {
+    hex::encode(Sha256::digest(text))
+}
 
 #[test]
 fn a_fetch_outlasts_failures_and_unpacks_only_the_sets_files() {
@@ -93,14 +99,34 @@ fn a_lone_file_and_a_whole_folder_can_be_fetched() {
     sandbox.succeed("xtask data fetch wordsim-353 --catalogue catalogue.toml");
     assert_eq!(sandbox.read("cache/wordsim-353/wordsim-353.csv"), "a,b,1");
 
-    let members = ["BATS_3.0/1_Inflections/I01 [a - b].txt", "BATS_3.0/../../../escaped"]
-        .map(|name| (name, "a\tb".to_owned()));
-    Upstream::start(&sandbox, "BATS", archive(&members), None, &[Reply::Whole]);
-    sandbox.succeed("xtask data fetch bats --catalogue catalogue.toml");
-    assert!(!sandbox.path("escaped").exists());
+    let members =
+        ["top/pairs/kept/I01 [a - b].txt", "top/pairs/kept/../../../../escaped", "top/pairs/other"]
+            .map(|name| (name, "a\tb".to_owned()));
+    Upstream::start(&sandbox, "analogies", archive(&members), None, &[Reply::Whole; 2]);
+    let url = sandbox
+        .read("catalogue.toml")
+        .lines()
+        .find(|line| line.starts_with("url"))
+        .unwrap()
+        .replace("snli_1.0", "analogies");
+    let write_catalogue = |checksum: &str| {
+        let set = format!("title = ''\ncitation = ''\nlicence = ''\n{url}");
+        let file = format!("member = 'top/pairs/'\nparts.kept = '{checksum}'");
+        let text = format!(
+            "\u{feff}format_version = 1\n[sets.bats]\n{set}\n[sets.bats.files.data]\n{file}\n"
+        );
+        sandbox.write("catalogue.toml", text.replace('\n', "\r\n"));
+    };
+    let fetch = "xtask data fetch bats --catalogue catalogue.toml";
+    write_catalogue(&sha256("another folder"));
+    assert_mentions(&sandbox.fail(fetch), "the checksum of its kept is");
+    assert!(!sandbox.path("cache/bats").exists());
+    write_catalogue(&sha256(&format!("{} I01 [a - b].txt\n", sha256("a\tb"))));
+    sandbox.succeed(fetch);
+    assert!(!sandbox.path("escaped").exists() && !sandbox.path("cache/bats/pairs/other").exists());
     assert_mentions(&sandbox.succeed(VERIFY).0, "bats: ok");
-    assert_eq!(sandbox.read("cache/bats/BATS_3.0/1_Inflections/I01 [a - b].txt"), "a\tb");
-    sandbox.write("cache/bats/BATS_3.0/1_Inflections/I01 [a - b].txt", "changed");
+    assert_eq!(sandbox.read("cache/bats/pairs/kept/I01 [a - b].txt"), "a\tb");
+    sandbox.write("cache/bats/pairs/kept/I01 [a - b].txt", "changed");
     assert_mentions(&sandbox.fail(VERIFY), "does not match");
 }
 

@@ -5,7 +5,10 @@ mod compare;
 mod compose;
 mod data;
 mod dictionary;
+mod hub;
+#[cfg(unix)]
 mod inputs;
+#[cfg(unix)]
 mod interruptions;
 mod neural;
 mod own_data;
@@ -18,5 +21,6 @@ mod sweep;
 mod tasks;
 mod train;
 mod trees;
+mod unreachable;
 mod upstream;
 mod vectors;

@@ -182,3 +182,32 @@ fn the_ablation_scores_on_dev_and_only_the_preset_meets_the_test_set() {
         sandbox.json(&format!("compsem evaluate results/{model} cache/snli/snli_1.0_test.jsonl"));
     assert_eq!((&score["accuracy"], &tuned["details"][1][0]), (&tuned["value"], &"p".into()));
 }
+
+#[test]
+fn a_report_that_could_not_be_written_is_refused_before_any_training() {
+    let sandbox = Sandbox::new();
+    sandbox.write("results/report.md", "the corpus");
+    let line = "compsem reproduce --offline --only synthetic";
+    assert_mentions(
+        &sandbox.fail(&format!("{line} --corpus results/report.md")),
+        "overwrite the input",
+    );
+    sandbox.write("results/report.html/file", "");
+    assert_mentions(&sandbox.fail(line), "report.html: it cannot be written");
+    assert!(!sandbox.path("results/cache").exists());
+    assert_eq!(sandbox.read("results/report.md"), "the corpus");
+}
+
+#[test]
+fn text_to_parse_is_not_downloaded_without_spacy() {
+    let sandbox = Sandbox::new();
+    Upstream::start(&sandbox, "wikitext", b"text".into(), None, &[Reply::Whole]);
+    let mut command = sandbox.command(
+        "compsem reproduce --only adjectives --profile standard --catalogue catalogue.toml",
+    );
+    let output = command.env("PATH", sandbox.path("no-python")).output().unwrap();
+    assert!(
+        output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("wikitext")
+    );
+    assert_mentions(&sandbox.read("results/report.md"), "pip install spacy");
+}

@@ -59,7 +59,10 @@ impl Sandbox {
         command.args(words).current_dir(self.0.path());
         command.env("COMPSEM_CACHE", self.path("cache")).env("COMPSEM_MIRROR", self.path("mirror"));
         // No test may download a model, and this address is not one.
-        command.env("HF_ENDPOINT", "no hub");
+        command.env("HF_ENDPOINT", "no hub").env("HF_HOME", self.path("huggingface"));
+        for users_own in ["HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_TOKEN"] {
+            command.env_remove(users_own);
+        }
         // The binaries must find libtorch unaided, and reach the loopback server directly.
         command.env_remove("LD_LIBRARY_PATH").env("NO_PROXY", "127.0.0.1");
         command

@@ -8,7 +8,7 @@ use crate::vectors::toy_text;
 
 /// Every task in its set's own layout. A rating is the share of words that two sentences have in
 /// common, and a label says whether the first has a dog in it.
-fn sandbox_with_tasks() -> Sandbox {
+pub(crate) fn sandbox_with_tasks() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("text", toy_text());
     let files = [

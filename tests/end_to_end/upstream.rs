@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Cursor, Write};
-use std::net::{SocketAddr, TcpListener};
+use std::net::TcpListener;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
@@ -27,7 +27,6 @@ pub(crate) enum Reply {
 pub(crate) struct Upstream {
     /// One message for each request, once its reply is under way.
     pub(crate) requests: Receiver<()>,
-    pub(crate) address: SocketAddr,
 }
 
 /// An archive laid out as SNLI's is, with its litter, and a member that tries to escape.
@@ -81,7 +80,6 @@ impl Upstream {
         );
 
         let ((sender, requests), mut replies) = (mpsc::channel(), VecDeque::from(replies.to_vec()));
-        let address = listener.local_addr().unwrap();
         thread::spawn(move || {
             for stream in listener.incoming() {
                 let mut stream = stream.unwrap();
@@ -113,7 +111,7 @@ impl Upstream {
                 }
             }
         });
-        Self { requests, address }
+        Self { requests }
     }
 
     pub(crate) fn snli(sandbox: &Sandbox, replies: &[Reply]) -> Self {

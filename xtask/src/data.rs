@@ -42,9 +42,7 @@ impl Data {
         let store = Store::open(&self.options, checkout.root())?;
         match self.action {
             Action::List { json } => list(&store, json),
-            Action::Fetch { sets } => {
-                for_each(&store, &sets, |name| Ok(whereabouts(Some(&store.fetch(name)?))))
-            }
+            Action::Fetch { sets } => for_each(&store, &sets, |name| fetch(&store, name)),
             Action::Verify { sets } => {
                 for_each(&store, &sets, |name| verify(&store, name, !sets.is_empty()))
             }
@@ -79,6 +77,15 @@ fn whereabouts(copy: Option<&Located>) -> String {
         Some((true, _)) => "complete, in the cache".to_owned(),
         Some((false, None)) => "complete, in the mirror".to_owned(),
         Some((false, Some(caveat))) => format!("partial ({caveat})"),
+    }
+}
+
+fn fetch(store: &Store, name: &str) -> Result<String> {
+    match store.fetch(name) {
+        Err(error @ Error::Download { .. }) => {
+            anyhow::bail!("{error}. A copy of your own goes in {}", store.place_for_copy(name)?)
+        }
+        copy => Ok(whereabouts(Some(&copy?))),
     }
 }
 

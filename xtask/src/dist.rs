@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::Args;
-use tempfile::NamedTempFile;
+use compsem_files::{OutputGate, stream_atomically};
 
 use crate::checkout::Checkout;
 use crate::libtorch;
 
-const MANUAL: [&str; 3] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT"];
+const MANUAL: [&str; 4] = ["README.md", "LICENSE-APACHE", "LICENSE-MIT", "docs"];
 
 #[derive(Args)]
 pub(crate) struct Dist {
@@ -23,44 +23,52 @@ pub(crate) struct Dist {
 
 impl Dist {
     pub(crate) fn run(self, checkout: &Checkout) -> Result<()> {
-        let (binary, root) = (checkout.build_compsem()?, checkout.root());
+        let root = checkout.root();
         let name = format!("compsem-{}-{OS}-{ARCH}", env!("CARGO_PKG_VERSION"));
         let folder = self.out.unwrap_or_else(|| root.join("target/dist"));
         fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
-
-        let (top, prefix) = (Path::new(&name), libtorch::prefix(checkout));
-        let mut archive =
-            tar::Builder::new(zstd::Encoder::new(NamedTempFile::new_in(&folder)?, 0)?);
-        // A library's other names are links to it.
-        archive.follow_symlinks(false);
-        archive.append_path_with_name(binary, top.join("bin/compsem"))?;
-        // All of them, since MKL picks its kernels for the processor as it runs.
-        for library in shared_libraries(&prefix.join("lib"))? {
-            archive.append_path_with_name(
-                prefix.join("lib").join(&library),
-                top.join("lib/compsem").join(library),
-            )?;
-        }
-        MANUAL
-            .iter()
-            .try_for_each(|file| archive.append_path_with_name(root.join(file), top.join(file)))?;
-        archive.append_dir_all(top.join("docs"), root.join("docs"))?;
-        let licences = prefix.join(libtorch::LICENCES);
-        if licences.is_dir() {
-            archive.append_dir_all(top.join(libtorch::LICENCES), licences)?;
-        } else {
-            eprintln!(
-                "warning: add the licences of {} before you pass the archive on",
-                prefix.display()
-            );
-        }
-
+        // The name's ending has it compressed.
         let path = folder.join(format!("{name}.tar.zst"));
-        archive.into_inner()?.finish()?.persist(&path)?;
-        // A temporary file is private to its owner.
-        fs::set_permissions(&path, fs::metadata(root.join(MANUAL[0]))?.permissions())?;
+        OutputGate::new([root.join("docs")]).admit(&path)?;
+
+        let binary = checkout.build_compsem()?;
+        let members = members(binary, root, &libtorch::prefix(checkout))?;
+        stream_atomically(&path, |file| {
+            let mut archive = tar::Builder::new(file);
+            // A library's other names are links to it.
+            archive.follow_symlinks(false);
+            for (source, place) in &members {
+                let place = Path::new(&name).join(place);
+                if source.is_dir() {
+                    archive.append_dir_all(place, source)?;
+                } else {
+                    archive.append_path_with_name(source, place)?;
+                }
+            }
+            archive.finish()
+        })?;
         Ok(writeln!(io::stdout(), "{}", path.display())?)
     }
+}
+
+/// Each file or folder of the archive, and its place there. `prefix` is libtorch's folder.
+fn members(binary: PathBuf, root: &Path, prefix: &Path) -> Result<Vec<(PathBuf, String)>> {
+    let mut members = vec![(binary, "bin/compsem".to_owned())];
+    // All of them, since MKL picks its kernels for the processor as it runs.
+    for library in shared_libraries(&prefix.join("lib"))? {
+        members.push((prefix.join("lib").join(&library), format!("lib/compsem/{library}")));
+    }
+    members.extend(MANUAL.map(|name| (root.join(name), name.to_owned())));
+    let licences = prefix.join(libtorch::LICENCES);
+    if licences.is_dir() {
+        members.push((licences, libtorch::LICENCES.to_owned()));
+    } else {
+        eprintln!(
+            "warning: add the licences of {} before you pass the archive on",
+            prefix.display()
+        );
+    }
+    Ok(members)
 }
 
 fn shared_libraries(folder: &Path) -> Result<Vec<String>> {

@@ -52,12 +52,16 @@ pub(crate) struct Reproduce {
 
 impl Reproduce {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
-        let mut settings = Settings::default();
-        (settings.runtime, _) = common.start()?;
-        (settings.only, settings.profile, settings.seed) = (self.only, self.profile, common.seed);
-        settings.corpus = self.corpus;
-        settings.limit = self.limit.map(NonZeroUsize::get);
-        (settings.epochs, settings.runs) = (self.epochs.map(NonZeroUsize::get), self.runs);
+        let settings = Settings {
+            only: self.only,
+            profile: self.profile,
+            seed: common.seed,
+            limit: self.limit.map(NonZeroUsize::get),
+            epochs: self.epochs.map(NonZeroUsize::get),
+            runs: self.runs,
+            corpus: self.corpus,
+            runtime: common.start()?.0,
+        };
         let folder = self.out.unwrap_or_else(|| self.root.join("results"));
 
         let reproduction =

@@ -2,6 +2,7 @@
 #![allow(clippy::needless_doctest_main)]
 
 mod bert_encoder;
+mod hub;
 mod model_encoder;
 mod plot;
 mod report;
@@ -13,6 +14,7 @@ mod treebank;
 mod work;
 
 pub use bert_encoder::BertEncoder;
+pub use hub::obtain_checkpoint;
 pub use model_encoder::ModelEncoder;
 pub use report::Report;
 pub use reproduction::Reproduction;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use compsem_datasets::Store;
+use compsem_files::OutputGate;
 
 use crate::tables::Plan;
 use crate::{Error, Report, Settings, tables};
@@ -16,8 +17,9 @@ pub struct Reproduction {
 }
 
 impl Reproduction {
-    /// Finds the data, downloading what it must. Results will go in `folder`.
+    /// Finds the data, downloading what it must. Results will go in `folder`, which is made now.
     pub fn plan(settings: Settings, store: &Store, folder: &Path) -> Result<Self, Error> {
+        Report::admit(folder, &mut OutputGate::new(&settings.corpus))?;
         Ok(Self {
             tables: tables::plan(&settings, store, folder)?,
             settings,

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 /// How much time to spend.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Profile {
     /// Less data and fewer epochs, so that everything ends within 15 minutes on two cores.
     Quick,
@@ -21,7 +20,6 @@ pub enum Profile {
 
 /// The settings of a [`Reproduction`](crate::Reproduction).
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Settings {
     /// Some of [`table_names`](crate::table_names). Empty means all.
     pub only: Vec<String>,

@@ -40,7 +40,6 @@ pub(crate) struct Measurement {
     pub(crate) value: f64,
     pub(crate) interval: Option<[f64; 2]>,
     /// Further columns, each as its heading and its cell.
-    #[serde(default)]
     pub(crate) details: Vec<(String, String)>,
     /// How many of the items have all their words, and how many there are.
     pub(crate) coverage: Option<[usize; 2]>,

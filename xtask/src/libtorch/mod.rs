@@ -8,7 +8,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use compsem_datasets::download;
+use compsem_datasets::{Downloader, Request};
+use compsem_files::Lock;
 use pins::{Package, Pins};
 use rattler_conda_types::{Channel, ChannelConfig, Subdir};
 use zip::ZipArchive;
@@ -44,8 +45,7 @@ pub(crate) fn ensure_installed(checkout: &Checkout) -> Result<()> {
     }
 
     fs::create_dir_all(&home)?;
-    let lock = File::create(home.join("lock"))?;
-    lock.lock()?;
+    let _lock = Lock::wait(&home.join("lock"))?;
     let platform = platform()?;
     let pinned = Pins::load(checkout)?.take(platform);
     let stamp = format!("libtorch {VERSION} for {platform}\n{pinned:#?}\n");
@@ -84,7 +84,9 @@ fn channel() -> Channel {
 
 /// `path` is relative to the channel.
 fn fetch(path: &str, sha256: Option<&str>, folder: &Path) -> Result<File> {
-    Ok(download(channel().base_url.url().join(path)?.as_str(), sha256, folder)?)
+    let url = channel().base_url.url().join(path)?;
+    let request = Request { url: url.as_str(), sha256, token: None };
+    Ok(Downloader::default().download(request, folder)?)
 }
 
 /// A `.conda` file is a zip whose `pkg-*.tar.zst` holds the files. The libraries find each other

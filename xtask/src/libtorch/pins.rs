@@ -5,6 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use compsem_files::write_atomically;
 use rattler_conda_types::Subdir;
 use serde::{Deserialize, Serialize};
 
@@ -35,10 +36,8 @@ impl Pins {
     }
 
     pub(super) fn save(&self, checkout: &Checkout) -> Result<()> {
-        let (path, text) = (Self::path(checkout), format!("{HEADER}{}", toml::to_string(self)?));
-        let draft = checkout.root().join(".libtorch/pins.toml");
-        fs::write(&draft, text)?;
-        Ok(fs::rename(draft, path)?)
+        let text = format!("{HEADER}{}", toml::to_string(self)?);
+        Ok(write_atomically(&Self::path(checkout), text.as_bytes())?)
     }
 
     pub(super) fn take(mut self, platform: Subdir) -> Option<Vec<Package>> {

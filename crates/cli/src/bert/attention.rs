@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use compsem_corpora::drawing::{AttentionMap, attention_maps_svg};
 use compsem_datasets::StoreOptions;
-use compsem_sentence_encoders::bert::{Head, Heads, Strengths};
+use compsem_sentence_encoders::bert::{Head, Heads, Purpose, Strengths};
 use compsem_tensor::{Device, to_vec};
 use serde_json::json;
 
@@ -39,7 +39,7 @@ pub(crate) struct Attention {
 impl Attention {
     pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
         ensure!(common.json || !self.states, "--states needs --json");
-        let bert = self.checkpoint.load(&self.data, device)?;
+        let bert = self.checkpoint.load_for(Purpose::Attention, &self.data, device)?;
         let (pieces, shape) = (bert.pieces(&self.text, self.second.as_deref())?, bert.shape());
         let columns = if self.heads.is_some() { CHOSEN_IN_A_ROW } else { shape[1] };
         let heads = self.heads.unwrap_or(Heads::all(shape[0])).within(shape)?;
@@ -49,7 +49,7 @@ impl Attention {
             "for {size} word pieces, choose at most {} heads with --heads",
             MAX_CELLS / (size * size)
         );
-        let trace = bert.trace(&pieces);
+        let trace = bert.trace(&pieces)?;
         let maps = heads.into_iter().map(|head| {
             let weights = trace.map(head);
             (head, Strengths::of(&weights, pieces.boundary()), weights)
@@ -76,7 +76,7 @@ impl Attention {
         let mut object = json!({ "pieces": pieces.names(), "heads": heads.collect::<Vec<_>>() });
         if self.states {
             let values = to_vec(&trace.states);
-            let states: Vec<&[f32]> = values.chunks(bert.size()).collect();
+            let states: Vec<&[f32]> = values.chunks(bert.state_size()).collect();
             object["states"] = json!(states.chunks(size).collect::<Vec<_>>());
         }
         Ok(writeln!(io::stdout(), "{object}")?)

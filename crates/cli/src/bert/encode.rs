@@ -33,7 +33,7 @@ impl Encode {
             answer_rows(
                 source,
                 |row| self.texts.pieces(&row, &bert),
-                |pieces| Ok(bert.encode(pieces)),
+                |pieces| Ok(bert.encode(pieces)?),
                 |answer| write(answer.as_ref().map(|(_, vector)| vector.as_slice())),
             )
         })

@@ -7,10 +7,11 @@ mod texts;
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail, ensure};
 use clap::{Args, Subcommand};
 use compsem_datasets::{Store, StoreOptions};
-use compsem_sentence_encoders::bert::{Bert, FILES, Heads};
+use compsem_experiments::{Error, obtain_checkpoint};
+use compsem_sentence_encoders::bert::{self, Bert, Heads, Purpose};
 use compsem_tensor::Device;
 
 use crate::options::Common;
@@ -23,7 +24,7 @@ pub(crate) enum Command {
     Patterns(survey::Patterns),
     /// Give the cosine between two checkpoints' attention, head by head
     Compare(survey::Compare),
-    /// Turn texts into the mean of their last states
+    /// Turn texts into vectors: the mean of their last states, or the model's own pooling
     Encode(encode::Encode),
 }
 
@@ -56,17 +57,35 @@ struct Checkpoint {
 }
 
 impl Checkpoint {
+    /// The model, to encode texts with.
     fn load(&self, data: &StoreOptions, device: Device) -> Result<Bert> {
-        let mut bert = load(&self.model, data, device)?;
+        self.load_for(Purpose::Vectors, data, device)
+    }
+
+    fn load_for(&self, purpose: Purpose, data: &StoreOptions, device: Device) -> Result<Bert> {
+        let mut bert = open(self.model.as_ref(), purpose, data, device)?;
         self.off.iter().try_for_each(|heads| bert.switch_off(heads))?;
         Ok(bert)
     }
 }
 
-fn load(name: &str, data: &StoreOptions, device: Device) -> Result<Bert> {
-    if Path::new(name).exists() {
-        return Ok(Bert::load(name.as_ref(), device)?);
-    }
-    let folder = Store::open(data, ".".as_ref())?.obtain_model(name, &FILES);
-    Ok(Bert::load(&folder.with_context(|| format!("there is no folder {name}"))?, device)?)
+/// Opens `model`, which is a folder or else a name on the hub.
+pub(crate) fn open(
+    model: &Path,
+    purpose: Purpose,
+    data: &StoreOptions,
+    device: Device,
+) -> Result<Bert> {
+    let name = model.to_string_lossy();
+    ensure!(!model.is_file(), "{name} is a file: give the folder that holds the model");
+    let checkpoint = if model.exists() {
+        bert::Checkpoint::open(model, purpose)?
+    } else {
+        match obtain_checkpoint(&Store::open(data, ".".as_ref())?, &name, "main", purpose) {
+            // The name may be a mistyped path.
+            Err(Error::Data(cause)) => bail!("there is no folder {name}: {cause}"),
+            found => found?,
+        }
+    };
+    Ok(Bert::new(&checkpoint, device)?)
 }

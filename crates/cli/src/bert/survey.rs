@@ -3,12 +3,12 @@
 use anyhow::{Result, ensure};
 use clap::Args;
 use compsem_datasets::StoreOptions;
-use compsem_sentence_encoders::bert::{Heads, Pattern, Strengths};
+use compsem_sentence_encoders::bert::{Heads, Pattern, Purpose, Strengths};
 use compsem_tensor::Device;
 use serde_json::{Map, Value, json};
 
 use super::texts::Texts;
-use super::{Checkpoint, load};
+use super::{Checkpoint, open};
 use crate::options::Common;
 use crate::output::Summary;
 
@@ -24,13 +24,13 @@ pub(crate) struct Patterns {
 
 impl Patterns {
     pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
-        let bert = self.checkpoint.load(&self.data, device)?;
+        let bert = self.checkpoint.load_for(Purpose::Attention, &self.data, device)?;
         let shape @ [layers, width] = bert.shape();
         let heads = Heads::all(layers).within(shape)?;
         let mut counts = vec![[0_usize; Pattern::ALL.len()]; heads.len()];
         let total = self.texts.each(|text| {
             let pieces = text.pieces(&bert)?;
-            let trace = bert.trace(&pieces);
+            let trace = bert.trace(&pieces)?;
             for (&head, counts) in heads.iter().zip(&mut counts) {
                 counts[Strengths::of(&trace.map(head), pieces.boundary()).pattern() as usize] += 1;
             }
@@ -88,8 +88,8 @@ pub(crate) struct Compare {
 
 impl Compare {
     pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
-        let (bert, other) =
-            (self.checkpoint.load(&self.data, device)?, load(&self.other, &self.data, device)?);
+        let bert = self.checkpoint.load_for(Purpose::Attention, &self.data, device)?;
+        let other = open(self.other.as_ref(), Purpose::Attention, &self.data, device)?;
         let [layers, width] = bert.shape();
         let mut sums = vec![0.0; layers * width];
         let total = self.texts.each(|text| {
@@ -98,7 +98,7 @@ impl Compare {
                 pieces[0].names() == pieces[1].names(),
                 text.error("the models cut this text into different word pieces")
             );
-            let cosines = bert.trace(&pieces[0]).similarities(&other.trace(&pieces[1]))?;
+            let cosines = bert.trace(&pieces[0])?.similarities(&other.trace(&pieces[1])?)?;
             sums.iter_mut().zip(cosines).for_each(|(sum, cosine)| *sum += f64::from(cosine));
             Ok(())
         })?;

@@ -37,7 +37,7 @@ impl Texts {
         let texts: Vec<String> = row.iter().map(raw_text).filter(|text| !text.is_empty()).collect();
         Ok(match &texts[..] {
             [] => None,
-            [text] if self.truncate => Some(bert.truncated_pieces(text)),
+            [text] if self.truncate => Some(bert.truncated_pieces(text)?),
             [text, second @ ..] => Some(bert.pieces(text, second.first().map(String::as_str))?),
         })
     }

@@ -1,17 +1,18 @@
 //! `compsem sentences evaluate` and `compsem sentences list`.
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use compsem_datasets::{Store, StoreOptions};
 use compsem_embeddings::{Format, Harness, SentenceEncoder, SentenceTask, StoredVectors};
 use compsem_experiments::{BertEncoder, ModelEncoder};
-use compsem_sentence_encoders::bert::Bert;
+use compsem_sentence_encoders::bert::Purpose;
 use serde_json::{Map, json};
 
 use super::encoder::Method;
+use crate::bert;
 use crate::options::Common;
 use crate::output::Summary;
 
@@ -56,8 +57,8 @@ impl Tasks {
 
 #[derive(Args)]
 pub(crate) struct Evaluate {
-    /// A file of word vectors, a folder from `compsem train` or with a BERT, or a .npy matrix with a
-    /// row for each line of `compsem sentences list`
+    /// A file of word vectors, a folder from `compsem train`, a BERT's folder or name on the Hugging Face
+    /// hub, or a .npy matrix with a row for each line of `compsem sentences list`
     encoder: PathBuf,
     #[command(flatten)]
     tasks: Tasks,
@@ -66,30 +67,40 @@ pub(crate) struct Evaluate {
 }
 
 impl Evaluate {
+    /// The encoder, and its method's name.
+    fn open_encoder(
+        &self,
+        harness: &Harness,
+        common: &Common,
+    ) -> anyhow::Result<(Box<dyn SentenceEncoder>, &str)> {
+        let path = &self.encoder;
+        let format = Format::from_name(path);
+        let is_hub_name =
+            !path.exists() && path != "-" && format.is_none() && !self.method.is_given();
+        if path.is_dir() || is_hub_name {
+            anyhow::ensure!(!self.method.is_given(), "--method is for word vectors, not a model");
+            if is_our_model(path) {
+                return Ok((Box::new(ModelEncoder(common.load(path)?.0)), "model"));
+            }
+            let bert = bert::open(path, Purpose::Vectors, &self.tasks.data, bert::start(common)?)?;
+            return Ok((Box::new(BertEncoder(bert)), "bert"));
+        }
+        common.start()?;
+        let has_words = self.method.is_given() || path.with_extension("vocab").exists();
+        if format == Some(Format::Npy) && !has_words {
+            return Ok((Box::new(StoredVectors::load(path, harness)?), "stored"));
+        }
+        let (encoder, method) = self.method.load(path, common.seed, &Default::default())?;
+        Ok((Box::new(encoder), method))
+    }
+
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
-        let (path, harness) = (&self.encoder, self.tasks.read()?);
-        let is_stored = Format::from_name(path) == Some(Format::Npy)
-            && !(self.method.is_given() || path.with_extension("vocab").exists());
-        let (encoder, method): (Box<dyn SentenceEncoder>, _) = if path
-            .join("tokenizer_config.json")
-            .exists()
-        {
-            anyhow::ensure!(!self.method.is_given(), "--method is for word vectors, not a model");
-            (Box::new(BertEncoder(Bert::load(path, crate::bert::start(common)?)?)), "bert")
-        } else if path.is_dir() {
-            anyhow::ensure!(!self.method.is_given(), "--method is for word vectors, not a model");
-            (Box::new(ModelEncoder(common.load(path)?.0)), "model")
-        } else if is_stored {
-            common.start()?;
-            (Box::new(StoredVectors::load(path, &harness)?), "stored")
-        } else {
-            common.start()?;
-            let (encoder, method) = self.method.load(path, common.seed, &Default::default())?;
-            (Box::new(encoder), method)
-        };
+        let harness = self.tasks.read()?;
+        let (encoder, method) = self.open_encoder(&harness, common)?;
         let scores = harness.score(&*encoder, common.seed)?;
 
-        let (mut summary, name) = (Summary::default(), path.display().to_string());
+        let mut summary = Summary::default();
+        let name = self.encoder.display().to_string();
         let facts = json!({ "encoder": name, "method": method, "seed": common.seed });
         let measures = "Spearman's ρ or accuracy, on test";
         summary.add("encoder", format!("{name}, seed {}; {measures}", common.seed), facts);
@@ -103,4 +114,10 @@ impl Evaluate {
         summary.add_table("tasks", &headings, [row], objects.into());
         Ok(summary.print(common.json)?)
     }
+}
+
+/// Whether `compsem train` wrote `folder`. Other libraries' `vocab.json` comes with `merges.txt`.
+fn is_our_model(folder: &Path) -> bool {
+    let has = |name| folder.join(name).exists();
+    has("checkpoint.safetensors") || (has("vocab.json") && !has("merges.txt"))
 }

@@ -8,7 +8,7 @@ mod terminal;
 use std::fs;
 use std::path::Path;
 
-use compsem_files::{Error as FileError, write_atomically};
+use compsem_files::{Error as FileError, OutputGate, write_atomically};
 use serde::Serialize;
 use serde_json::json;
 
@@ -16,6 +16,15 @@ use crate::Profile;
 use crate::table::Table;
 
 const FORMAT_VERSION: u32 = 1;
+
+type Render = fn(&Report) -> Vec<u8>;
+
+const FILES: [(&str, Render); 4] = [
+    ("report.json", |report| format!("{:#}\n", json!(report)).into()),
+    ("report.csv", csv::render),
+    ("report.md", |report| markdown::render(report).into()),
+    ("report.html", |report| html::render(report).into()),
+];
 
 /// Finished tables. It displays as text for a terminal, and serialises as `report.json`.
 #[derive(Debug, Serialize)]
@@ -30,12 +39,16 @@ impl Report {
         Self { format_version: FORMAT_VERSION, profile, tables }
     }
 
-    pub(crate) fn write(&self, folder: &Path) -> Result<(), FileError> {
+    /// Makes `folder`, and passes each of the report's files there through `gate`.
+    pub(crate) fn admit(folder: &Path, gate: &mut OutputGate) -> Result<(), FileError> {
         fs::create_dir_all(folder).map_err(FileError::io(folder))?;
-        write_atomically(&folder.join("report.json"), format!("{:#}\n", json!(self)).as_bytes())?;
-        write_atomically(&folder.join("report.csv"), &csv::render(self))?;
-        write_atomically(&folder.join("report.md"), markdown::render(self).as_bytes())?;
-        write_atomically(&folder.join("report.html"), html::render(self).as_bytes())
+        FILES.iter().try_for_each(|(name, _)| gate.admit(&folder.join(name)))
+    }
+
+    pub(crate) fn write(&self, folder: &Path) -> Result<(), FileError> {
+        FILES
+            .iter()
+            .try_for_each(|(name, render)| write_atomically(&folder.join(name), &render(self)))
     }
 }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use compsem_corpora::NliReader;
 use compsem_datasets::Located;
 use compsem_embeddings::Model;
-use compsem_training::{Dataset, Parses, ReadOptions, TooLong};
+use compsem_training::{Dataset, Parses, ReadOptions, Runtime, TooLong};
 
 use super::sources::{Found, Sources};
 use crate::table::grouped;
@@ -51,9 +51,13 @@ impl<'a> Reader<'a> {
             let Some(sample) = &sample else { return Ok(Err(lacks_parses("snli"))) };
             (sample.path("data")?, Some("those that have parses in the mirror".to_owned()))
         };
-        let [train, dev, test] = [(train, 0), (snli.path("dev")?, 1), (snli.path("test")?, 2)]
-            .map(|(path, split)| self.read(path, self.limits[split], parses));
-        self.describe("SNLI", SNLI_PAIRS, [train?, dev?, test?], caveat)
+        let [limit, dev_limit, test_limit] = self.limits;
+        let splits = [
+            read(train, limit, parses, self.training_tokens())?,
+            read(snli.path("dev")?, dev_limit, parses, scored_tokens())?,
+            read(snli.path("test")?, test_limit, parses, scored_tokens())?,
+        ];
+        self.describe("SNLI", SNLI_PAIRS, splits, caveat)
     }
 
     /// With SNLI's training pairs added (§8.2). MultiNLI's test labels are secret, so models are
@@ -64,27 +68,24 @@ impl<'a> Reader<'a> {
                 (Ok(multinli), Ok(snli)) => (multinli, snli),
                 (Err(advice), _) | (_, Err(advice)) => return Ok(Err(advice)),
             };
-        let read = |set: &Located, role, limit| self.read(set.path(role)?, limit, Parses::Ignored);
+        let training = |set: &Located, limit| {
+            read(set.path("train")?, limit, Parses::Ignored, self.training_tokens())
+        };
+        let scored =
+            |role, limit| read(multinli.path(role)?, limit, Parses::Ignored, scored_tokens());
         let [limit, dev_limit, test_limit] = self.limits;
-        let mut train = read(&multinli, "train", limit.div_ceil(2))?;
+        let mut train = training(&multinli, limit.div_ceil(2))?;
         if limit > train.len() {
-            train.append(read(&snli, "train", limit - train.len())?)?;
+            train.append(training(&snli, limit - train.len())?)?;
         }
-        let splits = [
-            train,
-            read(&multinli, "dev_mismatched", dev_limit)?,
-            read(&multinli, "dev_matched", test_limit)?,
-        ];
+        let splits =
+            [train, scored("dev_mismatched", dev_limit)?, scored("dev_matched", test_limit)?];
         self.describe("MultiNLI and SNLI", MULTINLI_PAIRS + SNLI_PAIRS, splits, multinli.caveat())
     }
 
-    fn read(&self, path: &Path, limit: usize, parses: Parses) -> Result<Dataset, Error> {
-        let mut options = ReadOptions::default();
-        (options.limit, options.parses) = (Some(limit), parses);
-        // Every model sees the same tokens, and every test pair is scored.
-        (options.max_tokens, options.too_long) =
-            (self.sources.settings.runtime.max_tokens(), TooLong::Truncate);
-        Ok(Dataset::read(path, &options)?)
+    /// The longest sentence that a chart can train on with this back end.
+    fn training_tokens(&self) -> usize {
+        self.sources.settings.runtime.max_tokens()
     }
 
     fn describe(
@@ -109,6 +110,22 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// The longest sentence to score. Without gradients a chart fits on every back end, so the same
+/// pairs are scored on all of them.
+fn scored_tokens() -> usize {
+    Runtime::default().max_tokens()
+}
+
+/// Long sentences are cut, so that every model sees the same tokens and every test pair is scored.
+fn read(path: &Path, limit: usize, parses: Parses, max_tokens: usize) -> Result<Dataset, Error> {
+    let mut options = ReadOptions::default();
+    options.limit = Some(limit);
+    options.parses = parses;
+    options.max_tokens = max_tokens;
+    options.too_long = TooLong::Truncate;
+    Ok(Dataset::read(path, &options)?)
+}
+
 fn has_parses(path: &Path) -> Result<bool, Error> {
     Ok(NliReader::open(path)?.next().transpose()?.is_some_and(|pair| pair.premise.tree.is_some()))
 }
@@ -123,7 +140,7 @@ pub(super) fn parsed_dev(sources: &Sources, set: &str) -> Result<Found<ParsedDev
         Ok(official) => official,
         Err(advice) => return Ok(Err(advice)),
     };
-    let read = |path| ParsedDev::read(path, sources.settings.runtime.max_tokens());
+    let read = |path| ParsedDev::read(path, scored_tokens());
     let is_snli = set == "snli";
     let mut dev = read(official.path(if is_snli { "dev" } else { "dev_matched" })?)?;
     let sample =

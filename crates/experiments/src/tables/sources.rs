@@ -1,6 +1,7 @@
 //! What tables draw on: data sets, and the corpus and word vectors that they share.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -34,22 +35,35 @@ pub(super) struct Sources<'a> {
     corpus: OnceCell<Found<(Rc<IdCorpus>, String)>>,
     vectors: RefCell<Vec<(Model, Rc<VectorJob>)>>,
     study: OnceCell<Found<Rc<Study>>>,
+    /// The sets that could not be had, each with the advice for its rows.
+    missing: RefCell<HashMap<String, String>>,
 }
 
 impl<'a> Sources<'a> {
     pub(super) fn new(settings: &'a Settings, store: &'a Store, results: &'a Path) -> Self {
-        let (corpus, vectors, study) = Default::default();
-        Self { settings, store, results, corpus, vectors, study }
+        Self {
+            settings,
+            store,
+            results,
+            corpus: OnceCell::new(),
+            vectors: RefCell::default(),
+            study: OnceCell::new(),
+            missing: RefCell::default(),
+        }
     }
 
     /// The set from wherever it is, downloaded if need be.
     pub(super) fn obtain(&self, name: &str) -> Result<Found<Located>, Error> {
+        if let Some(advice) = self.missing.borrow().get(name) {
+            return Ok(Err(advice.clone()));
+        }
         match self.store.obtain(name) {
             Err(reason @ DataError::Download { .. }) => {
                 tracing::warn!("{reason}");
-                Ok(Err(format!(
-                    "Missing: run `cargo xtask data fetch {name}` when online ({reason})."
-                )))
+                let advice =
+                    format!("Missing: run `cargo xtask data fetch {name}` when online ({reason}).");
+                self.missing.borrow_mut().insert(name.to_owned(), advice.clone());
+                Ok(Err(advice))
             }
             found => Ok(Ok(found?)),
         }
@@ -138,7 +152,7 @@ impl<'a> Sources<'a> {
         if !may_parse && !self.store.parsed_path(text, tokens).exists() {
             return Ok(Err(format!("{advice}.")));
         }
-        match self.store.parse(text, tokens) {
+        match self.store.parse(text, tokens, rayon::current_num_threads()) {
             Err(reason @ (DataError::Download { .. } | DataError::Parse(_))) => {
                 Ok(Err(format!("{advice} ({reason}).")))
             }

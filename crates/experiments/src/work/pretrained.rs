@@ -1,12 +1,13 @@
 //! Pretrained models as reference rows.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::time::Duration;
 
 use compsem_categorial::Benchmark;
 use compsem_datasets::file_sha256;
 use compsem_embeddings::SentenceTask;
-use compsem_sentence_encoders::bert::{Bert, FILES};
+use compsem_sentence_encoders::bert::{Bert, Checkpoint};
 use compsem_training::Runtime;
 use serde_json::{Value, json};
 
@@ -17,20 +18,20 @@ use crate::{BertEncoder, Error};
 
 #[derive(Clone)]
 pub(crate) struct Pretrained {
-    pub(crate) folder: PathBuf,
+    pub(crate) checkpoint: Rc<Checkpoint>,
     pub(crate) tasks: &'static [SentenceTask],
     pub(crate) runtime: Runtime,
 }
 
 impl Pretrained {
     fn key(&self) -> Result<Value, Error> {
-        let hashes = FILES.iter().map(|file| file_sha256(&self.folder.join(file)));
+        let hashes = self.checkpoint.files().iter().map(|file| file_sha256(file));
         Ok(hashes.collect::<Result<_, _>>()?)
     }
 
     fn load(&self) -> Result<Bert, Error> {
         self.runtime.give_threads_to_libtorch();
-        Ok(Bert::load(&self.folder, self.runtime.device())?)
+        Ok(Bert::new(&self.checkpoint, self.runtime.device())?)
     }
 }
 

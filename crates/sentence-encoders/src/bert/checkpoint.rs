@@ -1,134 +1,61 @@
-//! A BERT folder's configuration and weights.
+//! A model's folder, read and checked as far as is possible without loading its weights.
 
-use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use compsem_files::Error;
-use compsem_tensor::kernels::Mapped;
-use compsem_tensor::{Device, Kind, Tensor};
-use safetensors::{Dtype, SafeTensors};
-use serde::Deserialize;
-use serde_json::Value;
+use super::Error;
+use super::config::Config;
+use super::folder::{Fetch, Folder};
+use super::modules::Modules;
+use super::readout::Readout;
+use super::tokeniser::Tokeniser;
+use super::weights::WeightFiles;
 
-use crate::layers::BlockShape;
-
-pub(super) const CONFIG: &str = "config.json";
-pub(super) const WEIGHTS: &str = "model.safetensors";
-
-pub(super) fn read_json(path: &Path) -> Result<Value, Error> {
-    let text = fs::read_to_string(path).map_err(Error::io(path))?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| Error::file(path, error))
+/// What a model is opened for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// To encode texts. The folder's modules and pooling must be ones that are built.
+    Vectors,
+    /// To look inside the transformer. Whatever comes after it is left unread, so the model
+    /// encodes a text as the mean of its states.
+    Attention,
 }
 
-#[derive(Debug, Deserialize)]
-pub(super) struct Config {
-    pub(super) vocab_size: usize,
-    pub(super) hidden_size: usize,
-    pub(super) num_hidden_layers: usize,
-    pub(super) num_attention_heads: usize,
-    pub(super) max_position_embeddings: usize,
-    pub(super) type_vocab_size: usize,
-    intermediate_size: usize,
-    layer_norm_eps: Option<f64>,
-}
-
-impl Config {
-    /// Refuses the relatives of BERT that would load and then give other numbers.
-    pub(super) fn read(folder: &Path) -> Result<Self, Error> {
-        let path = folder.join(CONFIG);
-        let json = read_json(&path)?;
-        for (key, expected) in [
-            ("model_type", Value::from("bert")),
-            ("hidden_act", "gelu".into()),
-            ("position_embedding_type", "absolute".into()),
-            ("is_decoder", false.into()),
-        ] {
-            if !json[key].is_null() && json[key] != expected {
-                let problem =
-                    format!("its `{key}` is {}, and only {expected} is supported", json[key]);
-                return Err(Error::file(&path, problem));
-            }
-        }
-        let config: Self =
-            serde_json::from_value(json).map_err(|error| Error::file(&path, error))?;
-        let counts = [config.hidden_size, config.num_hidden_layers, config.type_vocab_size];
-        if counts.contains(&0)
-            || config.max_position_embeddings < 2
-            || !config.hidden_size.is_multiple_of(config.num_attention_heads)
-        {
-            return Err(Error::file(
-                &path,
-                "its sizes are too small, or its heads do not divide `hidden_size`",
-            ));
-        }
-        Ok(config)
-    }
-
-    pub(super) fn block_shape(&self) -> BlockShape {
-        BlockShape {
-            size: self.hidden_size,
-            heads: self.num_attention_heads,
-            inner_size: self.intermediate_size,
-            norm_floor: self.layer_norm_eps.unwrap_or(1e-12),
-            // The GELU. libtorch's own compiles a kernel for each new shape.
-            activation: |sums| ((sums * std::f64::consts::FRAC_1_SQRT_2).erf() + 1.0) * sums * 0.5,
-        }
-    }
-}
-
-pub(super) struct Checkpoint {
-    path: PathBuf,
-    bytes: Mapped,
+/// A folder as `transformers` or `sentence-transformers` saves it. Each setting that changes the
+/// word pieces or the vector is followed, or else the folder is refused with that setting's name.
+#[derive(Debug)]
+pub struct Checkpoint {
+    pub(super) config: Config,
+    pub(super) tokeniser: Tokeniser,
+    pub(super) readout: Readout<WeightFiles>,
+    pub(super) weights: WeightFiles,
+    pub(super) files: Vec<PathBuf>,
 }
 
 impl Checkpoint {
-    pub(super) fn open(folder: &Path) -> Result<Self, Error> {
-        let path = folder.join(WEIGHTS);
-        if !path.exists() && folder.join("pytorch_model.bin").exists() {
-            let problem = format!(
-                "only {WEIGHTS} is read: save the model again with a recent `transformers`"
-            );
-            return Err(Error::file(folder, problem));
-        }
-        let bytes = File::open(&path)
-            .and_then(|file| Mapped::new(&file, None))
-            .map_err(Error::io(&path))?;
-        Ok(Self { path, bytes })
+    /// Reads the settings and the tokeniser in `folder`, and finds its weights.
+    pub fn open(folder: &Path, purpose: Purpose) -> Result<Self, Error> {
+        Self::gather(folder, purpose, &mut |_| Ok(()))
     }
 
-    /// Finds a tensor under a bare model's name, a task model's, or the first release's.
-    pub(super) fn reader(
-        &self,
-        device: Device,
-    ) -> Result<impl FnMut(&str, &[usize]) -> Result<Tensor, Error>, Error> {
-        let refuse = |problem: String| Error::file(&self.path, problem);
-        let file = SafeTensors::deserialize(&self.bytes)
-            .map_err(|error| refuse(format!("not a valid safetensors file: {error}")))?;
-        Ok(move |name: &str, shape: &[usize]| {
-            let old = name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta");
-            let view = [name.to_owned(), format!("bert.{name}"), format!("bert.{old}"), old]
-                .iter()
-                .find_map(|name| file.tensor(name).ok())
-                .ok_or_else(|| refuse(format!("it has no tensor `{name}`")))?;
-            if view.shape() != shape {
-                let found = view.shape();
-                return Err(refuse(format!(
-                    "`{name}` has shape {found:?}, and {CONFIG} needs {shape:?}"
-                )));
-            }
-            let kind = match view.dtype() {
-                Dtype::F32 => Kind::Float,
-                Dtype::F16 => Kind::Half,
-                Dtype::BF16 => Kind::BFloat16,
-                other => {
-                    return Err(refuse(format!("`{name}` holds {other:?}, not F32, F16 or BF16")));
-                }
-            };
-            let shape: Vec<i64> = shape.iter().map(|&size| size as i64).collect();
-            Ok(Tensor::from_data_size(view.data(), &shape, kind)
-                .to_kind(Kind::Float)
-                .to_device(device))
-        })
+    /// As [`open`](Self::open), but `fetch` is called with each file's name before the file is
+    /// looked for. The weights come last, so a model that is refused costs little to fetch.
+    pub fn gather(folder: &Path, purpose: Purpose, fetch: Fetch) -> Result<Self, Error> {
+        let mut folder = Folder::new(folder, fetch);
+        let modules = Modules::read(&mut folder)?;
+        let within = modules.transformer_folder();
+        let config = Config::read(&mut folder, within)?;
+        let text_settings = modules.text_settings(&mut folder, purpose)?;
+        let tokeniser = Tokeniser::read(&mut folder, within, &config, text_settings)?;
+        let readout = match purpose {
+            Purpose::Vectors => modules.readout(&mut folder, config.hidden_size)?,
+            Purpose::Attention => Readout::mean(config.hidden_size),
+        };
+        let weights = WeightFiles::find(&mut folder, within)?;
+        Ok(Self { config, tokeniser, readout, weights, files: folder.into_files() })
+    }
+
+    /// The folder's files that make the model.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 }

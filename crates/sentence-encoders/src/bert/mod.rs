@@ -1,24 +1,29 @@
 //! BERT (Devlin et al. 2019), and Kovaleva et al.'s (2019) ways of looking at its attention.
 
 mod checkpoint;
+mod config;
+mod folder;
 mod heads;
+mod modules;
 mod patterns;
-mod wordpiece;
+mod readout;
+mod tokeniser;
+mod weights;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use checkpoint::{Checkpoint, Config};
-use compsem_tensor::{Device, Ragged, Tensor, rows_of, to_vec};
+pub use checkpoint::{Checkpoint, Purpose};
+use compsem_tensor::{Device, Tensor, rows_of, to_vec};
+use config::Config;
+pub use folder::Fetch;
 pub use heads::{Head, Heads};
 pub use patterns::{Pattern, Strengths};
-pub use wordpiece::Pieces;
-use wordpiece::WordPiece;
+use readout::{DenseWeights, Readout};
+pub use tokeniser::Pieces;
+use tokeniser::{Excess, Tokeniser};
 
 use crate::layers::{Block, Norm, Padding, column};
 
-/// The files of a checkpoint's folder, as the Hugging Face hub has them.
-pub const FILES: [&str; 4] =
-    [checkpoint::CONFIG, wordpiece::VOCAB, wordpiece::SETTINGS, checkpoint::WEIGHTS];
 /// The most tokens in one batch, counting padding.
 const BATCH_TOKENS: usize = 1024;
 
@@ -29,7 +34,21 @@ pub enum Error {
     /// A file of the checkpoint could not be read, or makes no sense.
     #[error(transparent)]
     File(#[from] compsem_files::Error),
-    /// The text is longer than the model's positions.
+    /// The folder lacks a file that every model needs, or one that its other files name.
+    #[error("{}: it has no {lacks}", folder.display())]
+    Incomplete {
+        /// The folder.
+        folder: PathBuf,
+        /// What it lacks.
+        lacks: String,
+    },
+    /// A [`Fetch`] failed.
+    #[error(transparent)]
+    Fetch(Box<dyn std::error::Error + Send + Sync>),
+    /// The model's numbers overflowed.
+    #[error("the model's result is not finite: its weights or its `layer_norm_eps` are unusable")]
+    NotFinite,
+    /// The text is longer than the model takes.
     #[error("the text has {pieces} word pieces, and the model takes {limit}")]
     TooLong {
         /// With `[CLS]` and `[SEP]`.
@@ -46,18 +65,19 @@ pub enum Error {
 #[derive(Debug)]
 pub struct Bert {
     config: Config,
-    tokeniser: WordPiece,
+    tokeniser: Tokeniser,
     /// Of pieces, positions and segments.
     embeddings: [Tensor; 3],
     norm: Norm,
     blocks: Vec<Block>,
     /// Zero for a head that is switched off, `[layers, heads, 1, 1]`.
     switches: Tensor,
+    readout: Readout<DenseWeights>,
+    files: Vec<PathBuf>,
 }
 
 /// All that BERT computes for one text.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Trace {
     /// The embeddings and each layer's output, `[layers + 1, pieces, size]`.
     pub states: Tensor,
@@ -66,17 +86,18 @@ pub struct Trace {
 }
 
 impl Bert {
-    /// The files of its folder that make the model.
-    pub fn files(&self) -> &[std::path::PathBuf] {
-        &[]
+    /// Opens a folder that Python's `save_pretrained` wrote, to encode texts. A task's head is ignored.
+    pub fn load(folder: &Path, device: Device) -> Result<Self, Error> {
+        Self::new(&Checkpoint::open(folder, Purpose::Vectors)?, device)
     }
 
-    /// Opens a folder with [`FILES`], as Python's `save_pretrained` writes. Any task head is ignored.
-    pub fn load(folder: &Path, device: Device) -> Result<Self, Error> {
-        let (config, file) = (Config::read(folder)?, Checkpoint::open(folder)?);
-        let tokeniser = WordPiece::read(folder, config.vocab_size)?;
-        let (shape, mut weights) = (config.block_shape(), file.reader(device)?);
-        let mut table = |name, rows| {
+    /// Loads a checkpoint's weights.
+    pub fn new(checkpoint: &Checkpoint, device: Device) -> Result<Self, Error> {
+        let config = &checkpoint.config;
+        let shape = config.block_shape();
+        let stored = checkpoint.weights.open(device)?;
+        let mut weights = |name: &str, shape: &[usize]| stored.tensor(name, shape);
+        let table = |name, rows| {
             weights(&format!("embeddings.{name}_embeddings.weight"), &[rows, shape.size])
         };
         let embeddings = [
@@ -89,7 +110,21 @@ impl Bert {
         let blocks: Vec<_> = (0..config.num_hidden_layers).map(block).collect::<Result<_, _>>()?;
         let switches = column(vec![1.0; blocks.len() * shape.heads], device);
         let switches = switches.view([-1, shape.heads as i64, 1, 1]);
-        Ok(Self { config, tokeniser, embeddings, norm, blocks, switches })
+        Ok(Self {
+            config: config.clone(),
+            tokeniser: checkpoint.tokeniser.clone(),
+            embeddings,
+            norm,
+            blocks,
+            switches,
+            readout: checkpoint.readout.load(device)?,
+            files: checkpoint.files.clone(),
+        })
+    }
+
+    /// The files of its folder that make the model.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// The number of layers, and of heads in each.
@@ -97,8 +132,13 @@ impl Bert {
         [self.blocks.len(), self.config.num_attention_heads]
     }
 
-    /// The length of a state, and so of a sentence vector.
+    /// The length of a text's vector.
     pub fn size(&self) -> usize {
+        self.readout.size
+    }
+
+    /// The length of a piece's state.
+    pub fn state_size(&self) -> usize {
         self.config.hidden_size
     }
 
@@ -112,24 +152,16 @@ impl Bert {
 
     /// Splits a text or a pair into word pieces, between `[CLS]` and `[SEP]`.
     pub fn pieces(&self, text: &str, second: Option<&str>) -> Result<Pieces, Error> {
-        if second.is_some() && self.config.type_vocab_size < 2 {
-            return Err(Error::Setting("this model takes no pairs".to_owned()));
-        }
-        let (pieces, limit) =
-            (self.tokeniser.split(text, second), self.config.max_position_embeddings);
-        match pieces.ids.len() {
-            count if count > limit => Err(Error::TooLong { pieces: count, limit }),
-            _ => Ok(pieces),
-        }
+        self.tokeniser.split(text, second, Excess::Refuse)
     }
 
-    /// As [`pieces`](Self::pieces) for one text, keeping as much of its start as the model takes.
-    pub fn truncated_pieces(&self, text: &str) -> Pieces {
-        self.tokeniser.split(text, None).truncated(self.config.max_position_embeddings)
+    /// As [`pieces`](Self::pieces) for one text, keeping as much of it as the model takes.
+    pub fn truncated_pieces(&self, text: &str) -> Result<Pieces, Error> {
+        self.tokeniser.split(text, None, Excess::Drop)
     }
 
     /// Runs one text, which this model must have split.
-    pub fn trace(&self, pieces: &Pieces) -> Trace {
+    pub fn trace(&self, pieces: &Pieces) -> Result<Trace, Error> {
         let (first, padding) = self.embed(&[pieces]);
         let (mut states, mut attention) = (vec![first], Vec::new());
         for (block, switches) in self.blocks.iter().zip(self.switches.unbind(0)) {
@@ -137,11 +169,13 @@ impl Bert {
             states.push(next);
             attention.push(maps);
         }
-        Trace { states: Tensor::stack(&states, 0), attention: Tensor::cat(&attention, 0) }
+        let states = finite(Tensor::stack(&states, 0))?;
+        Ok(Trace { states, attention: Tensor::cat(&attention, 0) })
     }
 
-    /// Each text's vector: the mean of the last layer's states, with those of `[CLS]` and `[SEP]`.
-    pub fn encode(&self, texts: &[Pieces]) -> Vec<Vec<f32>> {
+    /// Each text's vector: by default the mean of the last layer's states, with those of `[CLS]`
+    /// and `[SEP]`, and otherwise what the checkpoint's modules make of them.
+    pub fn encode(&self, texts: &[Pieces]) -> Result<Vec<Vec<f32>>, Error> {
         let mut order: Vec<usize> = (0..texts.len()).collect();
         order.sort_by_key(|&text| std::cmp::Reverse(texts[text].ids.len()));
         let (mut vectors, mut rest) = (vec![Vec::new(); texts.len()], &order[..]);
@@ -154,13 +188,12 @@ impl Bert {
                 states = block.forward(&states, &padding, Some(&switches)).0;
             }
             let lengths: Vec<usize> = batch.iter().map(|text| text.ids.len()).collect();
-            let means = Ragged::new(&lengths, states.device()).sum(&states)
-                / column(lengths.iter().map(|&length| length as f32), states.device());
-            for (&text, vector) in members.iter().zip(to_vec(&means).chunks(self.size())) {
+            let results = finite(self.readout.forward(&states, &lengths))?;
+            for (&text, vector) in members.iter().zip(to_vec(&results).chunks(self.size())) {
                 vectors[text] = vector.to_vec();
             }
         }
-        vectors
+        Ok(vectors)
     }
 
     fn embed(&self, texts: &[&Pieces]) -> (Tensor, Padding) {
@@ -168,10 +201,14 @@ impl Bert {
         let lengths: Vec<usize> = texts.iter().map(|text| text.ids.len()).collect();
         let padding = Padding::new(&lengths, pieces.device());
         let sum = rows_of(pieces, texts.iter().flat_map(|text| text.ids.iter().copied()))
-            + rows_of(segments, texts.iter().flat_map(|text| text.segments()))
+            + rows_of(segments, texts.iter().flat_map(|text| text.segments.iter().copied()))
             + positions.index_select(0, &padding.positions());
         (self.norm.forward(&sum), padding)
     }
+}
+
+fn finite(values: Tensor) -> Result<Tensor, Error> {
+    if values.isfinite().all().int64_value(&[]) == 1 { Ok(values) } else { Err(Error::NotFinite) }
 }
 
 impl Trace {

@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use compsem_sentence_encoders::bert::{Bert, FILES, Head};
+use compsem_sentence_encoders::bert::{Bert, Head};
 use compsem_tensor::{Device, Tensor};
 use serde::Deserialize;
 
 use crate::assert_close;
+use crate::checkpoints::Model;
 
 #[derive(Deserialize)]
 struct Case {
@@ -17,7 +18,7 @@ struct Case {
     attention: Vec<f32>,
 }
 
-fn folder() -> PathBuf {
+pub(crate) fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/tiny-bert")
 }
 
@@ -32,7 +33,8 @@ fn pieces_states_and_attention_agree_with_transformers() {
     for case in lines.lines().map(|line| serde_json::from_str::<Case>(line).unwrap()) {
         let pieces = bert.pieces(&case.text[0], case.text.get(1).map(String::as_str)).unwrap();
         assert_eq!(pieces.names(), case.pieces);
-        let (trace, states) = (bert.trace(&pieces), Tensor::from_slice(&case.states).view([-1, 6]));
+        let (trace, states) =
+            (bert.trace(&pieces).unwrap(), Tensor::from_slice(&case.states).view([-1, 6]));
         assert_close(&trace.states.get(-1), &states);
         assert_close(
             &trace.attention.select(2, -1).flatten(0, -1),
@@ -42,7 +44,10 @@ fn pieces_states_and_attention_agree_with_transformers() {
         means.push(states.mean_dim(0, false, None));
     }
     assert_eq!(texts.len(), 10);
-    assert_close(&Tensor::from_slice(&bert.encode(&texts).concat()), &Tensor::cat(&means, 0));
+    assert_close(
+        &Tensor::from_slice(&bert.encode(&texts).unwrap().concat()),
+        &Tensor::cat(&means, 0),
+    );
 }
 
 #[test]
@@ -50,16 +55,16 @@ fn a_head_that_is_off_attends_evenly_and_changes_only_what_lies_above_it() {
     let (whole, mut bert) = (tiny(), tiny());
     bert.switch_off(&"1.2".parse().unwrap()).unwrap();
     let pieces = bert.pieces("the cat", None).unwrap();
-    let trace = bert.trace(&pieces);
+    let trace = bert.trace(&pieces).unwrap();
     assert_eq!(trace.map(Head { layer: 0, head: 1 }), [0.25; 16]);
-    let cosines = trace.similarities(&whole.trace(&pieces)).unwrap();
+    let cosines = trace.similarities(&whole.trace(&pieces).unwrap()).unwrap();
     assert_eq!(
         Vec::from_iter(cosines.iter().map(|&cosine| cosine > 0.999_999)),
         [true, false, false, false]
     );
     let batch = [bert.pieces("the cat sat on the mat", None).unwrap(), pieces];
     assert_close(
-        &Tensor::from_slice(&bert.encode(&batch)[1]),
+        &Tensor::from_slice(&bert.encode(&batch).unwrap()[1]),
         &trace.states.get(-1).mean_dim(0, false, None),
     );
 }
@@ -68,8 +73,8 @@ fn a_head_that_is_off_attends_evenly_and_changes_only_what_lies_above_it() {
 fn a_long_text_is_refused_or_cut_before_its_last_separator() {
     let (bert, text) = (tiny(), "cat ".repeat(70));
     assert!(bert.pieces(&text, None).unwrap_err().to_string().contains("72 word pieces"));
-    assert_eq!(bert.truncated_pieces(&text), bert.pieces(&text[..4 * 62], None).unwrap());
-    assert_eq!(bert.truncated_pieces("cat"), bert.pieces("cat", None).unwrap());
+    assert_eq!(bert.truncated_pieces(&text).unwrap(), bert.pieces(&text[..4 * 62], None).unwrap());
+    assert_eq!(bert.truncated_pieces("cat").unwrap(), bert.pieces("cat", None).unwrap());
 }
 
 #[test]
@@ -92,13 +97,8 @@ fn a_checkpoint_that_contradicts_itself_or_is_not_bert_is_refused() {
         ("vocab.txt", "[SEP]", "sep", "it has no [SEP]"),
         ("vocab.txt", "cat\n", "cat\ndog\n", "more pieces than"),
     ] {
-        let copy = tempfile::tempdir().unwrap();
-        FILES
-            .iter()
-            .for_each(|name| _ = fs::copy(folder().join(name), copy.path().join(name)).unwrap());
-        let path = copy.path().join(file);
-        fs::write(&path, fs::read_to_string(&path).unwrap().replace(from, to)).unwrap();
-        let error = Bert::load(copy.path(), Device::Cpu).unwrap_err().to_string();
-        assert!(error.contains(expected), "{error}");
+        let model = Model::tiny();
+        model.replace(file, from, to);
+        model.assert_refused(expected);
     }
 }

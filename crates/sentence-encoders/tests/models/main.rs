@@ -1,6 +1,7 @@
 //! Each model against its paper's equations, written out one node or unit at a time.
 
 mod bert;
+mod checkpoints;
 mod convolutional;
 mod encoders;
 mod modular;

@@ -1,0 +1,78 @@
+//! Finding a BERT by its name on the Hugging Face hub.
+
+use compsem_datasets::{Snapshot, Store};
+use compsem_sentence_encoders::bert::{Checkpoint, Error as BertError, Purpose};
+
+use crate::Error;
+
+/// A copy of a model that needs no download.
+struct LocalCopy {
+    checkpoint: Result<Checkpoint, BertError>,
+    /// Whether it is known to have every file that matters. `transformers` leaves a model's
+    /// pooling out of the cache, and an old snapshot may have a fault that the hub has since mended.
+    is_certain: bool,
+}
+
+/// The model `name` at `revision`, which is a branch or a commit.
+///
+/// It is looked for as `models/NAME` in the store's cache and mirror, then in the user's Hugging Face
+/// cache, and then on the hub. Only the files that the checkpoint reads are downloaded.
+pub fn obtain_checkpoint(
+    store: &Store,
+    name: &str,
+    revision: &str,
+    purpose: Purpose,
+) -> Result<Checkpoint, Error> {
+    let copy = match local_copy(store, name, revision, purpose)? {
+        Some(copy) if copy.is_certain => return Ok(copy.checkpoint?),
+        doubtful => doubtful,
+    };
+    match (store.hub_model(name, revision), copy) {
+        (Ok(model), _) => {
+            let mut fetch = |file: &str| Ok(model.fetch(file)?);
+            let checkpoint = Checkpoint::gather(&model.folder(), purpose, &mut fetch)?;
+            model.finish()?;
+            Ok(checkpoint)
+        }
+        (Err(reason), Some(copy)) => {
+            tracing::info!("{reason}; using the files of {name} that are cached");
+            Ok(copy.checkpoint?)
+        }
+        (Err(reason), None) => Err(reason.into()),
+    }
+}
+
+/// As [`obtain_checkpoint`], without asking the hub.
+pub(crate) fn locate_checkpoint(
+    store: &Store,
+    name: &str,
+    revision: &str,
+    purpose: Purpose,
+) -> Result<Option<Checkpoint>, Error> {
+    Ok(local_copy(store, name, revision, purpose)?.map(|copy| copy.checkpoint).transpose()?)
+}
+
+fn local_copy(
+    store: &Store,
+    name: &str,
+    revision: &str,
+    purpose: Purpose,
+) -> Result<Option<LocalCopy>, Error> {
+    let is_whole = |checkpoint: &Result<Checkpoint, BertError>| {
+        !matches!(checkpoint, Err(BertError::Incomplete { .. }))
+    };
+    let folders = store.model_folders(name)?;
+    if let Some(checkpoint) =
+        folders.iter().map(|folder| Checkpoint::open(folder, purpose)).find(is_whole)
+    {
+        return Ok(Some(LocalCopy { checkpoint, is_certain: true }));
+    }
+    let Some(snapshot) = Snapshot::cached(name, revision)? else { return Ok(None) };
+    let mut has_every_file = true;
+    let checkpoint = Checkpoint::gather(&snapshot.folder(), purpose, &mut |file| {
+        has_every_file &= snapshot.accounts_for(file);
+        Ok(())
+    });
+    let is_certain = has_every_file && checkpoint.is_ok();
+    Ok(is_whole(&checkpoint).then_some(LocalCopy { checkpoint, is_certain }))
+}

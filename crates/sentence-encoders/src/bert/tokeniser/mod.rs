@@ -1,0 +1,164 @@
+//! Cutting a text into a model's word pieces, by the `tokenizers` crate.
+
+mod files;
+
+use compsem_files::excerpt;
+use tokenizers::{EncodeInput, PostProcessor, Tokenizer};
+
+use super::Error;
+use super::config::Config;
+use super::folder::Folder;
+use files::TokeniserFiles;
+
+/// A text or a pair as BERT reads it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Pieces {
+    pub(super) ids: Vec<usize>,
+    /// For each piece, its row among the model's segment embeddings.
+    pub(super) segments: Vec<usize>,
+    names: Vec<String>,
+    boundary: Option<usize>,
+}
+
+impl Pieces {
+    /// The pieces. In WordPiece, one that continues a word starts with `##`.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Where the second text of a pair starts.
+    pub fn boundary(&self) -> Option<usize> {
+        self.boundary
+    }
+}
+
+/// What `sentence-transformers` adds to a tokeniser's own settings.
+pub(super) struct TextSettings {
+    /// The most pieces, in place of the tokeniser's own limit.
+    pub(super) limit: Option<usize>,
+    pub(super) lower_case: bool,
+    /// Goes before every text.
+    pub(super) prompt: String,
+}
+
+/// What to do with a text that has more pieces than the model takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Excess {
+    Refuse,
+    Drop,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Tokeniser {
+    inner: Tokenizer,
+    prompt: String,
+    /// The most pieces, counting markers such as `[CLS]`.
+    limit: usize,
+    /// Whether a long text loses its start, and not its end.
+    truncates_start: bool,
+    /// Whether the model is told which text of a pair each piece is from.
+    uses_segments: bool,
+    /// How many pieces, and how many segments, the model has vectors for.
+    piece_rows: usize,
+    segment_rows: usize,
+}
+
+impl Tokeniser {
+    pub(super) fn read(
+        folder: &mut Folder,
+        within: &str,
+        config: &Config,
+        text: TextSettings,
+    ) -> Result<Self, Error> {
+        let files = TokeniserFiles::read(folder, within)?;
+        let inner = files.build(text.lower_case, config.vocab_size)?;
+        let settings = &files.settings;
+        // `transformers` writes 1e30 where there is no limit, and the cast saturates.
+        let own_limit = settings.get::<f64>("model_max_length")?.or(settings.get("max_len")?);
+        let stated = text.limit.or(own_limit.map(|limit| limit as usize));
+        let limit = stated.unwrap_or(usize::MAX).min(config.max_position_embeddings);
+        let markers = inner.get_post_processor().map_or(0, |adder| adder.added_tokens(false));
+        if limit <= markers {
+            let problem =
+                format!("the model's limit of {limit} word pieces leaves none for a text");
+            return Err(Error::Setting(problem));
+        }
+        let inputs = settings.get::<Vec<String>>("model_input_names")?;
+        Ok(Self {
+            inner,
+            prompt: text.prompt,
+            limit,
+            truncates_start: settings.json["truncation_side"] == "left",
+            uses_segments: inputs
+                .is_none_or(|names| names.iter().any(|name| name == "token_type_ids")),
+            piece_rows: config.vocab_size,
+            segment_rows: config.type_vocab_size,
+        })
+    }
+
+    /// The pieces of a text or a pair. Only a single text can have its excess dropped.
+    pub(super) fn split(
+        &self,
+        text: &str,
+        second: Option<&str>,
+        excess: Excess,
+    ) -> Result<Pieces, Error> {
+        let text = format!("{}{text}", self.prompt);
+        let input: EncodeInput = match second {
+            Some(second) => (text.as_str(), second).into(),
+            None => text.as_str().into(),
+        };
+        let encoding = self.inner.encode_fast(input, true).map_err(|error| {
+            Error::Setting(format!("the model's tokeniser cannot cut this text: {error}"))
+        })?;
+        let count = encoding.len();
+        if count == 0 {
+            return Err(Error::Setting("the text has no word pieces".to_owned()));
+        }
+        if count > self.limit && (excess == Excess::Refuse || second.is_some()) {
+            return Err(Error::TooLong { pieces: count, limit: self.limit });
+        }
+
+        let mut pieces =
+            Pieces { ids: Vec::new(), segments: Vec::new(), names: Vec::new(), boundary: None };
+        let segments = encoding.get_type_ids();
+        for at in self.places_to_keep(encoding.get_special_tokens_mask()) {
+            let segment = if self.uses_segments { segments[at] as usize } else { 0 };
+            self.append(encoding.get_ids()[at], segment, &mut pieces)?;
+        }
+        if second.is_some() {
+            // Some tokenisers give both texts the same segment.
+            let first_word =
+                || encoding.get_sequence_ids().iter().position(|&text| text == Some(1));
+            pieces.boundary = segments.iter().position(|&segment| segment != 0).or_else(first_word);
+        }
+        Ok(pieces)
+    }
+
+    /// The markers, and as many of the text's own pieces as the limit leaves room for.
+    fn places_to_keep(&self, is_marker: &[u32]) -> Vec<usize> {
+        let (mut kept, own): (Vec<usize>, Vec<usize>) =
+            (0..is_marker.len()).partition(|&at| is_marker[at] != 0);
+        let room = self.limit.saturating_sub(kept.len()).min(own.len());
+        kept.extend(if self.truncates_start { &own[own.len() - room..] } else { &own[..room] });
+        kept.sort_unstable();
+        kept
+    }
+
+    fn append(&self, id: u32, segment: usize, pieces: &mut Pieces) -> Result<(), Error> {
+        let name = self.inner.id_to_token(id).unwrap_or_default();
+        if id as usize >= self.piece_rows {
+            let name = excerpt(&name);
+            let problem =
+                format!("the tokeniser has the piece `{name}`, and the model has no vector for it");
+            return Err(Error::Setting(problem));
+        }
+        if segment >= self.segment_rows {
+            return Err(Error::Setting("this model takes no pairs".to_owned()));
+        }
+        pieces.ids.push(id as usize);
+        pieces.segments.push(segment);
+        pieces.names.push(name);
+        Ok(())
+    }
+}
