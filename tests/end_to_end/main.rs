@@ -12,6 +12,7 @@ mod inputs;
 mod interruptions;
 mod neural;
 mod own_data;
+mod released;
 mod reproduce;
 mod sandbox;
 mod sentences;
