@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use crate::tree::{Brackets, MAX_DEPTH};
+use crate::tree::{Brackets, MAX_DEPTH, has_labels};
 use crate::{Dependencies, Tokeniser, Tree, TreeError};
 
 /// Tokens, and the tree over them where there is one.
@@ -78,11 +78,11 @@ impl Sentence {
         if parse.contains("(\u{a0}") || parse.contains("\u{a0})") {
             return Err(TreeError::NoBreakSpace);
         }
-        // A token such as `(a)` among spaced brackets is a word, so only the start decides.
-        let first_word = parse.split_ascii_whitespace().find(|&piece| piece != "(");
-        let is_labelled =
-            first_word.is_some_and(|word| word.starts_with('(') && !word.ends_with(')'));
-        if is_labelled { Self::from_labelled_brackets(parse) } else { Self::from_brackets(parse) }
+        if has_labels(parse) == Some(true) {
+            Self::from_labelled_brackets(parse)
+        } else {
+            Self::from_brackets(parse)
+        }
     }
 
     /// A table's sentence. Its tokens come from the parse, if that cell is filled.

@@ -1,6 +1,6 @@
 //! Running text in each format.
 
-use compsem_corpora::{CorpusEvent, CorpusOptions, TokenKind, read_corpus};
+use compsem_corpora::{CorpusEvent, CorpusOptions, TokenKind, Tokeniser, read_corpus};
 use compsem_files::write_atomically;
 
 /// The tokens, with `|` after a sentence and `||` after a document, and the skipped sentences.
@@ -48,7 +48,7 @@ fn text_is_tokenised_or_taken_as_it_is() {
         "dogs do n't |é b ||end ||last one ||"
     );
     let verbatim = read(&files, |options| {
-        options.tokeniser = compsem_corpora::Tokeniser::Spaces;
+        options.tokeniser = Tokeniser::Spaces;
         options.lowercase = false;
     });
     assert_eq!(verbatim.unwrap().0, "Dogs don't. É\u{a0}b ||End ||Last (one) ||");
@@ -72,7 +72,7 @@ fn both_forms_of_wikiextractor_give_articles() {
 fn a_corpus_on_one_line_loses_no_token() {
     let text = "ab écd ".repeat(400_000);
     assert_eq!(
-        read(&[("text8", &text)], |options| options.tokeniser = compsem_corpora::Tokeniser::Spaces)
+        read(&[("text8", &text)], |options| options.tokeniser = Tokeniser::Spaces)
             .unwrap()
             .0,
         text + "||"
@@ -102,4 +102,55 @@ fn a_bad_conll_sentence_is_an_error_or_is_skipped_and_counted() {
         read(&[("a.conllu", &text)], |options| options.skip_bad = true).unwrap(),
         ("a ||e ||".to_owned(), 2)
     );
+}
+
+#[test]
+fn conll_u_plus_names_its_columns() {
+    let text = "# global.columns = LEMMA FORM MY:NOTE UPOS\nrun\tran\tx\tVERB\n#\t#\tx\tSYM\n\ndog\tdogs\tx\tNOUN\n";
+    let with = |text: &str, kind| read(&[("a.conllup", text)], |options| options.tokens = kind);
+    assert_eq!(with(text, TokenKind::Form).unwrap().0, "ran # ||dogs ||");
+    assert_eq!(with(text, TokenKind::LemmaPos).unwrap().0, "run_VERB #_SYM ||dog_NOUN ||");
+    for (old, new, problem) in [
+        ("LEMMA", "STEM", "a.conllup:1: LEMMA is needed"),
+        ("UPOS", "FORM", "a.conllup:1: two of these columns are named FORM"),
+        ("\tNOUN", "", "a.conllup:5: expected a word in at least 4 columns"),
+    ] {
+        let error = with(&text.replace(old, new), TokenKind::Lemma).unwrap_err();
+        assert!(error.contains(problem), "{error}");
+    }
+}
+
+#[test]
+fn ready_cut_words_are_put_in_nfc_unless_the_tokeniser_is_the_first_releases() {
+    let with = |file, tokeniser| read(&[file], |options| options.tokeniser = tokeniser).unwrap().0;
+    let parsed = conll("1,İE\u{301},_,X");
+    assert_eq!(with(("a.conllu", &parsed), Tokeniser::Current), "i\u{e9} ||");
+    assert_eq!(with(("a.txt", "İE\u{301}"), Tokeniser::Spaces), "i\u{e9} ||");
+    assert_eq!(with(("a.conllu", &parsed), Tokeniser::FirstRelease), "i\u{307}e\u{301} ||");
+}
+
+#[test]
+fn a_long_line_of_chinese_loses_no_ideograph_and_ends_its_sentences() {
+    let text = "猫睡。狗？".repeat(80_000);
+    let expected = "猫 睡 。 |狗 ？ |".repeat(80_000) + "|";
+    assert!(read(&[("zh.txt", &text)], |_| {}).unwrap().0 == expected);
+}
+
+#[test]
+fn an_article_in_json_may_be_longer_than_a_line_of_other_files() {
+    let text = format!("\n{{\"text\": \"{}\"}}\n", r"\u0434\u0430 ".repeat(100_000));
+    let tokens = read(&[("wiki_00", &text)], |options| options.tokeniser = Tokeniser::Spaces);
+    assert!(tokens.unwrap().0 == "да ".repeat(100_000) + "||");
+}
+
+#[test]
+fn wikitext_loses_its_markup_and_other_text_keeps_its_signs() {
+    let text =
+        " \n = Owls = \n \n = = Diet = = \n Long @-@ eared owls eat 1 @,@ 200 @.@ 5 mice . \n";
+    assert_eq!(
+        read(&[("wiki.raw", text)], |_| {}).unwrap().0,
+        "long-eared owls eat 1,200.5 mice . ||"
+    );
+    let other = "= x =\n = y\n = = \na @ b";
+    assert_eq!(read(&[("notes", other)], |_| {}).unwrap().0, "= x = ||= y ||= = ||a @ b ||");
 }

@@ -102,8 +102,8 @@ fn conllu_gives_heads_and_pairs() {
         error(format!("# label = a\n{}", word("1", "x", "1")))
             .contains("a.conllu:1: this sentence is not a tree")
     );
-    assert!(
-        error(format!("# label = a\n{}", word("1", "x", "_")))
-            .contains("a.conllu:2: the head is `_`")
-    );
+    let error = error(format!("# label = a\n{}", word("1", "x", "root")));
+    assert!(error.contains("a.conllu:2: expected the number of this word's head, not `root`"));
+    let headless = read("a.conllu", &format!("# label = a\n{}", word("1", "x", "_"))).unwrap();
+    assert_eq!(headless[0].sentences[0].dependencies, None);
 }

@@ -20,7 +20,6 @@ pub use report::Report;
 pub use reproduction::Reproduction;
 pub use settings::{Profile, Settings};
 pub use tables::table_names;
-pub use treebank::Treebank;
 
 /// Why a reproduction stopped. Missing data is not an error: its rows say how to get it.
 #[derive(Debug, thiserror::Error)]

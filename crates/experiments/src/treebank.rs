@@ -5,26 +5,16 @@ use compsem_eval_metrics::span_f1;
 
 /// A tree for each sentence of a corpus.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Treebank(Vec<Tree>);
+pub(crate) struct Treebank(Vec<Tree>);
 
 impl Treebank {
     /// Takes the trees in the corpus's order. A sentence that is repeated counts again.
-    pub fn new(trees: Vec<Tree>) -> Self {
+    pub(crate) fn new(trees: Vec<Tree>) -> Self {
         Self(trees)
     }
 
-    /// The number of sentences.
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    /// Whether there are none, in which case every mean is NaN.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// Other trees for the same sentences, from their lengths.
-    pub fn reshaped(&self, shape: impl FnMut(usize) -> Tree) -> Self {
+    pub(crate) fn reshaped(&self, shape: impl FnMut(usize) -> Tree) -> Self {
         Self(self.0.iter().map(Tree::leaves).map(shape).collect())
     }
 
@@ -32,20 +22,20 @@ impl Treebank {
     ///
     /// # Panics
     /// If `other` has another number of sentences.
-    pub fn f1(&self, other: &Self) -> f64 {
-        assert_eq!(self.len(), other.len(), "the treebanks are over the same sentences");
+    pub(crate) fn f1(&self, other: &Self) -> f64 {
+        assert_eq!(self.0.len(), other.0.len(), "the treebanks are over the same sentences");
         let scores =
             self.0.iter().zip(&other.0).map(|(ours, theirs)| span_f1(ours.spans(), theirs.spans()));
-        scores.sum::<f64>() / self.len() as f64
+        scores.sum::<f64>() / self.0.len() as f64
     }
 
     /// The mean over sentences of the mean depth of a leaf.
-    pub fn mean_depth(&self) -> f64 {
-        self.0.iter().map(Tree::mean_depth).sum::<f64>() / self.len() as f64
+    pub(crate) fn mean_depth(&self) -> f64 {
+        self.0.iter().map(Tree::mean_depth).sum::<f64>() / self.0.len() as f64
     }
 
     /// The F1 of each unordered pair of `runs`. Their mean is the self-F1.
-    pub fn pairwise_f1(runs: &[Self]) -> Vec<f64> {
+    pub(crate) fn pairwise_f1(runs: &[Self]) -> Vec<f64> {
         let earlier = |(at, run): (usize, &Self)| {
             runs[..at].iter().map(|other| run.f1(other)).collect::<Vec<_>>()
         };

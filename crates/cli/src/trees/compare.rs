@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
 use clap::Args;
-use compsem_corpora::{Tree, bracket_safe};
-use compsem_eval_metrics::Spread;
-use compsem_experiments::Treebank;
+use compsem_corpora::{Tokeniser, Tree, bracket_safe};
+use compsem_eval_metrics::{Spread, span_f1};
+use compsem_files::excerpt;
 use serde_json::json;
 
 use crate::input::{InputFlags, Source};
@@ -26,21 +26,65 @@ pub(crate) struct Compare {
     reading: InputFlags,
 }
 
+/// Each measure, summed over the sentences so far.
+struct Sums {
+    sentences: usize,
+    /// The F1 of each unordered pair of files.
+    pairs: Vec<f64>,
+    files: Vec<FileSums>,
+}
+
+#[derive(Clone, Default)]
+struct FileSums {
+    left_f1: f64,
+    right_f1: f64,
+    depth: f64,
+}
+
+impl Sums {
+    fn new(files: usize) -> Self {
+        Self {
+            sentences: 0,
+            pairs: vec![0.0; files * (files - 1) / 2],
+            files: vec![FileSums::default(); files],
+        }
+    }
+
+    /// Adds one sentence, given its tree in each file.
+    fn add(&mut self, trees: &[Tree]) {
+        self.sentences += 1;
+        let pairs = trees
+            .iter()
+            .enumerate()
+            .flat_map(|(at, tree)| trees[..at].iter().map(move |earlier| (tree, earlier)));
+        for (sum, (tree, earlier)) in self.pairs.iter_mut().zip(pairs) {
+            *sum += span_f1(tree.spans(), earlier.spans());
+        }
+        let left = Tree::left_branching(trees[0].leaves());
+        let right = Tree::right_branching(trees[0].leaves());
+        for (sums, tree) in self.files.iter_mut().zip(trees) {
+            sums.left_f1 += span_f1(tree.spans(), left.spans());
+            sums.right_f1 += span_f1(tree.spans(), right.spans());
+            sums.depth += tree.mean_depth();
+        }
+    }
+}
+
 impl Compare {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
-        let treebanks = self.read()?;
-        let sentences = treebanks[0].len();
-        let f1 = Spread::of(&Treebank::pairwise_f1(&treebanks)).expect("there are two files").mean;
+        let Sums { sentences, pairs, files } = self.read()?;
+        let mean = |sum: f64| sum / sentences as f64;
+        let pair_scores: Vec<f64> = pairs.into_iter().map(mean).collect();
+        let f1 = Spread::of(&pair_scores).expect("there are two files").mean;
         let mut summary = Summary::default();
         summary.add("sentences", sentences.to_string(), json!({ "sentences": sentences }));
         summary.add("F1", format!("{:.2}", 100.0 * f1), json!({ "f1": f1 }));
 
-        let (mut cells, mut rows) = (Vec::new(), Vec::new());
-        for (file, trees) in self.files.iter().zip(&treebanks) {
+        let mut cells = Vec::new();
+        let mut rows = Vec::new();
+        for (file, sums) in self.files.iter().zip(files) {
             let file = file.display().to_string();
-            let [left, right] = [Tree::left_branching, Tree::right_branching]
-                .map(|shape| trees.f1(&trees.reshaped(shape)));
-            let depth = trees.mean_depth();
+            let [left, right, depth] = [sums.left_f1, sums.right_f1, sums.depth].map(mean);
             rows.push(
                 json!({ "file": file, "f1_left": left, "f1_right": right, "mean_depth": depth }),
             );
@@ -56,25 +100,26 @@ impl Compare {
         Ok(summary.print(common.json)?)
     }
 
-    /// Reads the files in step, so that a mismatch can name both lines.
-    fn read(&self) -> anyhow::Result<Vec<Treebank>> {
+    /// Reads the files in step, so that a mismatch can name both lines and no tree is kept.
+    fn read(&self) -> anyhow::Result<Sums> {
         ensure!(
             self.files.iter().filter(|&file| file == "-").count() < 2,
             "only one file can be standard input"
         );
         let sources = self.files.iter().map(|file| Source::of_trees(file, &self.reading));
         let mut sources = sources.collect::<Result<Vec<_>, _>>()?;
-        let mut trees = vec![Vec::new(); sources.len()];
+        let mut sums = Sums::new(sources.len());
         loop {
             let row = sources.iter_mut().map(Source::next_tree).collect::<Result<Vec<_>, _>>()?;
             let Some(first) = row.iter().position(Option::is_some) else { break };
             let (words, _) = row[first].as_ref().expect("it was just found");
+            let place = |at: usize| sources[at].place();
             for (other, entry) in row.iter().enumerate() {
-                let (place, file) = (|at: usize| sources[at].place(), self.files[other].display());
-                let Some((others, tree)) = entry else {
+                let Some((others, _)) = entry else {
                     bail!(
-                        "{file} ends after {} trees, and there is another at {}",
-                        trees[other].len(),
+                        "{} ends after {} trees, and there is another at {}",
+                        self.files[other].display(),
+                        sums.sentences,
                         place(first)
                     );
                 };
@@ -85,22 +130,27 @@ impl Compare {
                         place(other)
                     );
                 }
-                trees[other].push(tree.clone());
             }
+            let trees: Vec<Tree> = row.into_iter().flatten().map(|(_, tree)| tree).collect();
+            sums.add(&trees);
         }
-        ensure!(!trees[0].is_empty(), "{} has no trees", self.files[0].display());
-        Ok(trees.into_iter().map(Treebank::new).collect())
+        ensure!(sums.sentences > 0, "{} has no trees", self.files[0].display());
+        Ok(sums)
     }
 
     fn difference(&self, first: &[String], second: &[String]) -> Option<String> {
         if first.len() != second.len() {
             return Some(format!("they have {} and {} tokens", first.len(), second.len()));
         }
-        let spelling = |word: &str| bracket_safe(word).to_lowercase();
+        let spelling = |word: &str| Tokeniser::Current.lowercase(&bracket_safe(word));
         let differs = |(a, b): &(&String, &String)| {
             !self.ignore_words && a != b && spelling(a) != spelling(b)
         };
         let (a, b) = first.iter().zip(second).find(differs)?;
-        Some(format!("one has `{a}` where the other has `{b}` (--ignore-words allows this)"))
+        Some(format!(
+            "one has `{}` where the other has `{}` (--ignore-words allows this)",
+            excerpt(a),
+            excerpt(b)
+        ))
     }
 }

@@ -1,6 +1,6 @@
 //! Running text as a stream of tokens, in memory that does not grow with the corpus.
 
-mod conll;
+pub(crate) mod conll;
 mod examples;
 mod parsed;
 mod phrases;
@@ -135,9 +135,9 @@ pub fn read_corpus(
             _ if options.tokens != TokenKind::Form => {
                 return Err(Error::file(&file, "this is not CoNLL, and lemmas need a CoNLL file"));
             }
-            FileKind::Text => text::read(lines.in_pieces(), &mut sink)?,
+            FileKind::Text => text::read_lines(lines.in_pieces(), &mut sink)?,
             FileKind::Json if examples::are_articles(&mut lines, options) => {
-                text::read(lines.in_pieces(), &mut sink)?
+                text::read_articles(lines, &mut sink)?
             }
             kind => examples::read(lines, kind, &mut sink)?,
         }
@@ -167,12 +167,18 @@ pub fn is_punctuation(word: &str) -> bool {
 }
 
 /// Replaces `spelling` with the token that stands for `word`.
-fn spell(word: &str, tag: Option<&str>, lowercase: bool, spelling: &mut String) {
+fn spell(
+    word: &str,
+    tag: Option<&str>,
+    tokeniser: Tokeniser,
+    lowercase: bool,
+    spelling: &mut String,
+) {
     spelling.clear();
     if lowercase && !word.is_ascii() {
-        *spelling += &word.to_lowercase();
+        *spelling += &tokeniser.lowercase(word);
     } else {
-        *spelling += word;
+        *spelling += &tokeniser.normalise(word);
         if lowercase {
             spelling.make_ascii_lowercase();
         }
@@ -198,7 +204,7 @@ impl Sink<'_> {
         if !self.options.punctuation && is_punctuation(word) {
             return Ok(());
         }
-        spell(word, tag, self.options.lowercase, &mut self.spelling);
+        spell(word, tag, self.options.tokeniser, self.options.lowercase, &mut self.spelling);
         (self.in_sentence, self.in_document) = (true, true);
         (self.visit)(CorpusEvent::Token(&self.spelling))
     }

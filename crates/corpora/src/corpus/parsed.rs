@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::conll::{Column, Sentences, Words};
 use super::{CorpusOptions, corpus_files, is_punctuation, kind_of, spell};
+use crate::Tokeniser;
 use crate::kind::FileKind;
 
+const PARSE_COLUMNS: &[Column] = &[Column::Head, Column::Relation];
 const RELATIVE_PRONOUNS: [&str; 4] = ["that", "which", "who", "whom"];
 
 /// Reads CoNLL-U or CoNLL-X with heads and relations, from a file or a folder.
@@ -39,7 +41,7 @@ impl ParsedReader {
         while !self.current.as_mut().map_or(Ok(false), Sentences::advance)? {
             self.skipped_before += self.current.take().map_or(0, |file| file.skipped);
             let Some(file) = self.files.next() else { return Ok(None) };
-            self.current = Some(Sentences::new(Lines::open(&file)?, self.skip_bad, true));
+            self.current = Some(Sentences::new(Lines::open(&file)?, self.skip_bad, PARSE_COLUMNS));
         }
         Ok(self.current.as_ref().map(|file| ParsedSentence(&file.words)))
     }
@@ -92,14 +94,14 @@ impl<'a> ParsedSentence<'a> {
     pub fn lemma(self, word: usize, spelling: &mut String) -> Option<&str> {
         let lemma = self.0.lemma(word);
         (!is_punctuation(lemma)).then(|| {
-            spell(lemma, None, true, spelling);
+            spell(lemma, None, Tokeniser::Current, true, spelling);
             spelling.as_str()
         })
     }
 
     /// A word as it was written, in lower case, written into `spelling`.
     pub fn form(self, word: usize, spelling: &mut String) -> &str {
-        spell(self.0.cell(word, Column::Form), None, true, spelling);
+        spell(self.0.cell(word, Column::Form), None, Tokeniser::Current, true, spelling);
         spelling
     }
 
@@ -113,7 +115,7 @@ impl<'a> ParsedSentence<'a> {
     }
 
     pub(super) fn head(self, word: usize) -> Option<usize> {
-        self.0.head(word)
+        self.0.heads()[word]
     }
 
     pub(super) fn relation(self, word: usize) -> &'a str {

@@ -1,4 +1,6 @@
-//! Plain text, and WikiExtractor's two forms of output.
+//! Plain text, WikiText, and WikiExtractor's two forms of output.
+
+use std::borrow::Cow;
 
 use compsem_files::{Error, Lines};
 use serde::Deserialize;
@@ -6,50 +8,87 @@ use serde::Deserialize;
 use super::Sink;
 use crate::Tokeniser;
 
+/// Wikipedia allows an article 2 MiB, and JSON's escapes take up to three times as much.
+const MAX_ARTICLE_BYTES: usize = 64 << 20;
+/// How WikiText writes the marks within `role-playing`, `1,000` and `7.5`.
+const WIKITEXT_JOINS: [(&str, &str); 3] = [(" @-@ ", "-"), (" @,@ ", ","), (" @.@ ", ".")];
+
 #[derive(Deserialize)]
 struct Article {
     text: String,
 }
 
-pub(super) fn read(mut lines: Lines, sink: &mut Sink) -> Result<(), Error> {
-    let (mut in_article, mut is_json) = (false, None);
+pub(super) fn read_articles(lines: Lines, sink: &mut Sink) -> Result<(), Error> {
+    let mut lines = lines.with_limit(MAX_ARTICLE_BYTES);
     while lines.advance()? {
+        let article: Article = serde_json::from_str(lines.text())
+            .map_err(|error| lines.error(format!("expected a JSON object with `text`: {error}")))?;
+        for paragraph in article.text.lines() {
+            words(paragraph, sink)?;
+            sink.end_sentence()?;
+        }
+        sink.end_document()?;
+    }
+    Ok(())
+}
+
+pub(super) fn read_lines(mut lines: Lines, sink: &mut Sink) -> Result<(), Error> {
+    let mut in_article = false;
+    // The last piece of a long line may be blank, and it still ends that line.
+    while lines.advance_any()? {
         let line = lines.text().trim_ascii();
-        if *is_json.get_or_insert_with(|| line.starts_with("{\"")) {
-            let article: Article = serde_json::from_str(line).map_err(|error| {
-                lines.error(format!(
-                    "expected a JSON object with `text`, of at most half a megabyte: {error}"
-                ))
-            })?;
-            for paragraph in article.text.lines() {
-                words(paragraph, sink)?;
-                sink.end_sentence()?;
-            }
-            sink.end_document()?;
-        } else if line == "</doc>" || (line.starts_with("<doc ") && line.ends_with('>')) {
+        if line == "</doc>" || (line.starts_with("<doc ") && line.ends_with('>')) {
             in_article = line != "</doc>";
             sink.end_document()?;
-        } else {
-            words(line, sink)?;
-            match (lines.continues(), in_article) {
-                (true, _) => {}
-                (false, true) => sink.end_sentence()?,
-                (false, false) => sink.end_document()?,
-            }
+            continue;
+        }
+        words(lines.text(), sink)?;
+        match (lines.continues(), in_article) {
+            (true, _) => {}
+            (false, true) => sink.end_sentence()?,
+            (false, false) => sink.end_document()?,
         }
     }
     Ok(())
 }
 
 pub(super) fn words(text: &str, sink: &mut Sink) -> Result<(), Error> {
-    if sink.options.tokeniser == Tokeniser::Spaces {
-        return text.split_ascii_whitespace().try_for_each(|word| sink.token(word, None));
-    }
-    for token in sink.options.tokeniser.cut(text) {
+    let tokeniser = sink.options.tokeniser;
+    let text = match tokeniser {
+        Tokeniser::Spaces => {
+            return text.split_ascii_whitespace().try_for_each(|word| sink.token(word, None));
+        }
+        Tokeniser::Current => without_wikitext_markup(text),
+        // A run that began with the markup can only resume on the same tokens.
+        Tokeniser::FirstRelease => text.into(),
+    };
+    for token in tokeniser.cut(&text) {
         sink.token(&token, None)?;
-        if token == "." || token.starts_with(['!', '?']) {
+        if tokeniser.ends_sentence(&token) {
             sink.end_sentence()?;
         }
     }
     Ok(())
+}
+
+fn without_wikitext_markup(line: &str) -> Cow<'_, str> {
+    if is_wikitext_heading(line) {
+        return "".into();
+    }
+    if !line.contains('@') {
+        return line.into();
+    }
+    let join = |line: String, (written, mark): (&str, &str)| line.replace(written, mark);
+    WIKITEXT_JOINS.into_iter().fold(line.to_owned(), join).into()
+}
+
+/// ` = Title = `, or ` = = Section = = `. The space before it tells it from a line of other text.
+fn is_wikitext_heading(line: &str) -> bool {
+    if !line.starts_with(" = ") {
+        return false;
+    }
+    let pieces = line.split_ascii_whitespace();
+    let opening = pieces.clone().take_while(|&piece| piece == "=").count();
+    let closing = pieces.clone().rev().take_while(|&piece| piece == "=").count();
+    opening == closing && pieces.count() > opening
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use unicode_width::UnicodeWidthStr;
+
 use super::printable;
 
 pub(super) const INK: &str = "#1c2128";
@@ -48,9 +50,9 @@ pub(super) fn escaped(text: &str) -> String {
     html_escape::encode_text(&printable(text)).into_owned()
 }
 
-/// Room for a token with a gap on either side. A character outside ASCII may be twice as wide.
+/// Room for a token with a gap on either side. An ideograph or an emoji takes two columns.
 pub(super) fn token_width(token: &str) -> f32 {
-    let columns: usize = token.chars().map(|letter| letter.len_utf8().div_ceil(2)).sum();
+    let columns = token.width();
     CHARACTER_WIDTH * (columns.max(3) + 1) as f32
 }
 
@@ -61,5 +63,17 @@ impl fmt::Display for Svg {
             formatter,
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" text-anchor="middle"><rect width="100%" height="100%" fill="white"/>{body}</svg>"#
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_is_as_wide_as_its_columns_and_not_its_bytes() {
+        for token in ["电影院", "cine\u{301}ma", "nghiệp", "👩\u{200d}🚀🇳🇴🙂"] {
+            assert_eq!(token_width(token), token_width("cinema"), "{token}");
+        }
     }
 }

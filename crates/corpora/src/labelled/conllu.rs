@@ -1,98 +1,87 @@
 //! CoNLL-U whose examples each begin with a comment such as `# label = positive`. A sentence
-//! without that comment is the second of a pair.
+//! without that comment is the second of a pair or, where no labels are needed, a row of its own.
 
-use compsem_files::{Error, Lines, excerpt};
+use compsem_files::{Error, Lines};
 
-use super::{Labelled, Source};
+use super::{Labelled, LabelledOptions, Source};
+use crate::corpus::conll::{Column, Sentences, comment_value};
 use crate::{Dependencies, Sentence};
 
-/// The columns up to the head's.
-const COLUMNS: usize = 7;
-
 pub(super) struct Conllu {
-    lines: Lines,
+    sentences: Sentences,
+    needs_labels: bool,
     /// The first sentence of the next example.
     ahead: Option<Parsed>,
 }
 
+/// A sentence's error waits with its label, which says whether the example before it is whole.
 struct Parsed {
-    sentence: Sentence,
+    sentence: Result<Sentence, Error>,
     label: Option<String>,
     line: usize,
 }
 
-fn label_in(line: &str) -> Option<&str> {
-    let (key, value) = line.strip_prefix('#')?.split_once('=')?;
-    (key.trim().eq_ignore_ascii_case("label") && !value.trim().is_empty()).then(|| value.trim())
+fn label_in(comment: &str) -> Option<&str> {
+    comment_value(comment, "label").filter(|label| !label.is_empty())
 }
 
 impl Conllu {
-    pub(super) fn new(lines: Lines) -> Self {
-        Self { lines, ahead: None }
+    pub(super) fn new(lines: Lines, options: &LabelledOptions) -> Self {
+        let sentences = Sentences::new(lines, false, &[]);
+        Self { sentences, needs_labels: !options.text_only, ahead: None }
     }
 
-    fn sentence(&mut self) -> Result<Option<Parsed>, Error> {
-        let (mut tokens, mut heads, mut label, mut first_line) =
-            (Vec::new(), Vec::new(), None, None);
-        let lines = &mut self.lines;
-        while lines.advance()? {
-            let text = lines.text();
-            let is_comment = text.starts_with('#');
-            if !tokens.is_empty() && (is_comment || text.starts_with("1\t")) {
-                lines.hold();
-                break;
+    fn next_parsed(&mut self) -> Option<Parsed> {
+        let mut label = None;
+        let has_words = self.sentences.advance_with_comments(|comment| match label_in(comment) {
+            Some(_) if label.is_some() => Err("this is the sentence's second label"),
+            Some(found) => {
+                label = Some(found.to_owned());
+                Ok(())
             }
-            first_line.get_or_insert(lines.number());
-            if is_comment {
-                if label_in(text).is_some_and(|found| label.replace(found.to_owned()).is_some()) {
-                    return Err(lines.error("this is the sentence's second label"));
-                }
-            } else if let Some((form, head)) =
-                word(text, tokens.len() + 1).map_err(|problem| lines.error(problem))?
-            {
-                tokens.push(form.to_owned());
-                heads.push(head);
-            }
-        }
-        let Some(line) = first_line.filter(|_| !tokens.is_empty() || label.is_some()) else {
-            return Ok(None);
+            None => Ok(()),
+        });
+        let sentence = match has_words {
+            Ok(true) => self.sentence(),
+            Ok(false) if label.is_none() => return None,
+            Ok(false) => Err(self.error("this label has no sentence")),
+            Err(error) => Err(error),
         };
-        let dependencies = Dependencies::new(heads).map_err(|error| {
-            lines.error_at(line, format!("this sentence is not a tree: {error}"))
-        })?;
-        let sentence =
-            Sentence { dependencies: Some(dependencies), ..Sentence::from_tokens(tokens) };
-        Ok(Some(Parsed { sentence, label, line }))
+        Some(Parsed { sentence, label, line: self.sentences.first_line })
     }
-}
 
-/// A word's form and head. A multiword range and an empty node are no words.
-fn word(line: &str, expected: usize) -> Result<Option<(&str, Option<usize>)>, String> {
-    let columns: Vec<&str> = line.split('\t').take(COLUMNS).collect();
-    let [id, form, _, _, _, _, head] = columns[..] else {
-        return Err(format!("expected a word's columns between tabs, not `{}`", excerpt(line)));
-    };
-    if id.split(['-', '.']).filter(|part| part.parse::<usize>().is_ok()).count() == 2 {
-        return Ok(None);
+    /// The current sentence. It has dependencies only if every word has a head.
+    fn sentence(&mut self) -> Result<Sentence, Error> {
+        let words = &self.sentences.words;
+        let forms = (0..words.len()).map(|word| words.cell(word, Column::Form).to_owned());
+        let mut sentence = Sentence::from_tokens(forms.collect());
+        if (0..words.len()).all(|word| words.is_given(word, Column::Head)) {
+            let dependencies = Dependencies::new(self.sentences.read_heads()?.to_vec())
+                .map_err(|error| self.error(format!("this sentence is not a tree: {error}")))?;
+            sentence.dependencies = Some(dependencies);
+        }
+        Ok(sentence)
     }
-    if id.parse() != Ok(expected) {
-        return Err(format!("expected word number {expected}, not `{}`", excerpt(id)));
+
+    /// An error at the current sentence's first line.
+    fn error(&self, problem: impl ToString) -> Error {
+        self.sentences.lines.error_at(self.sentences.first_line, problem)
     }
-    let head: usize =
-        head.parse().map_err(|_| format!("the head is `{}`, not a number", excerpt(head)))?;
-    Ok(Some((form, head.checked_sub(1))))
 }
 
 impl Source for Conllu {
     fn read(&mut self) -> Result<Option<Labelled>, Error> {
-        let first = self.ahead.take().map_or_else(|| self.sentence(), |ahead| Ok(Some(ahead)))?;
+        let first = self.ahead.take().or_else(|| self.next_parsed());
         let Some(Parsed { sentence, label, line }) = first else { return Ok(None) };
-        let label = label.ok_or_else(|| {
-            self.lines.error_at(line, "this sentence begins an example, and has no `# label = …`")
-        })?;
-        let mut sentences = vec![sentence];
-        self.ahead = self.sentence()?;
-        sentences.extend(self.ahead.take_if(|next| next.label.is_none()).map(|next| next.sentence));
-        Ok(Some(Labelled { sentences, label, line }))
+        let mut sentences = vec![sentence?];
+        if label.is_some() {
+            self.ahead = self.next_parsed();
+            if let Some(second) = self.ahead.take_if(|next| next.label.is_none()) {
+                sentences.push(second.sentence?);
+            }
+        } else if self.needs_labels {
+            return Err(self.error("this sentence begins an example, and has no `# label = …`"));
+        }
+        Ok(Some(Labelled { sentences, label: label.unwrap_or_default(), line }))
     }
 }

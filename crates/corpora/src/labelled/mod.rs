@@ -147,7 +147,7 @@ impl LabelledReader {
                 }
                 Box::new(sentiment::Sentiment::new(lines, options.clone()))
             }
-            FileKind::Conll => Box::new(conllu::Conllu::new(lines)),
+            FileKind::Conll => Box::new(conllu::Conllu::new(lines, options)),
             FileKind::ListOps => Box::new(listops::ListOpsFile(lines)),
             FileKind::Definitions => Box::new(definitions::Hill::new(lines, options.tokeniser)),
             FileKind::WordNet => Box::new(definitions::WordNet::in_file(lines, options.tokeniser)),

@@ -1,8 +1,16 @@
 //! Cutting text into tokens.
 
 mod treebank;
+mod unicode;
+
+use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
+
+/// The marks that end a sentence in Chinese, Japanese, the Indian scripts, Arabic, Urdu, Armenian,
+/// Ethiopic, Burmese and Khmer.
+const OTHER_SENTENCE_ENDS: &[char] =
+    &['。', '｡', '！', '？', '।', '॥', '\u{61f}', '\u{6d4}', '։', '።', '፧', '။', '។'];
 
 /// A way of cutting text into tokens. A saved model keeps the one that it was trained with.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,14 +31,40 @@ impl Tokeniser {
     /// Splits one sentence into tokens, keeping letter case.
     pub fn cut(self, text: &str) -> Vec<String> {
         match self {
-            Self::Current | Self::FirstRelease => treebank::tokenise(text),
+            Self::Current => unicode::tokenise(text),
+            Self::FirstRelease => treebank::tokenise(text),
             Self::Spaces => text.split_ascii_whitespace().map(str::to_owned).collect(),
         }
     }
 
-    /// A token in lower case.
+    /// A token as a vocabulary spells it: in NFC, unless this is the first release's tokeniser.
+    ///
+    /// Tokens that come ready cut (between spaces, in a tree or in CoNLL) keep their own spelling
+    /// until they are looked up, because only the vocabulary's tokeniser can say whether to change it.
+    pub fn normalise(self, token: &str) -> Cow<'_, str> {
+        match self {
+            Self::Current | Self::Spaces => unicode::composed(token),
+            Self::FirstRelease => token.into(),
+        }
+    }
+
+    /// A token in lower case, and [normalised](Self::normalise).
     pub fn lowercase(self, token: &str) -> String {
-        token.to_lowercase()
+        if self == Self::FirstRelease || token.is_ascii() {
+            return token.to_lowercase();
+        }
+        // Unicode's default gives Turkish `İ` a second dot, which no Turkish word has.
+        let lower = self.normalise(token).replace('İ', "i").to_lowercase();
+        self.normalise(&lower).into_owned()
+    }
+
+    /// Whether a sentence of running text ends with this token.
+    pub(crate) fn ends_sentence(self, token: &str) -> bool {
+        token == "."
+            || token.starts_with(['!', '?'])
+            || (self == Self::Current
+                && !token.is_ascii()
+                && token.starts_with(OTHER_SENTENCE_ENDS))
     }
 }
 
@@ -38,6 +72,8 @@ impl Tokeniser {
 ///
 /// Punctuation and clitics stand alone, brackets become `-LRB-` and the like, and double quotes
 /// become two backticks or two apostrophes. Text that is already so tokenised stays as it is.
+/// Text is put in NFC. Emoji, and scripts other than Latin, Greek and Cyrillic, are cut at Unicode's
+/// word boundaries.
 pub fn tokenise(text: &str) -> Vec<String> {
     Tokeniser::Current.cut(text)
 }

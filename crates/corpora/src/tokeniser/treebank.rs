@@ -1,5 +1,8 @@
 //! Penn Treebank tokenisation, as the Stanford parser applied it to SNLI and MultiNLI.
+//!
+//! Saved models depend on these rules, so what they give must never change.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -43,25 +46,36 @@ const SOFT_HYPHEN: char = '\u{ad}';
 const FUSED_WORDS: [(&str, usize); 6] =
     [("cannot", 3), ("gonna", 3), ("wanna", 3), ("gotta", 3), ("lemme", 3), ("gimme", 3)];
 
-/// Splits one sentence into tokens as SNLI's were, keeping letter case.
-///
-/// Punctuation and clitics stand alone, brackets become `-LRB-` and the like, and double quotes
-/// become two backticks or two apostrophes. Text that is already so tokenised stays as it is.
+/// Splits one sentence into tokens by these rules alone, whatever its language.
 pub(super) fn tokenise(text: &str) -> Vec<String> {
     let text = text.trim().replace('’', "'").replace(SOFT_HYPHEN, "");
     let mut tokens = Vec::new();
-    for found in TOKEN.find_iter(&text) {
-        let (token, after) = (found.as_str().trim_end(), &text[found.end()..]);
-        match division(token) {
-            Some(at) => tokens.extend([&token[..at], &token[at..]].map(str::to_owned)),
-            None => tokens.push(treebank_spelling(token, after).to_owned()),
-        }
+    for span in spans(&text) {
+        push(&text[span.clone()], &text[span.end..], &mut tokens);
     }
-    // One full stop does for both an abbreviation and the sentence.
+    add_full_stop(&mut tokens);
+    tokens
+}
+
+/// Where each word or mark lies in `text`.
+pub(super) fn spans(text: &str) -> impl Iterator<Item = Range<usize>> {
+    TOKEN.find_iter(text).map(|found| found.range())
+}
+
+/// Adds a word or mark as the Treebank divides and spells it. `after` is the text that follows it.
+pub(super) fn push(word: &str, after: &str, tokens: &mut Vec<String>) {
+    let word = word.trim_end();
+    match division(word) {
+        Some(at) => tokens.extend([&word[..at], &word[at..]].map(str::to_owned)),
+        None => tokens.push(treebank_spelling(word, after).to_owned()),
+    }
+}
+
+/// One full stop does for both an abbreviation and the sentence, and the Treebank writes it twice.
+pub(super) fn add_full_stop(tokens: &mut Vec<String>) {
     if tokens.last().is_some_and(|last| ENDS_SENTENCE.is_match(last)) {
         tokens.push(".".to_owned());
     }
-    tokens
 }
 
 /// Where a word divides, as `ca|n't` and `can|not` do.

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use compsem_files::excerpt;
+
 use super::{MAX_DEPTH, TreeError};
 
 /// The Penn Treebank's tag for a word that was never written.
@@ -20,15 +22,28 @@ pub(crate) struct Brackets<'a> {
 
 impl<'a> Brackets<'a> {
     /// Only the outermost pair may lack a label, and then it holds one tree.
+    ///
+    /// `\(` and `\)` are brackets within a word, as in NLTK, if the tree balances when they are read
+    /// so. Otherwise the backslash is a word's last character, as in MultiNLI's `(NNP \)`.
     pub(crate) fn read(mut text: &'a str) -> Result<Self, TreeError> {
-        let (mut tokens, mut constituents) = (Vec::new(), Vec::<Constituent>::new());
+        let has_escapes = text.contains('\\')
+            && steps(text).filter(|step| !step.is_escaped).map(|step| step.change).sum::<isize>()
+                == 0;
+        let mut tokens = Vec::new();
+        let mut constituents = Vec::<Constituent>::new();
         let mut open: Vec<(&str, usize)> = Vec::new();
         loop {
             // ASCII only: a token may hold a no-break space.
             text = text.trim_ascii_start();
             if let Some(rest) = text.strip_prefix('(') {
                 let label;
-                (label, text) = split_word(rest);
+                (label, text) = split_word(rest, has_escapes);
+                if text.trim_ascii_start().starts_with(')') {
+                    return Err(match label {
+                        "" => TreeError::Empty,
+                        _ => TreeError::Wordless(excerpt(label)),
+                    });
+                }
                 if label.is_empty() && !open.is_empty() {
                     return Err(TreeError::MixedLabels);
                 }
@@ -37,32 +52,72 @@ impl<'a> Brackets<'a> {
                 }
                 open.push((label, tokens.len()));
             } else if let Some(rest) = text.strip_prefix(')') {
+                text = rest;
                 let (label, start) = open.pop().ok_or(TreeError::Unbalanced)?;
                 let span = start..tokens.len();
-                if label.is_empty() && constituents.last().is_none_or(|last| last.span != span) {
+                if span.is_empty() {
+                    continue;
+                }
+                if !label.is_empty() {
+                    constituents.push(Constituent { label, span });
+                } else if constituents.last().is_none_or(|last| last.span != span) {
                     return Err(TreeError::MixedLabels);
                 }
-                if !label.is_empty() && !span.is_empty() {
-                    constituents.push(Constituent { label, span });
-                }
-                text = rest;
             } else if text.is_empty() {
                 let brackets = Self { tokens, constituents };
                 return if open.is_empty() { Ok(brackets) } else { Err(TreeError::Unbalanced) };
             } else {
                 let word;
-                (word, text) = split_word(text);
+                (word, text) = split_word(text, has_escapes);
                 if open.last().is_none_or(|&(label, _)| label != TRACE) {
-                    tokens.push(word.to_owned());
+                    tokens.push(if has_escapes { unescaped(word) } else { word.to_owned() });
                 }
             }
         }
     }
 }
 
-fn split_word(text: &str) -> (&str, &str) {
-    let ends_word = |letter: char| letter.is_ascii_whitespace() || matches!(letter, '(' | ')');
-    text.split_at(text.find(ends_word).unwrap_or(text.len()))
+/// Whether the brackets that `text` starts with have labels, as they do if the first word touches
+/// its bracket. `None` if nothing but opening brackets has come.
+pub(crate) fn has_labels(text: &str) -> Option<bool> {
+    let (spaced_brackets, word) =
+        text.split_ascii_whitespace().enumerate().find(|&(_, piece)| piece != "(")?;
+    // A token such as `(a)` among spaced brackets is a word.
+    let is_word = spaced_brackets > 0
+        && word.ends_with(')')
+        && word.contains(|letter| !matches!(letter, '(' | ')'));
+    Some(word.starts_with('(') && !is_word)
+}
+
+/// A round bracket.
+pub(super) struct Step {
+    /// Where the text after it starts.
+    pub(super) end: usize,
+    /// What it adds to the depth.
+    pub(super) change: isize,
+    /// Whether it follows a backslash.
+    pub(super) is_escaped: bool,
+}
+
+/// Every round bracket of `text`.
+pub(super) fn steps(text: &str) -> impl Iterator<Item = Step> {
+    text.match_indices(['(', ')']).map(|(at, bracket)| Step {
+        end: at + 1,
+        change: if bracket == "(" { 1 } else { -1 },
+        is_escaped: text[..at].ends_with('\\'),
+    })
+}
+
+fn split_word(text: &str, has_escapes: bool) -> (&str, &str) {
+    let ends_word = |&(at, letter): &(usize, char)| match letter {
+        '(' | ')' => !(has_escapes && text[..at].ends_with('\\')),
+        _ => letter.is_ascii_whitespace(),
+    };
+    text.split_at(text.char_indices().find(ends_word).map_or(text.len(), |(at, _)| at))
+}
+
+fn unescaped(word: &str) -> String {
+    word.replace(r"\(", "(").replace(r"\)", ")")
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ mod shapes;
 use std::cmp::Reverse;
 use std::ops::Range;
 
-pub(crate) use brackets::{Brackets, Constituent};
+pub(crate) use brackets::{Brackets, Constituent, has_labels};
 pub use dependencies::Dependencies;
 pub use file::TreeReader;
 
@@ -22,6 +22,9 @@ pub enum TreeError {
     /// There are no tokens, or a pair of brackets holds none.
     #[error("it has no words, or brackets with no words inside")]
     Empty,
+    /// A labelled pair of brackets holds nothing, as when a word has a bracket in it.
+    #[error("the node `({0})` has no words: in a word, write a bracket as -LRB- or -RRB-")]
+    Wordless(String),
     /// A bracket has no partner.
     #[error("its brackets do not balance")]
     Unbalanced,
@@ -175,14 +178,12 @@ impl Tree {
             brackets[span.end - 1].1 += 1;
         }
         let pieces = tokens.iter().zip(brackets).map(|(token, (opened, closed))| {
-            [
-                &open.repeat(opened),
-                leaf[0],
-                &bracket_safe(token.as_ref()),
-                leaf[1],
-                &close.repeat(closed),
-            ]
-            .concat()
+            let mut word = bracket_safe(token.as_ref());
+            // A backslash would escape the bracket, and a no-break space beside one is refused.
+            if !leaf[1].is_empty() && word.ends_with(['\\', '\u{a0}']) {
+                word.push(' ');
+            }
+            [&open.repeat(opened), leaf[0], &word, leaf[1], &close.repeat(closed)].concat()
         });
         pieces.collect::<Vec<_>>().join(" ")
     }
@@ -191,7 +192,8 @@ impl Tree {
 /// A token as a file of trees must spell it: with `-LRB-`, `-RRB-` and `_` for round brackets and
 /// spaces.
 pub fn bracket_safe(token: &str) -> String {
-    token.replace('(', "-LRB-").replace(')', "-RRB-").replace(' ', "_")
+    let without_brackets = token.replace('(', "-LRB-").replace(')', "-RRB-");
+    without_brackets.replace(|letter: char| letter.is_ascii_whitespace(), "_")
 }
 
 #[cfg(test)]

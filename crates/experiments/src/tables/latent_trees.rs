@@ -11,12 +11,13 @@ use compsem_training::{EncoderKind, ModelConfig, Parses};
 use super::Plan;
 use super::inference::{Data, Reader, parsed_dev};
 use super::sources::{Found, Sources};
+use crate::Error;
 use crate::table::{Measurement, Metric, Row, Table, out_of_100};
+use crate::treebank::Treebank;
 use crate::work::classifier::{ClassifierJob, best_on_dev};
 use crate::work::parsed_dev::ParsedDev;
 use crate::work::sentence_models::with_saving;
 use crate::work::{Experiment, Report, Work};
-use crate::{Error, Treebank};
 
 pub(super) const NAME: &str = "latent-trees";
 

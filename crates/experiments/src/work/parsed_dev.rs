@@ -9,8 +9,9 @@ use serde_json::json;
 
 use super::classifier::ClassifierJob;
 use super::{cached, step_folder};
+use crate::Error;
 use crate::table::{Figure, Measurement, grouped};
-use crate::{Error, Treebank};
+use crate::treebank::Treebank;
 
 /// The pictures show the first few different sentences of a length that fits a page.
 const PICTURED: usize = 3;
