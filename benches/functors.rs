@@ -41,7 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let corpus = PhraseCorpus::read(&path, false, None)?;
     let (lemmas, mut words, mut config) =
         (corpus.lemmas()?, corpus.word_config(), TrainConfig::default());
-    (words.epochs, config.epochs) = (1, 1);
+    (words.epochs, config.epochs) = (Some(1), 1);
 
     let started = Instant::now();
     let vectors = words.train(&lemmas, |_| {})?;

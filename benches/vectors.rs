@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         group.throughput(Throughput::Elements(tokens as u64)).sampling_mode(SamplingMode::Flat);
         for model in [Model::SkipGram, Model::Cbow, Model::FastText] {
             let mut config = TrainConfig::new(model);
-            (config.epochs, config.min_count, config.buckets) = (1, 1, 100_000);
+            (config.epochs, config.min_count, config.buckets) = (Some(1), 1, 100_000);
             let train = || config.train(&corpus, |_| {}).expect("the settings are valid");
             group.bench_function(BenchmarkId::new(format!("{model:?}"), tokens), |bencher| {
                 bencher.iter(train)

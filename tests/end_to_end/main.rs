@@ -24,4 +24,5 @@ mod train;
 mod trees;
 mod unreachable;
 mod upstream;
+mod vector_outputs;
 mod vectors;

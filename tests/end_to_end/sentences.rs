@@ -91,7 +91,7 @@ fn paragraphs_are_written_and_inferred_and_blank_lines_keep_their_rows() {
     assert_mentions(&log, "no known word: 1");
     assert_ne!(sandbox.succeed("compsem sentences encode dm.vectors new --method mean").0, rows);
     assert_mentions(
-        &sandbox.succeed(&format!("{TRAIN} dm.vec --model dm --epochs 1")).1,
+        &sandbox.fail(&format!("{TRAIN} dm.vec --model dm --epochs 1")),
         "only the word vectors",
     );
 }

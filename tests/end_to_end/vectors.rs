@@ -1,6 +1,7 @@
 //! `compsem vectors`.
 
 use compsem_corpora::synthetic::ToyInference;
+use serde_json::json;
 
 use crate::sandbox::{Sandbox, assert_mentions};
 
@@ -51,6 +52,31 @@ fn from_text_to_neighbours_analogies_and_scores_in_any_format() {
 }
 
 #[test]
+fn an_unknown_word_keeps_its_place_among_the_others_neighbours() {
+    let sandbox = Sandbox::new();
+    sandbox.write("v.txt", "up 1 0\nby 0 1\nred\u{1b}[31m 1 0.1\n");
+    let line = "compsem vectors neighbours v.txt up absent by -n 1";
+    let results = sandbox.json(line)["results"].take();
+    assert_eq!(results[0]["neighbour"], "red\u{1b}[31m");
+    assert_eq!(results[1], json!({ "word": "absent", "neighbour": null, "score": null }));
+    assert_eq!(results[2]["word"], "by");
+    let (table, log) = sandbox.succeed(line);
+    assert_mentions(&log, "no vector for `absent`");
+    assert!(table.contains("red\u{fffd}[31m") && !table.contains('\u{1b}'), "{table}");
+}
+
+#[test]
+fn the_epochs_that_were_chosen_are_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("text.txt", "the cat sees the dog\n".repeat(20));
+    let train = "compsem vectors train text.txt --dim 4 --out v.vectors";
+    let chosen = sandbox.json(train);
+    assert_eq!((&chosen["epochs"], &chosen["settings"]["epochs"]), (&json!(38), &json!(38)));
+    let given = sandbox.succeed(&format!("{train} --model glove --epochs 2 --x-max 7")).0;
+    assert_mentions(&given, "2, with x-max 7");
+}
+
+#[test]
 fn tokens_shows_what_a_trainer_sees() {
     let sandbox = Sandbox::new();
     sandbox.write("text", "It's here. Good!\r\n");
@@ -70,11 +96,13 @@ fn mistakes_get_a_clear_error_and_write_nothing() {
         ("train text.txt --out out.vec --learning-rate 1e30", "diverged"),
         ("train text.txt --out out.vec --dim 0", "the dimensions must be"),
         ("train text.txt --out out.model", "name the file .vectors"),
-        ("train text.txt --out absent/out.vec", "its folder does not exist"),
-        ("train text.txt --out text.txt", "would overwrite the corpus"),
+        ("train text.txt --out absent/out.vec", "it cannot be written"),
+        ("train text.txt --out text.txt", "would overwrite the input"),
         ("train absent --out out.vec", "absent"),
         ("convert v.txt out.vec --context", "has no context vectors"),
         ("neighbours v.txt c", "there is no vector for `c`"),
+        ("neighbours v.txt a --device cuda", "only on the CPU"),
+        ("train text.txt --out out.vec --model count --contexts 1", "every vector zero"),
         ("analogy v.txt a b", "example pairs and then one more word"),
         ("evaluate v.txt nonsense --offline", "there is no file nonsense"),
     ];
@@ -82,4 +110,6 @@ fn mistakes_get_a_clear_error_and_write_nothing() {
         assert_mentions(&sandbox.fail(&format!("compsem vectors {line}")), expected);
     }
     assert!(!sandbox.path("out.vec").exists());
+    let refusal = sandbox.command("compsem vectors explain v.txt a -n 0").output().unwrap();
+    assert_eq!(refusal.status.code(), Some(2));
 }

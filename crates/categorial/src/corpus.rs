@@ -124,7 +124,8 @@ impl PhraseCorpus {
     /// Skip-gram as in the thesis (§4.3), with its minimum count scaled to this corpus.
     pub fn word_config(&self) -> TrainConfig {
         let mut config = TrainConfig::new(Model::SkipGram);
-        (config.min_count, config.epochs) = (min_word_count(self.tokens()), WORD_EPOCHS);
+        config.min_count = min_word_count(self.tokens());
+        config.epochs = Some(WORD_EPOCHS);
         config
     }
 }

@@ -38,6 +38,9 @@ fn for_vectors(error: &VectorsError, command: &str) -> Option<&'static str> {
         VectorsError::File(error) => for_file(error, command),
         VectorsError::NoWords { .. } => Some("Lower --min-count."),
         VectorsError::TooFewSentences(_) => Some("Give --fit a file of more."),
+        VectorsError::UnfitWord { word, .. } if word.contains(' ') => {
+            Some("Use --underscores to write _ for each space.")
+        }
         _ => None,
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use compsem_corpora::{Vocab, is_punctuation};
 use compsem_tensor::kernels::{Inputs, Ridge, add, vectorised};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use ndarray::{ArrayView1, Axis};
 use serde::Serialize;
 
@@ -19,7 +19,6 @@ const RIDGE: f32 = 1e-4;
 
 /// The settings of [`ALaCarte`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct InductionConfig {
     /// How many words on each side are context.
     pub window: usize,
@@ -81,8 +80,9 @@ impl<'a> ALaCarte<'a> {
         let mut model = Self { vectors, corpus, config, rows, transform: Matrix::default((0, 0)) };
         let (means, counts) =
             model.mean_contexts(vectors.vocab.len(), 1, |word| model.rows[word[0] as usize])?;
-        let is_used =
-            |&row: &usize| counts[row] > 0 && held_out.id(vectors.vocab.word_at(row)).is_none();
+        let held_out: HashSet<usize> =
+            held_out.words().filter_map(|word| vectors.row_of(word)).collect();
+        let is_used = |&row: &usize| counts[row] > 0 && !held_out.contains(&row);
         let used: Vec<usize> = (0..counts.len()).filter(is_used).collect();
         let problem = "the corpus must hold more of the vectors' words than they have dimensions";
         require(used.len() > vectors.dimensions, problem)?;
@@ -92,9 +92,15 @@ impl<'a> ALaCarte<'a> {
         let squares =
             inputs.rows().into_iter().zip(&weights).map(|(row, weight)| weight * row.dot(&row));
         let penalty = RIDGE * squares.sum::<f32>() / vectors.dimensions as f32;
+        if !penalty.is_finite() {
+            return Err(Error::Overflow);
+        }
         let transform = Ridge::new(Inputs::Plain(inputs), &weights).solve(targets.view(), penalty);
         model.transform = transform
             .ok_or_else(|| Error::Setting("the words' contexts do not vary".to_owned()))?;
+        if !model.transform.iter().all(|value| value.is_finite()) {
+            return Err(Error::Overflow);
+        }
         Ok(model)
     }
 
@@ -153,6 +159,7 @@ impl<'a> ALaCarte<'a> {
         }
         let vectors = WordVectors {
             counts,
+            tokeniser: old.tokeniser,
             ..WordVectors::new(vocab, old.dimensions, Floats::Owned(values))
         };
         Ok(vectors.extended(Extension::Ngrams { longest: self.config.ngrams }, Vec::new()))

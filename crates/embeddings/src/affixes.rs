@@ -16,7 +16,6 @@ const MOMENTUM: f64 = 0.8;
 
 /// The commonest words that are another word with an affix, projected by t-SNE.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct AffixMap {
     /// Each word's place in [`AFFIXES`](Self::AFFIXES), and its point.
     pub points: Vec<(usize, [f64; 2])>,

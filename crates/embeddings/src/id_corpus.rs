@@ -4,11 +4,13 @@
 //! is LEB128 numbers: 0 ends a sentence, 1 ends a document, and 2 + n is the n-th word to appear.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use compsem_corpora::{CorpusEvent, CorpusOptions, Vocab, corpus_files, read_corpus};
-use compsem_files::Error as FileError;
+use compsem_corpora::{CorpusEvent, CorpusOptions, Tokeniser, Vocab, corpus_files, read_corpus};
+use compsem_files::{
+    Error as FileError, OutputGate, is_stream, stream_atomically, uncompressed_name,
+};
 use compsem_tensor::kernels::Mapped;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -25,6 +27,7 @@ const MAX_SENTENCE: usize = 10_000;
 const SENTENCE_END: u32 = 0;
 const DOCUMENT_END: u32 = 1;
 const FIRST_WORD: u32 = 2;
+const DAMAGED: &str = "the cache is damaged: delete it";
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Chunk {
@@ -50,61 +53,68 @@ pub struct IdCorpus {
     file: File,
     path: PathBuf,
     index: Index,
+    tokeniser: Tokeniser,
 }
 
 impl IdCorpus {
     /// Parses a file or a folder into a temporary file or, given `cache`, into that one. A cache
-    /// made from the same files with the same options is used as it is.
+    /// made from the same files with the same options is used, once its checksum is verified.
     pub fn prepare(
         source: &Path,
         options: &CorpusOptions,
         cache: Option<&Path>,
     ) -> Result<Self, Error> {
-        let describe = |path: &PathBuf| {
-            let facts = fs::metadata(path).map_err(FileError::io(path))?;
-            Ok::<_, FileError>(json!([
-                path.to_string_lossy(),
-                facts.len(),
-                format!("{:?}", facts.modified().ok())
-            ]))
-        };
-        let files = corpus_files(source)?.iter().map(describe).collect::<Result<Vec<_>, _>>()?;
-        let description = json!([options, files]);
-        if let Some(path) = cache.filter(|path| path.exists()) {
-            let file = File::open(path).map_err(FileError::io(path))?;
-            let index = read_index(&file, path)?.filter(|index| {
-                index.format_version == FORMAT_VERSION && index.source == description
-            });
-            if let Some(index) = index {
-                return Ok(Self { file, path: path.to_owned(), index });
+        let description = describe(source, options)?;
+        let tokeniser = options.tokeniser;
+        if let Some(path) = cache {
+            if let Some((file, index)) = open_cache(path, description.as_ref())? {
+                let corpus = Self { file, path: path.to_owned(), index, tokeniser };
+                corpus.verify()?;
+                return Ok(corpus);
             }
+            OutputGate::new([source]).admit(path)?;
         }
 
         tracing::info!("parsing {}", source.display());
         let path = cache.map_or_else(std::env::temp_dir, Path::to_owned);
-        let file = tempfile::tempfile_in(
-            cache
-                .and_then(Path::parent)
-                .filter(|folder| folder.is_dir())
-                .unwrap_or(&std::env::temp_dir()),
-        );
+        let file = match cache.and_then(Path::parent) {
+            Some(folder) => tempfile::tempfile_in(Path::new(".").join(folder)),
+            None => tempfile::tempfile(),
+        };
         let mut file = file.map_err(FileError::io(&path))?;
         let index = Index {
             format_version: FORMAT_VERSION,
-            source: description,
+            source: description.unwrap_or_default(),
             ..encode(&file, &path, |visit| read_corpus(source, options, visit).map(drop))?
         };
         let footer = json!(index).to_string();
         let footer = [footer.as_bytes(), &(footer.len() as u64).to_le_bytes(), MAGIC].concat();
         file.write_all(&footer).map_err(FileError::io(&path))?;
         if cache.is_some() {
-            compsem_files::stream_atomically(&path, |copy| {
-                std::io::Seek::rewind(&mut file)
-                    .and_then(|()| std::io::copy(&mut file, copy))
-                    .map(drop)
+            stream_atomically(&path, |copy| {
+                file.rewind()?;
+                io::copy(&mut file, copy).map(drop)
             })?;
         }
-        Ok(Self { file, path, index })
+        Ok(Self { file, path, index, tokeniser })
+    }
+
+    /// Refuses a cache whose ids, words or counts of tokens are not those that were written.
+    fn verify(&self) -> Result<(), Error> {
+        let damaged = || FileError::file(&self.path, DAMAGED).into();
+        let mut hash = Sha256::new();
+        let mut end = 0;
+        for &chunk in &self.index.chunks {
+            let mut tokens = 0;
+            self.read(chunk, |sentence, _| tokens += sentence.len() as u64)?;
+            if chunk.start != end || chunk.tokens != tokens {
+                return Err(damaged());
+            }
+            hash.update(&*self.bytes(chunk)?);
+            end = chunk.end;
+        }
+        let is_whole = checksum(hash, &self.index.words) == self.index.sha256;
+        if is_whole { Ok(()) } else { Err(damaged()) }
     }
 
     /// Writes sentences that are already in memory to a temporary file. Each is a document.
@@ -119,7 +129,7 @@ impl IdCorpus {
                 sentence.into_iter().map(CorpusEvent::Token).chain(ends).try_for_each(&mut *visit)
             })
         })?;
-        Ok(Self { file, path, index })
+        Ok(Self { file, path, index, tokeniser: Tokeniser::Current })
     }
 
     /// Keeps only the first `tokens` tokens, rounded up to a whole chunk of about 50,000.
@@ -137,7 +147,12 @@ impl IdCorpus {
         format!("{}-{}", self.index.sha256, self.tokens())
     }
 
-    pub(crate) fn words(&self) -> &[String] {
+    pub(crate) fn tokeniser(&self) -> Tokeniser {
+        self.tokeniser
+    }
+
+    /// The distinct words, in the order of their first appearance.
+    pub fn words(&self) -> &[String] {
         &self.index.words
     }
 
@@ -157,12 +172,11 @@ impl IdCorpus {
         chunk: Chunk,
         mut visit: impl FnMut(&[u32], bool),
     ) -> Result<(), Error> {
-        let bytes = Mapped::new(&self.file, Some(chunk.start..chunk.end))
-            .map_err(FileError::io(&self.path))?;
-        let (mut sentence, mut code, mut shift) = (Vec::new(), 0_u32, 0);
+        let bytes = self.bytes(chunk)?;
+        let (mut sentence, mut code, mut shift) = (Vec::new(), 0_u32, 0_u32);
         for &byte in bytes.iter() {
             code |= u32::from(byte & 0x7f).wrapping_shl(shift);
-            shift += 7;
+            shift = shift.saturating_add(7);
             if byte >= 0x80 {
                 continue;
             }
@@ -172,12 +186,53 @@ impl IdCorpus {
             } else if ((code - FIRST_WORD) as usize) < self.index.words.len() {
                 sentence.push(code - FIRST_WORD);
             } else {
-                return Err(FileError::file(&self.path, "the cache is damaged: delete it").into());
+                return Err(FileError::file(&self.path, DAMAGED).into());
             }
             (code, shift) = (0, 0);
         }
         Ok(())
     }
+
+    fn bytes(&self, chunk: Chunk) -> Result<Mapped, FileError> {
+        Mapped::new(&self.file, Some(chunk.start..chunk.end)).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => FileError::file(&self.path, DAMAGED),
+            _ => FileError::io(&self.path)(error),
+        })
+    }
+}
+
+/// What a cache must match to be current. The options name the tokeniser, so ids that another one
+/// cut never match. `None` for a pipe, whose name and time say nothing of what will come from it.
+fn describe(source: &Path, options: &CorpusOptions) -> Result<Option<Value>, FileError> {
+    let describe_file = |path: &PathBuf| {
+        let facts = fs::metadata(path).ok().filter(|facts| facts.is_file() && path != "-")?;
+        Some(json!([path.to_string_lossy(), facts.len(), format!("{:?}", facts.modified().ok())]))
+    };
+    let files: Option<Vec<Value>> = corpus_files(source)?.iter().map(describe_file).collect();
+    Ok(files.map(|files| json!([options, files])))
+}
+
+/// The cache at `path`, if there is one and it was made from `source`.
+fn open_cache(path: &Path, source: Option<&Value>) -> Result<Option<(File, Index)>, FileError> {
+    let is_compressed = path.file_name().is_some_and(|name| name != uncompressed_name(path));
+    if is_compressed || is_stream(path) {
+        let problem =
+            "a corpus cache is mapped into memory, so it must be a plain, uncompressed file";
+        return Err(FileError::file(path, problem));
+    }
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let file = File::open(path).map_err(FileError::io(path))?;
+    let is_current =
+        |index: &Index| index.format_version == FORMAT_VERSION && Some(&index.source) == source;
+    Ok(read_index(&file, path)?.filter(is_current).map(|index| (file, index)))
+}
+
+/// Finishes the hash of the chunks with the words.
+fn checksum(mut hash: Sha256, words: &[String]) -> String {
+    words.iter().for_each(|word| hash.update([word.as_bytes(), b"\n"].concat()));
+    hex::encode(hash.finalize())
 }
 
 /// A cache that cannot be read is made again, but some other file is never overwritten.
@@ -202,7 +257,7 @@ struct Encoder<'a> {
 }
 
 impl Encoder<'_> {
-    fn word(&mut self, index: usize) -> std::io::Result<()> {
+    fn word(&mut self, index: usize) -> io::Result<()> {
         if self.sentence_length == MAX_SENTENCE {
             self.end(SENTENCE_END)?;
         }
@@ -216,13 +271,13 @@ impl Encoder<'_> {
         Ok(())
     }
 
-    fn end(&mut self, code: u32) -> std::io::Result<()> {
+    fn end(&mut self, code: u32) -> io::Result<()> {
         self.bytes.push(code as u8);
         self.sentence_length = 0;
         if self.tokens >= CHUNK_TOKENS { self.end_chunk() } else { Ok(()) }
     }
 
-    fn end_chunk(&mut self) -> std::io::Result<()> {
+    fn end_chunk(&mut self) -> io::Result<()> {
         let start = self.chunks.last().map_or(0, |chunk| chunk.end);
         self.chunks.push(Chunk {
             start,
@@ -259,10 +314,9 @@ fn encode(
         written.map_err(FileError::io(path))
     })?;
     encoder.end_chunk().and_then(|()| encoder.output.flush()).map_err(FileError::io(path))?;
-    vocab.words().for_each(|word| encoder.hash.update([word.as_bytes(), b"\n"].concat()));
-    let words = vocab.words().map(str::to_owned).collect();
+    let words: Vec<String> = vocab.words().map(str::to_owned).collect();
     Ok(Index {
-        sha256: hex::encode(encoder.hash.finalize()),
+        sha256: checksum(encoder.hash, &words),
         words,
         chunks: encoder.chunks,
         ..Index::default()
@@ -280,7 +334,7 @@ mod tests {
         let words: Vec<String> = (0..120_000).map(|at| format!("w{}", at % 20_011)).collect();
         fs::write(&source, words.join(" ")).unwrap();
         let mut options = CorpusOptions::default();
-        options.tokeniser = compsem_corpora::Tokeniser::Spaces;
+        options.tokeniser = Tokeniser::Spaces;
         let prepare = |cache| IdCorpus::prepare(&source, &options, Some(cache));
 
         let first = prepare(&cache).unwrap().fingerprint();
@@ -301,5 +355,34 @@ mod tests {
         fs::write(&source, "other").unwrap();
         assert_ne!(prepare(&cache).unwrap().fingerprint(), first);
         assert!(prepare(&source).unwrap_err().to_string().contains("not a corpus cache"));
+    }
+
+    #[test]
+    fn a_changed_cache_is_refused_and_another_tokenisers_is_not_used() {
+        let folder = tempfile::tempdir().unwrap();
+        let source = folder.path().join("text");
+        let cache = folder.path().join("ids");
+        fs::write(&source, "one two, one").unwrap();
+        let prepare = |tokeniser, cache: &Path| {
+            let mut options = CorpusOptions::default();
+            options.tokeniser = tokeniser;
+            IdCorpus::prepare(&source, &options, Some(cache))
+        };
+        assert_eq!(prepare(Tokeniser::Spaces, &cache).unwrap().tokens(), 3);
+        assert_eq!(prepare(Tokeniser::Current, &cache).unwrap().tokens(), 4);
+
+        let whole = fs::read(&cache).unwrap();
+        let find =
+            |text: &[u8]| whole.windows(text.len()).rposition(|bytes| bytes == text).unwrap();
+        // An id, a letter of a word, and the count of tokens.
+        for at in [0, find(b"\"two\"") + 1, find(b"\"tokens\":4") + 9] {
+            let mut changed = whole.clone();
+            changed[at] ^= 1;
+            fs::write(&cache, changed).unwrap();
+            let error = prepare(Tokeniser::Current, &cache).unwrap_err().to_string();
+            assert!(error.ends_with("ids: the cache is damaged: delete it"), "{error}");
+        }
+        let error = prepare(Tokeniser::Current, &folder.path().join("absent/ids")).unwrap_err();
+        assert!(error.to_string().contains("cannot be written"), "{error}");
     }
 }

@@ -6,15 +6,21 @@ mod benchmarks;
 mod characters;
 mod dense;
 mod extension;
+mod finite;
 mod formats;
 mod harness;
 mod id_corpus;
 mod query;
 mod sentences;
 mod sparse;
+mod spelling;
 mod subwords;
 mod train;
 mod word_vectors;
+
+use std::path::PathBuf;
+
+use compsem_files::excerpt;
 
 pub use a_la_carte::{ALaCarte, InductionConfig};
 pub use affixes::AffixMap;
@@ -23,7 +29,7 @@ pub use benchmarks::{
     SimilaritySet, Tally,
 };
 pub use characters::kanji::Components;
-pub use formats::{Format, LoadOptions};
+pub use formats::{Format, LoadOptions, VectorFile};
 pub use harness::{
     EncodeError, Harness, SentenceEncoder, SentenceTask, StoredVectors, TaskScore,
     fresh_classifiers,
@@ -61,8 +67,30 @@ pub enum Error {
     #[error("training diverged: lower the learning rate")]
     Diverged,
     /// A query names a word that has no vector.
-    #[error("there is no vector for `{0}`")]
+    #[error("there is no vector for `{}`", excerpt(.0))]
     UnknownWord(String),
+    /// A format could not give back one of the words that it was to hold.
+    #[error("{}: this format cannot hold the word {word:?}; .vectors can", path.display())]
+    UnfitWord {
+        /// The file that was to be written.
+        path: PathBuf,
+        /// The word.
+        word: String,
+    },
+    /// Arithmetic on finite vectors gave a number that is not finite.
+    #[error("the result is not finite: the word vectors hold numbers that are too large")]
+    Overflow,
+    /// Composing a sentence gave a number that is not finite.
+    #[error(
+        "the vector of `{}` is not finite: its words' vectors hold numbers that are too large",
+        excerpt(sentence)
+    )]
+    SentenceOverflow {
+        /// The sentence's place among those that were given, from 0.
+        index: usize,
+        /// The sentence.
+        sentence: String,
+    },
     /// A method that learns from the sentences that it encodes was given too few.
     #[error("this method takes its statistics from sentences, and needs at least {0}")]
     TooFewSentences(usize),

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 use std::ops::{Deref, Range};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use compsem_corpora::Vocab;
+use compsem_corpora::{Tokeniser, Vocab};
 use compsem_tensor::kernels::{Mapped, add};
 use ndarray::{Array2, ArrayView2};
 
 use crate::extension::Extension;
+use crate::spelling::OtherSpellings;
 use crate::subwords::Ngrams;
 
 /// A row-major matrix, in memory or in a file.
@@ -44,6 +45,9 @@ pub struct WordVectors {
     pub(crate) paragraphs: Option<Array2<f32>>,
     /// Set when loading left some of the file's words out.
     pub(crate) mean_of_file: Option<Vec<f32>>,
+    pub(crate) tokeniser: Tokeniser,
+    /// Built when a word is first missed.
+    pub(crate) other_spellings: OnceLock<OtherSpellings>,
 }
 
 impl WordVectors {
@@ -58,6 +62,8 @@ impl WordVectors {
             extension: None,
             paragraphs: None,
             mean_of_file: None,
+            tokeniser: Tokeniser::Current,
+            other_spellings: OnceLock::new(),
         }
     }
 
@@ -102,6 +108,12 @@ impl WordVectors {
         &self.vocab
     }
 
+    /// How the corpus was cut into words. Only a `.vectors` file records it, and any other file
+    /// is taken to suit the current tokeniser.
+    pub fn tokeniser(&self) -> Tokeniser {
+        self.tokeniser
+    }
+
     /// The length of each vector.
     pub fn dimensions(&self) -> usize {
         self.dimensions
@@ -137,7 +149,8 @@ impl WordVectors {
 
     /// The context vectors as a table of their own, where the model has them.
     pub fn context_vectors(&self) -> Option<Self> {
-        Some(Self::new(self.vocab.clone(), self.dimensions, self.context.clone()?))
+        let table = Self::new(self.vocab.clone(), self.dimensions, self.context.clone()?);
+        Some(Self { tokeniser: self.tokeniser, ..table })
     }
 
     /// The mean vector, counting any words that [`LoadOptions::only`](crate::LoadOptions) left out.
@@ -155,15 +168,53 @@ impl WordVectors {
         self.vocab.words().zip(self.values.chunks(self.dimensions))
     }
 
+    /// Each matrix that a `.vectors` file holds, in that file's order.
+    pub(crate) fn stored_matrices(&self) -> impl Iterator<Item = &[f32]> {
+        let matrices = [
+            Some(&self.values),
+            self.context.as_ref(),
+            self.subwords.as_ref().map(|(_, buckets)| buckets),
+            self.extension.as_ref().map(|(_, weights)| weights),
+        ];
+        matrices.into_iter().flatten().map(Deref::deref)
+    }
+
+    /// Writes `of the` as `of_the`, as word2vec spells a phrase. Where the vocabulary has both,
+    /// the earlier vector is kept.
+    pub fn with_underscores(mut self) -> Self {
+        let mut vocab = Vocab::default();
+        let mut kept = Vec::new();
+        for (row, word) in self.vocab.words().enumerate() {
+            if vocab.add(&word.replace(' ', "_")).index() == kept.len() {
+                kept.push(row);
+            }
+        }
+        let merged = self.vocab.len() - kept.len();
+        if merged > 0 {
+            tracing::warn!(
+                "words left out because an earlier one is spelt the same with _: {merged}"
+            );
+        }
+        // Sums of n-grams look for keys with spaces.
+        self.extension.take_if(|(extension, _)| matches!(extension, Extension::Ngrams { .. }));
+        self.select(&kept, vocab)
+    }
+
     /// Only the words that are in `wanted`, in their present order.
     pub(crate) fn restricted_to(self, wanted: &Vocab) -> Self {
-        let (kept, vocab): (Vec<usize>, Vec<&str>) =
+        let (kept, words): (Vec<usize>, Vec<&str>) =
             self.vocab.words().enumerate().filter(|(_, word)| wanted.id(word).is_some()).unzip();
+        let vocab = words.into_iter().collect();
+        self.select(&kept, vocab)
+    }
+
+    /// Only the rows `kept`, under the names in `vocab`.
+    fn select(self, kept: &[usize], vocab: Vocab) -> Self {
         let pick = |matrix: &Floats| {
             Floats::Owned(kept.iter().flat_map(|&row| self.row(matrix, row)).copied().collect())
         };
         Self {
-            vocab: vocab.into_iter().collect(),
+            vocab,
             values: pick(&self.values),
             context: self.context.as_ref().map(pick),
             counts: self
@@ -171,6 +222,7 @@ impl WordVectors {
                 .as_ref()
                 .map(|counts| kept.iter().map(|&row| counts[row]).collect()),
             mean_of_file: Some(self.mean()),
+            other_spellings: OnceLock::new(),
             ..self
         }
     }

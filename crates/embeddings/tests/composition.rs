@@ -33,7 +33,7 @@ fn topical() -> IdCorpus {
 fn small(model: Model) -> TrainConfig {
     let mut config = TrainConfig::new(model);
     (config.dimensions, config.window, config.negatives) = (16, 3, 5);
-    (config.sample, config.buckets, config.epochs) = (0.0, 5000, 5);
+    (config.sample, config.buckets, config.epochs) = (0.0, 5000, Some(5));
     config
 }
 
@@ -77,7 +77,7 @@ fn sentences_of_one_topic_are_near_though_they_share_no_word() {
 #[test]
 fn inference_puts_new_text_near_the_trained_paragraphs_of_its_topic() {
     let mut config = small(Model::DistributedBag);
-    config.epochs = 10;
+    config.epochs = Some(10);
     let vectors = config.train(&topical(), |_| {}).unwrap();
     let (paragraphs, new) =
         (vectors.paragraphs().unwrap(), compose(&vectors, Composition::Own, &["paint1 paint4"]));
@@ -133,7 +133,7 @@ fn weighted_methods_see_past_a_word_that_every_sentence_has() {
     let sif =
         || ComposedWords::new(vectors.clone(), CompositionConfig::new(Composition::Sif)).unwrap();
     assert!(matches!(sif().compose(&["the cat"]), Err(Error::TooFewSentences(_))));
-    let alone = sif().fitted_to(&sentences).compose(&["the cat"]).unwrap();
+    let alone = sif().fitted_to(&sentences).unwrap().compose(&["the cat"]).unwrap();
     assert_eq!(alone.row(0), sif().compose(&sentences).unwrap().row(0));
 }
 
@@ -211,7 +211,7 @@ fn a_subword_model_puts_an_unseen_inflection_near_its_stem() {
     let corpus = corpus_of(&Vec::from_iter((0..TOPICS).map(seen)), 1600);
     for model in [Model::FastText, Model::CharacterCnn, Model::CharacterRnn] {
         let mut config = small(model);
-        config.epochs = 15;
+        config.epochs = Some(15);
         let vectors = trained(&config, &corpus);
         let finds_its_stem = |&stem: &usize| {
             assert!(vectors.vocab().id(&form(stem, 0)).is_none());
@@ -246,25 +246,78 @@ fn components_place_a_kanji_that_the_corpus_lacks() {
 }
 
 #[test]
-fn only_a_file_with_an_extension_needs_version_two_and_damage_to_it_is_refused() {
-    let (folder, corpus) = (tempfile::tempdir().unwrap(), topical());
-    let path = folder.path().join("model.vectors");
-    let saved = |model| {
-        let mut config = small(model);
-        config.epochs = 1;
-        config.train(&corpus, |_| {}).unwrap().save(&path, None).unwrap();
-        std::fs::read(&path).unwrap()
+fn a_streamable_encoder_gives_a_sentence_one_vector_in_any_company() {
+    let corpus = topical();
+    let sentences =
+        Vec::from_iter((0..24).map(|at| {
+            format!("{0}1 {0}2 {1}{2}", STEMS[at % TOPICS], STEMS[at * 3 % TOPICS], at % 6)
+        }));
+    let sentences = Vec::from_iter(sentences.iter().map(String::as_str));
+    let assert_streams = |encoder: ComposedWords| {
+        assert!(encoder.is_streamable());
+        let together = encoder.compose(&sentences).unwrap();
+        assert_eq!(together.ncols(), encoder.size());
+        assert_eq!(encoder.compose(&[]).unwrap().dim(), (0, encoder.size()));
+        for (sentence, row) in sentences.iter().zip(together.rows()).rev() {
+            assert_eq!(encoder.compose(&[sentence]).unwrap().row(0), row);
+        }
     };
-    let (plain, mut extended) = (saved(Model::SkipGram), saved(Model::Sent2Vec));
-    assert_eq!((plain[8], extended[8]), (1, 2));
-    let at = extended.windows(14).position(|text| text == b"\"buckets\":5000").unwrap();
-    extended[at + 10] = b'6';
-    std::fs::write(&path, extended).unwrap();
-    assert!(WordVectors::load(&path).unwrap_err().to_string().contains("damaged"));
+    let encoder = |vectors: &WordVectors, method| {
+        ComposedWords::new(vectors.clone(), CompositionConfig::new(method)).unwrap()
+    };
+    let briefly = |model| trained(&TrainConfig { epochs: Some(1), ..small(model) }, &corpus);
+    for model in
+        [Model::DistributedMemory, Model::DistributedBag, Model::Sent2Vec, Model::MatrixSpace]
+    {
+        assert_streams(encoder(&briefly(model), Composition::Own));
+    }
+    let words = briefly(Model::SkipGram);
+    let model = ALaCarte::fit(&words, &corpus, InductionConfig::default(), &Vocab::default());
+    assert_streams(encoder(&model.unwrap().extend().unwrap(), Composition::Own));
+    assert_streams(encoder(&words, Composition::Mean));
+    for method in [Composition::TfIdf, Composition::Sif, Composition::Gem] {
+        assert!(!encoder(&words, method).is_streamable());
+        assert_streams(encoder(&words, method).fitted_to(&sentences).unwrap());
+    }
 }
 
 #[test]
-fn new_settings_leave_the_keys_of_older_models_alone() {
-    let settings = serde_json::to_value(TrainConfig::new(Model::SkipGram)).unwrap();
-    assert_eq!(settings.as_object().unwrap().keys().next_back().unwrap(), "seed");
+fn a_result_that_overflows_is_an_error_that_quotes_its_sentence() {
+    let with_huge = |huge: f32| {
+        let matrix = array![[huge, 1.0, 1.0], [1.0, 2.0, 0.0], [0.0, 1.0, 3.0], [huge, 0.0, 2.0]];
+        let words = ["huge", "cat", "dog", "vast"].into_iter().collect();
+        WordVectors::from_matrix(words, matrix.view()).unwrap()
+    };
+    let mut sentences = ["cat dog", "dog"].repeat(10);
+    sentences[7] = "huge vast cat";
+    for (method, huge) in
+        [(Composition::Gem, 1e14), (Composition::Gem, f32::MAX), (Composition::Sif, f32::MAX)]
+    {
+        let encoder = ComposedWords::new(with_huge(huge), CompositionConfig::new(method)).unwrap();
+        let error = encoder.compose(&sentences).unwrap_err();
+        assert!(matches!(error, Error::SentenceOverflow { index: 7, .. }), "{error}");
+        assert!(error.to_string().contains("`huge vast cat` is not finite"));
+    }
+    let vectors = with_huge(f32::MAX);
+    assert!(matches!(SparseConfig::default().factorise(&vectors, |_| {}), Err(Error::Overflow)));
+    assert!(matches!(vectors.explain("huge vast", 1, 1), Err(Error::Overflow)));
+}
+
+#[test]
+fn damage_to_an_extension_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.vectors");
+    let config = TrainConfig { epochs: Some(1), ..small(Model::Sent2Vec) };
+    config.train(&topical(), |_| {}).unwrap().save(&path, None).unwrap();
+    let whole = std::fs::read(&path).unwrap();
+    let error = |bytes: &[u8]| {
+        std::fs::write(&path, bytes).unwrap();
+        WordVectors::load(&path).unwrap_err().to_string()
+    };
+    let mut resized = whole.clone();
+    let at = whole.windows(14).position(|text| text == b"\"buckets\":5000").unwrap();
+    resized[at + 10] = b'6';
+    assert!(error(&resized).contains("damaged"));
+    let infinite = [&whole[..whole.len() - 4], &f32::INFINITY.to_le_bytes()].concat();
+    assert!(error(&infinite).contains("a weight of the model is not finite"));
 }

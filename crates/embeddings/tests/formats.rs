@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
-use compsem_corpora::Vocab;
-use compsem_embeddings::{LoadOptions, WordVectors};
+use compsem_corpora::{Tokeniser, Vocab};
+use compsem_embeddings::{Format, LoadOptions, WordVectors};
 use compsem_files::write_atomically;
+use compsem_tensor::Random;
 use tempfile::{TempDir, tempdir};
 
 type Entries = Vec<(String, Vec<f32>)>;
@@ -43,8 +44,7 @@ fn every_format_gives_back_the_same_bits_and_can_keep_only_some_words() {
         load("v", "7 1e-30 -2.5\né 0.1 3\n\u{a0} 0 1e30\nb 3 -1.5\n").unwrap(),
     );
     let wanted: Vocab = ["b", "absent", "7"].into_iter().collect();
-    let mut options = LoadOptions::default();
-    options.only = Some(&wanted);
+    let options = LoadOptions { only: Some(&wanted), ..LoadOptions::default() };
     for name in NAMES {
         let path = folder.path().join(name);
         original.save(&path, None).unwrap();
@@ -89,7 +89,7 @@ fn a_header_and_stray_white_space_change_nothing_and_the_first_of_a_repeat_wins(
 fn bad_files_name_the_line_or_entry() {
     let entry = [b"a ".to_vec(), floats(&[1.0, 2.0])].concat();
     let binary = |header: &str, rest: &[u8]| [header.as_bytes(), &entry, rest].concat();
-    let cases: [(&str, Vec<u8>, &str); 15] = [
+    let cases: [(&str, Vec<u8>, &str); 19] = [
         ("v", "".into(), "v: the file holds no vectors"),
         ("v", "My vectors\na 1 2\n".into(), ":1: expected a word and then its numbers"),
         ("v", "a 1 2\nb 1\n".into(), ":2: expected a word and 2 numbers, but this line has fewer"),
@@ -98,8 +98,8 @@ fn bad_files_name_the_line_or_entry() {
             "a 1 2\nb 1 2 3\n".into(),
             ":2: expected a word and 2 numbers, but this line has more",
         ),
-        ("v", "a 1 2\nb NaN 2\n".into(), ":2: `NaN` is not a finite number"),
-        ("v", "a 1 2\nb 1,5 2\n".into(), ":2: `1,5` is not a finite number"),
+        ("v", "a 1 2\nb NaN 2\n".into(), ":2: the vector of `b` holds a number that is not finite"),
+        ("v", "a 1 2\nb 1,5 2\n".into(), ":2: `1,5` is not a number"),
         ("v", "2 2\na 1.0 2.0\n".into(), ":1: the header gives 2 words, but the file has 1"),
         ("v", "99999999999 2\na 1 2\n".into(), ":1: the header promises 99999999999 × 2"),
         ("v.gz", "1 99999999999\na 1 2\n".into(), ":1: the header gives 99999999999 dimensions"),
@@ -113,7 +113,7 @@ fn bad_files_name_the_line_or_entry() {
         (
             "v.bin",
             binary("2 2\n", &[b"b ".to_vec(), floats(&[1.0, f32::NAN])].concat()),
-            "entry 2 of 2: a number is not finite",
+            "entry 2 of 2: the vector of `b` holds a number that is not finite",
         ),
         (
             "v.bin",
@@ -121,19 +121,70 @@ fn bad_files_name_the_line_or_entry() {
             "entry 2 of 2: the word \"caf\u{fffd}\" is not UTF-8",
         ),
         ("v.bin", vec![10, 0, 0, 0, 5, 0, 0, 0], "fastText's oldest format"),
+        ("v", "2 2\nup 1 2\n \t5 6\n".into(), ":3: the word is blank"),
+        // Each row is as long as a binary one, so these would load as floats.
+        ("v.bin", "2 2\nup 0,25 1,5\nby 2,75 0,5\n".into(), ":2: `1,5` is not a number"),
+        ("v.bin", "1 2\nup 0.123456\n".into(), ":2: expected a word and 2 numbers"),
+        ("v", "4 1\n9 5\n".into(), "if it is no header, use --from glove"),
     ];
     for (name, bytes, expected) in &cases {
         let error = load(name, bytes).unwrap_err();
         assert!(error.contains(expected), "{error}");
     }
-    let mut options = LoadOptions::default();
-    options.lossy = true;
-    assert!(
-        WordVectors::load_with(&file("v.bin", &cases[13].1).1, &options)
-            .unwrap()
-            .get("caf\u{fffd}")
-            .is_some()
-    );
+}
+
+#[test]
+fn a_cut_letter_is_refused_with_the_command_that_mends_it() {
+    let binary = [&b"1 2\nna\xc3 "[..], &floats(&[1.0, 2.0])].concat();
+    for (bytes, place) in [(&b"1 2\nna\xc3 1 2\n"[..], ":2: "), (&binary, "entry 1 of 1: ")] {
+        let (_folder, path) = file("my words", bytes);
+        let error = WordVectors::load(&path).unwrap_err().to_string();
+        let command =
+            format!("compsem vectors convert '{}' mended.vectors --lossy", path.display());
+        assert!(error.contains(place) && error.contains(&command), "{error}");
+        let options = LoadOptions { lossy: true, ..LoadOptions::default() };
+        let mended = WordVectors::load_with(&path, &options).unwrap();
+        assert_eq!(entries(&mended), [("na\u{fffd}".to_owned(), vec![1.0, 2.0])]);
+    }
+}
+
+#[test]
+fn the_bytes_tell_text_from_binary_and_the_name_does_not() {
+    let expected = [("up".to_owned(), vec![0.25, 1.5]), ("by".to_owned(), vec![2.75, 0.5])];
+    let binary = [&b"2 2\nup "[..], &floats(&[0.25, 1.5]), b"by ", &floats(&[2.75, 0.5])].concat();
+    for name in ["v.bin", "v.txt", "v.model", "v.gz", "v.npy", "v.vectors"] {
+        assert_eq!(entries(&load(name, "2 2\nup 0.25 1.5\nby 2.75 0.5\n").unwrap()), expected);
+        assert_eq!(entries(&load(name, &binary).unwrap()), expected);
+    }
+    assert!(load("v.vec", b"PK\x03\x04\x14\0").unwrap_err().contains("zip"));
+}
+
+#[test]
+fn glove_by_name_has_no_header_if_it_has_one_dimension() {
+    let options = LoadOptions { format: Some(Format::Glove), ..LoadOptions::default() };
+    let read = |text| entries(&WordVectors::load_with(&file("v", text).1, &options).unwrap());
+    assert_eq!(read("4 1\n\n9 5\n"), [("4".to_owned(), vec![1.0]), ("9".to_owned(), vec![5.0])]);
+    assert_eq!(read("1 2\n\nup 3 4\n"), [("up".to_owned(), vec![3.0, 4.0])]);
+}
+
+#[test]
+fn a_float16_matrix_is_read_in_either_order_and_infinity_is_refused_with_its_word() {
+    let read = |is_fortran: &str, numbers: [u16; 4]| {
+        let header =
+            format!("{{'descr': '<f2', 'fortran_order': {is_fortran}, 'shape': (2, 2), }}");
+        let header = format!("{header:<117}\n");
+        let data = numbers.map(u16::to_le_bytes).concat();
+        let (folder, path) =
+            file("v.npy", [&b"\x93NUMPY\x01\0\x76\0"[..], header.as_bytes(), &data].concat());
+        fs::write(folder.path().join("v.vocab"), "up\nby\n").unwrap();
+        WordVectors::load(&path).map(|vectors| entries(&vectors))
+    };
+    let [one, two, half, minus_one, infinity] = [0x3c00, 0x4000, 0x3800, 0xbc00, 0x7c00];
+    let expected = [("up".to_owned(), vec![1.0, 2.0]), ("by".to_owned(), vec![0.5, -1.0])];
+    assert_eq!(read("False", [one, two, half, minus_one]).unwrap(), expected);
+    assert_eq!(read("True", [one, half, two, minus_one]).unwrap(), expected);
+    let error = read("False", [one, two, half, infinity]).unwrap_err().to_string();
+    assert!(error.contains("row 2: the vector of `by`"), "{error}");
 }
 
 /// One word, `ab`, and one bucket for all trigrams, so that the means can be worked out by hand.
@@ -177,6 +228,30 @@ fn a_fasttext_model_keeps_its_subwords_context_and_counts_in_our_format() {
     assert!((4..whole.len()).all(|length| load("model.bin", &whole[..length]).is_err()));
 }
 
+#[test]
+fn a_fasttext_model_serves_a_few_words_and_no_damage_to_it_causes_a_panic() {
+    let whole = fasttext_model(12);
+    let (_folder, path) = file("model", &whole);
+    let wanted: Vocab = ["other"].into_iter().collect();
+    let options = LoadOptions { only: Some(&wanted), ..LoadOptions::default() };
+    let few = WordVectors::load_with(&path, &options).unwrap();
+    assert!(few.vocab().is_empty());
+    assert_eq!(few.mean(), [1.0, 2.0]);
+    assert_eq!(*few.get("other").unwrap(), [0.0, 3.0]);
+
+    let infinite = [&whole[..whole.len() - 4], &floats(&[f32::INFINITY])].concat();
+    assert!(load("model", infinite).unwrap_err().contains("the vector of `ab`"));
+    let mut random = Random::new(1);
+    for _ in 0..500 {
+        let mut damaged = whole.clone();
+        damaged[random.below(whole.len())] = random.below(256) as u8;
+        fs::write(&path, damaged).unwrap();
+        if let Ok(vectors) = WordVectors::load(&path) {
+            assert!(vectors.matrix().iter().all(|value| value.is_finite()));
+        }
+    }
+}
+
 /// These bytes are what format version 1 means.
 #[test]
 fn format_version_1_opens_and_a_later_one_is_refused() {
@@ -199,5 +274,28 @@ fn format_version_1_opens_and_a_later_one_is_refused() {
         (&*vectors.get("a").unwrap(), vectors.context("a").unwrap()),
         (&[1.0, 2.0][..], &[3.0, 4.0][..])
     );
-    assert!(load("new", bytes(3)).unwrap_err().contains("format version 3"));
+    assert_eq!(vectors.tokeniser(), Tokeniser::FirstRelease);
+    assert!(load("new", bytes(4)).unwrap_err().contains("format version 4"));
+
+    let mut poisoned = bytes(1);
+    poisoned[128..132].copy_from_slice(&floats(&[f32::NAN]));
+    assert!(load("old", poisoned).unwrap_err().contains("the vector of `a` holds a number"));
+}
+
+#[test]
+fn the_stored_file_of_version_3_opens_and_is_written_again_byte_for_byte() {
+    let stored = include_bytes!("../../../tests/fixtures/vectors-v3/words.vectors");
+    let (_folder, path) = file("v.vectors", stored);
+    let vectors = WordVectors::load(&path).unwrap();
+    assert_eq!(
+        entries(&vectors),
+        [("up".to_owned(), vec![0.25, 1.5]), ("é".to_owned(), vec![-2.0, 0.5])]
+    );
+    assert_eq!(vectors.tokeniser(), Tokeniser::Current);
+    vectors.save(&path, None).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), stored);
+
+    let mut flipped = stored.to_vec();
+    flipped[stored.len() - 2] ^= 1;
+    assert!(load("v", flipped).unwrap_err().contains("its checksum is wrong"));
 }

@@ -32,7 +32,7 @@ fn small(model: Model) -> TrainConfig {
     let mut config = TrainConfig::new(model);
     (config.dimensions, config.window, config.negatives, config.sample, config.buckets) =
         (5, 3, 4, 0.01, 5000);
-    config.epochs = if model == Model::Glove { 60 } else { 2 };
+    config.epochs = Some(if model == Model::Glove { 60 } else { 2 });
     config
 }
 
@@ -98,7 +98,7 @@ fn one_thread_and_one_seed_give_one_result() {
     for model in MODELS {
         let run = |seed| {
             let mut config = small(model);
-            (config.seed, config.epochs) = (seed, 1);
+            (config.seed, config.epochs) = (seed, Some(1));
             pool.install(|| config.train(&corpus, |_| {}))
                 .unwrap()
                 .get("kilo1")
@@ -111,10 +111,61 @@ fn one_thread_and_one_seed_give_one_result() {
 }
 
 #[test]
+fn a_small_corpus_gets_more_epochs_unless_they_are_given() {
+    let corpus = topical();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    for model in [Model::Cbow, Model::Glove] {
+        let train = |config: TrainConfig| {
+            pool.install(|| config.train(&corpus, |_| {})).unwrap().matrix().into_owned()
+        };
+        let unset = TrainConfig { epochs: None, ..small(model) };
+        let chosen = unset.clone().for_corpus(corpus.tokens());
+        let for_large = unset.clone().for_corpus(u64::MAX);
+        assert!(chosen.epochs > for_large.epochs);
+        let result = train(unset);
+        assert_eq!(result, train(chosen));
+        assert_ne!(result, train(for_large));
+    }
+}
+
+#[test]
+fn the_shape_and_parts_of_a_result_are_foretold() {
+    let corpus = corpus(&"the 猫 sees a dog\nthe dog sees\nrare\n".repeat(4));
+    let others = [
+        Model::DistributedMemory,
+        Model::DistributedBag,
+        Model::Sent2Vec,
+        Model::Compositional,
+        Model::MatrixSpace,
+        Model::SparseCbow,
+        Model::CharacterCnn,
+        Model::CharacterRnn,
+        Model::Kanji,
+    ];
+    let configs = MODELS.into_iter().chain(others).map(small);
+    for config in configs.chain([TrainConfig { reduce: false, ..small(Model::Count) }]) {
+        let config = TrainConfig { dimensions: 4, min_count: 1, ..config };
+        let vectors = config.train(&corpus, |_| {}).unwrap();
+        assert_eq!(config.shape(&corpus).unwrap(), vectors.matrix().shape());
+        assert_eq!(config.has_context(), vectors.context_vectors().is_some(), "{config:?}");
+        assert_eq!(config.model.is_extended(), vectors.is_extended(), "{config:?}");
+    }
+}
+
+#[test]
+fn one_context_is_refused_only_where_it_could_give_nothing_but_zeros() {
+    let config = |weighting| TrainConfig { contexts: 1, weighting, ..small(Model::Count) };
+    for weighting in [Weighting::Ppmi, Weighting::TTest] {
+        assert!(config(weighting).check().unwrap_err().to_string().contains("every vector zero"));
+    }
+    assert!(config(Weighting::Raw).train(&topical(), |_| {}).unwrap().sparsity() < 1.0);
+}
+
+#[test]
 fn hopeless_runs_are_errors() {
     for model in [Model::SkipGram, Model::Cbow, Model::Glove] {
         let mut config = small(model);
-        (config.learning_rate, config.epochs) = (1e30, 1);
+        (config.learning_rate, config.epochs) = (1e30, Some(1));
         assert!(matches!(config.train(&topical(), |_| {}), Err(Error::Diverged)), "{model:?}");
     }
     for model in MODELS {

@@ -142,7 +142,8 @@ fn foreign_format(start: &[u8]) -> Option<&'static str> {
     FOREIGN_FORMATS.iter().find(|(marks, _)| is_format(marks)).map(|&(_, problem)| problem)
 }
 
-pub(crate) const NOT_UTF8: &str = "this line is not UTF-8: save the file as UTF-8";
+/// The problem of a line that is not UTF-8, so that a reader with a remedy of its own can tell.
+pub const NOT_UTF8: &str = "this line is not UTF-8: save the file as UTF-8";
 
 /// The whole text of a file, such as JSON or TOML, of at most `max_bytes`.
 pub fn read_text(path: &Path, max_bytes: usize) -> Result<String, Error> {

@@ -15,7 +15,7 @@ mod write;
 pub use compression::{extension, uncompressed_name};
 pub use error::Error;
 pub use gate::OutputGate;
-pub use input::{Input, read_text};
+pub use input::{Input, NOT_UTF8, read_text};
 pub use lines::{Lines, MAX_LINE_BYTES};
 pub use records::{ColumnNames, Field, Record, Records};
 pub use table::{

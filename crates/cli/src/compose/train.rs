@@ -157,7 +157,7 @@ impl Train {
             set(&mut words.min_count, self.words.min_count);
             set(&mut words.negatives, self.words.negative);
             set(&mut words.sample, self.words.sample);
-            set(&mut words.epochs, self.functors.epochs);
+            words.epochs = self.functors.epochs.or(words.epochs);
             (words.window, words.seed) = (config.window, config.seed);
             words
         };

@@ -61,7 +61,7 @@ impl Method {
         let Some(path) = &self.fit else { return Ok((encoder, name)) };
         let lines = read_texts(reading.open(path, as_raw_text(), Rows::EachSentence)?)?;
         let texts = lines.iter().map(String::as_str).filter(|text| !text.is_empty());
-        Ok((encoder.fitted_to(&Vec::from_iter(texts)), name))
+        Ok((encoder.fitted_to(&Vec::from_iter(texts))?, name))
     }
 }
 

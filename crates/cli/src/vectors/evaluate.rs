@@ -6,6 +6,7 @@ use anyhow::Context;
 use clap::Args;
 use compsem_datasets::{Store, StoreOptions};
 use compsem_embeddings::{AnalogyScore, Benchmark, Method, SimilarityScore, Space, Tally};
+use compsem_files::printable;
 use serde_json::{Value, json};
 
 use super::files::Input;
@@ -135,7 +136,7 @@ fn add_rows(summary: &mut Summary, heading: &str, rows: Vec<(String, (Option<f64
     let cells = rows.iter().map(|(name, (accuracy, tally))| {
         let accuracy = accuracy.map_or("-".to_owned(), |share| format!("{:.1}%", 100.0 * share));
         vec![
-            name.clone(),
+            printable(name),
             accuracy,
             tally.correct.to_string(),
             format!("{} of {}", tally.covered, tally.total),

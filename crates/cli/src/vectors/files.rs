@@ -1,15 +1,14 @@
-//! The flags that say how to read and write vector files, and `compsem vectors convert`.
+//! The flags that say how to read vector files, and `compsem vectors convert`.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use compsem_corpora::Vocab;
-use compsem_embeddings::{Format, LoadOptions, WordVectors};
-use compsem_files::Lines;
-use serde_json::json;
+use compsem_embeddings::{Format, LoadOptions, VectorFile, WordVectors};
+use compsem_files::{Lines, OutputGate};
 
+use super::output::{Numbers, OutputFlags, print_beside};
 use crate::options::{Choice, Common, one_of};
-use crate::output::Summary;
 
 pub(super) const FORMATS: &[Choice<Format>] = &[
     ("vectors", Format::Native, "our own, with context vectors, counts and subwords (.vectors)"),
@@ -23,25 +22,35 @@ pub(super) const FORMATS: &[Choice<Format>] = &[
 
 #[derive(Args)]
 pub(crate) struct Input {
-    /// A file of word vectors
+    /// A file of word vectors, a pipe, or - for standard input
     pub(super) file: PathBuf,
-    /// Its format [default: from its first bytes and its name]
+    /// Its format [default: from its first bytes]
     #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
     from: Option<Format>,
     /// Keep only the words of this file, one on each line
     #[arg(long, value_name = "FILE")]
     only: Option<PathBuf>,
-    /// In a binary file, replace bytes that are not UTF-8 instead of stopping
+    /// Replace bytes that are not UTF-8 instead of stopping
     #[arg(long)]
     lossy: bool,
 }
 
 impl Input {
     pub(super) fn load(&self) -> anyhow::Result<WordVectors> {
+        Ok(self.load_after(|_| Ok(()))?.1)
+    }
+
+    /// Loads the vectors once `admit` has passed the outputs through a gate that protects them.
+    pub(super) fn load_after<T>(
+        &self,
+        admit: impl FnOnce(&mut OutputGate) -> anyhow::Result<T>,
+    ) -> anyhow::Result<(T, WordVectors)> {
         let only = self.only.as_deref().map(read_words).transpose()?;
-        let mut options = LoadOptions::default();
-        (options.format, options.only, options.lossy) = (self.from, only.as_ref(), self.lossy);
-        let vectors = WordVectors::load_with(&self.file, &options)?;
+        let options = LoadOptions { format: self.from, only: only.as_ref(), lossy: self.lossy };
+        let file = VectorFile::open(&self.file, &options)?;
+        let mut gate = OutputGate::new([&self.file]);
+        let outputs = admit(gate.protect(&self.only).protect(file.second_file()))?;
+        let vectors = file.read()?;
         if let Some(only) = &only {
             tracing::info!(
                 "the file has {} of the {} words asked for",
@@ -49,7 +58,7 @@ impl Input {
                 only.len()
             );
         }
-        Ok(vectors)
+        Ok((outputs, vectors))
     }
 }
 
@@ -61,23 +70,14 @@ pub(crate) fn read_words(path: &Path) -> anyhow::Result<Vocab> {
     Ok(words)
 }
 
-pub(super) fn describe(path: &Path, vectors: &WordVectors) -> Summary {
-    let (mut summary, file) = (Summary::default(), path.display().to_string());
-    let (words, dimensions) = (vectors.vocab().len(), vectors.dimensions());
-    let text = format!("{file}: {words} words, {dimensions} dimensions");
-    summary.add("vectors", text, json!({ "file": file, "words": words, "dimensions": dimensions }));
-    summary
-}
-
 #[derive(Args)]
 pub(crate) struct Convert {
     #[command(flatten)]
     input: Input,
-    /// The file to write; .gz or .zst compresses it
+    /// The file to write, or - for standard output; .gz or .zst compresses it
     out: PathBuf,
-    /// Its format [default: from its name]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
-    to: Option<Format>,
+    #[command(flatten)]
+    output: OutputFlags,
     /// Write the context vectors in place of the word vectors
     #[arg(long)]
     context: bool,
@@ -85,14 +85,15 @@ pub(crate) struct Convert {
 
 impl Convert {
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
-        let format = Format::for_writing(&self.out, self.to)?;
-        let mut vectors = self.input.load()?;
+        let (output, mut vectors) =
+            self.input.load_after(|gate| self.output.admit(&self.out, gate))?;
         if self.context {
             vectors = vectors.context_vectors().ok_or_else(|| {
                 anyhow::anyhow!("{} has no context vectors", self.input.file.display())
             })?;
         }
-        vectors.save(&self.out, Some(format))?;
-        Ok(describe(&self.out, &vectors).print(common.json)?)
+        let numbers = if vectors.sparsity() > 0.1 { Numbers::Sparse } else { Numbers::Dense };
+        output.check_room(vectors.matrix().len(), numbers)?;
+        print_beside([&self.out], &output.save(&vectors)?, common)
     }
 }

@@ -5,15 +5,17 @@ use std::time::Instant;
 
 use anyhow::Context;
 use clap::{ArgGroup, Args};
+use compsem_corpora::Tokeniser;
 use compsem_datasets::StoreOptions;
 use compsem_embeddings::{
-    ALaCarte, Format, IdCorpus, InductionConfig, NonceSet, Space, WordVectors,
+    ALaCarte, IdCorpus, InductionConfig, LoadOptions, NonceSet, Space, VectorFile,
 };
+use compsem_files::{OutputGate, is_standard_output, printable};
 use serde_json::json;
 
 use super::corpus::Corpus;
-use super::files::describe;
-use super::{check_outside, find_set, set};
+use super::output::{Numbers, OutputFlags, admit_ids, print_beside};
+use super::{find_set, set};
 use crate::options::Common;
 use crate::output::Summary;
 
@@ -27,6 +29,8 @@ pub(crate) struct Induce {
     /// Write them with the corpus's other words and its n-grams added
     #[arg(long, value_name = "FILE", group = "goal")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    output: OutputFlags,
     /// List the neighbours of a word that is left out of this sentence; may be repeated
     #[arg(long, value_name = "SENTENCE", group = "goal")]
     context: Vec<String>,
@@ -59,32 +63,57 @@ pub(crate) struct Induce {
 
 impl Induce {
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
-        let (started, mut config) = (Instant::now(), InductionConfig::default());
+        let started = Instant::now();
+        let mut config = InductionConfig::default();
         set(&mut config.window, self.window);
         set(&mut config.min_count, self.min_count);
         set(&mut config.ngrams, self.ngrams);
         set(&mut config.ngram_min_count, self.ngram_min_count);
         config.check()?;
-        let format = self.out.as_deref().map(|out| Format::for_writing(out, None)).transpose()?;
-        for path in self.out.iter().chain(&self.ids) {
-            check_outside(path, &self.corpus.path).and(check_outside(path, &self.vectors))?;
+        let has_tables = self.nonces.is_some() || !self.context.is_empty();
+        anyhow::ensure!(
+            !(has_tables && self.out.as_deref().is_some_and(is_standard_output)),
+            "--context and --nonces print to standard output, so --out must be a file"
+        );
+        let nonce_file = self.nonces.as_ref().map(|name| find_set(name, &self.data)).transpose()?;
+        let file = VectorFile::open(&self.vectors, &LoadOptions::default())?;
+        let mut gate = OutputGate::new([&self.corpus.path, &self.vectors]);
+        gate.protect(&nonce_file).protect(file.second_file());
+        admit_ids(self.ids.as_deref(), &mut gate)?;
+        let output =
+            self.out.as_deref().map(|out| self.output.admit(out, &mut gate)).transpose()?;
+        let has_phrases = config.ngrams > 1;
+        if let Some(output) = &output {
+            output.check_words(has_phrases.then_some("of the"))?;
         }
-        let read = |name: &PathBuf| anyhow::Ok(NonceSet::read(&find_set(name, &self.data)?)?);
-        let (nonces, vectors) =
-            (self.nonces.as_ref().map(read).transpose()?, WordVectors::load(&self.vectors)?);
-        let mut corpus =
-            IdCorpus::prepare(&self.corpus.path, &self.corpus.options(), self.ids.as_deref())?;
+
+        let nonces = nonce_file.as_deref().map(NonceSet::read).transpose()?;
+        let vectors = file.read()?;
+        if let Some(output) = &output {
+            output.check_words(vectors.vocab().words())?;
+            output.check_room(vectors.matrix().len(), Numbers::Sparse)?;
+        }
+        // The corpus's words must be cut as the vectors' were.
+        let mut options = self.corpus.options();
+        if options.tokeniser == Tokeniser::Current && vectors.tokeniser() == Tokeniser::FirstRelease
+        {
+            options.tokeniser = Tokeniser::FirstRelease;
+        }
+        let mut corpus = IdCorpus::prepare(&self.corpus.path, &options, self.ids.as_deref())?;
         corpus.truncate(self.limit.unwrap_or(u64::MAX));
+        if let Some(output) = output.as_ref().filter(|_| has_phrases) {
+            // Text cannot hold a phrase that ends in a number, and any word may end one.
+            output.check_words(corpus.words().iter().map(|word| format!("in {word}")))?;
+        }
         let held_out = nonces.as_ref().map(NonceSet::words).unwrap_or_default();
         let model = ALaCarte::fit(&vectors, &corpus, config.clone(), &held_out)?;
 
-        let mut summary = Summary::default();
-        if let Some(out) = &self.out {
-            let extended = model.extend()?;
-            extended.save(out, format)?;
-            summary = describe(out, &extended);
-        }
-        let (tokens, seconds) = (corpus.tokens(), started.elapsed().as_secs_f64());
+        let mut summary = match &output {
+            Some(output) => output.save(&model.extend()?)?,
+            None => Summary::default(),
+        };
+        let tokens = corpus.tokens();
+        let seconds = started.elapsed().as_secs_f64();
         let facts = json!({ "tokens": tokens, "seconds": seconds, "settings": config });
         summary.add("training", format!("{tokens} tokens, {seconds:.1} s"), facts);
         if let Some(nonces) = nonces {
@@ -111,11 +140,11 @@ impl Induce {
             let vector = vector.context("no word of the context has a vector")?;
             let nearest = Space::new(&vectors).nearest(&vector, NEIGHBOURS)?;
             let cells =
-                nearest.iter().map(|one| vec![one.word.clone(), format!("{:.4}", one.score)]);
+                nearest.iter().map(|one| vec![printable(&one.word), format!("{:.4}", one.score)]);
             let objects =
                 nearest.iter().map(|one| json!({ "neighbour": one.word, "score": one.score }));
             summary.add_table("neighbours", &["neighbour", "score"], cells, objects.collect());
         }
-        Ok(summary.print(common.json)?)
+        print_beside(&self.out, &summary, common)
     }
 }

@@ -4,6 +4,7 @@ mod corpus;
 mod evaluate;
 mod files;
 mod induce;
+mod output;
 mod query;
 mod sparse;
 mod train;
@@ -39,6 +40,7 @@ pub(crate) enum Vectors {
 
 impl Vectors {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
+        common.require_cpu()?;
         let (_, threads) = common.start()?;
         match self {
             Self::Train(train) => train.run(common, threads),

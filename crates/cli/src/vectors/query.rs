@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use compsem_embeddings::{Method, Neighbour, Space};
-use serde_json::{Value, json};
+use compsem_embeddings::{Error, Method, Neighbour, Space};
+use compsem_files::{excerpt, printable};
+use serde_json::json;
 
 use super::files::{Input, read_words};
 use crate::options::{Choice, Common, one_of};
@@ -38,8 +39,22 @@ impl Neighbours {
         if let Some(path) = &self.words {
             self.listed.extend(read_words(path)?.words().map(str::to_owned));
         }
-        let found = Space::new(&self.input.load()?).neighbours(&self.listed, self.count)?;
-        print(common, "neighbour", &self.listed, &found)
+        let vectors = self.input.load()?;
+        let space = Space::new(&vectors);
+        let (known, unknown): (Vec<&String>, Vec<&String>) =
+            self.listed.iter().partition(|word| space.knows(word));
+        if let ([], [first, ..]) = (&known[..], &unknown[..]) {
+            return Err(Error::UnknownWord(first.to_string()).into());
+        }
+        for word in unknown {
+            tracing::warn!("there is no vector for `{}`", excerpt(word));
+        }
+        let mut found = space.neighbours(&known, self.count)?.into_iter();
+        let answers = self
+            .listed
+            .iter()
+            .map(|word| (word.as_str(), if space.knows(word) { found.next() } else { None }));
+        print(common, "neighbour", answers)
     }
 }
 
@@ -76,27 +91,34 @@ impl Analogy {
             self.count,
             common.seed,
         )?;
-        print(common, "answer", &[word.to_owned()], &[found])
+        print(common, "answer", [(word, Some(found))])
     }
 }
 
-fn print(
+/// A word whose answers are `None` has no vector, and keeps its place with an empty row.
+fn print<'a>(
     common: &Common,
     role: &str,
-    words: &[String],
-    found: &[Vec<Neighbour>],
+    answers: impl IntoIterator<Item = (&'a str, Option<Vec<Neighbour>>)>,
 ) -> anyhow::Result<()> {
-    let rows = words
-        .iter()
-        .zip(found)
-        .flat_map(|(word, found)| found.iter().map(move |other| (word, other)));
-    let cells = rows
-        .clone()
-        .map(|(word, other)| vec![word.clone(), other.word.clone(), format!("{:.4}", other.score)]);
-    let objects: Value = rows
-        .map(|(word, other)| json!({ "word": word, role: other.word, "score": other.score }))
-        .collect();
+    let mut cells = Vec::new();
+    let mut objects = Vec::new();
+    for (word, found) in answers {
+        let Some(found) = found else {
+            cells.push(vec![printable(word), "(no vector)".to_owned(), "-".to_owned()]);
+            objects.push(json!({ "word": word, role: null, "score": null }));
+            continue;
+        };
+        for other in found {
+            cells.push(vec![
+                printable(word),
+                printable(&other.word),
+                format!("{:.4}", other.score),
+            ]);
+            objects.push(json!({ "word": word, role: other.word, "score": other.score }));
+        }
+    }
     let mut summary = Summary::default();
-    summary.add_table("results", &["word", role, "score"], cells, objects);
+    summary.add_table("results", &["word", role, "score"], cells, objects.into());
     Ok(summary.print(common.json)?)
 }

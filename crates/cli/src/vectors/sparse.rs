@@ -1,14 +1,17 @@
 //! `compsem vectors sparsify` and `compsem vectors explain`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use compsem_embeddings::{Format, SparseConfig, WordVectors};
+use compsem_embeddings::{SparseConfig, WordVectors};
+use compsem_files::printable;
 use serde_json::json;
 
-use super::files::{Input, describe};
-use super::{check_outside, set};
+use super::files::Input;
+use super::output::{Numbers, OutputFlags, print_beside};
+use super::set;
 use crate::options::Common;
 use crate::output::Summary;
 use crate::progress::TrainingBar;
@@ -17,9 +20,11 @@ use crate::progress::TrainingBar;
 pub(crate) struct Sparsify {
     #[command(flatten)]
     input: Input,
-    /// The file to write
+    /// The file to write, or - for standard output
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
+    #[command(flatten)]
+    output: OutputFlags,
     /// The length of a code [default: 500]
     #[arg(long, value_name = "N")]
     dim: Option<usize>,
@@ -42,7 +47,8 @@ pub(crate) struct Sparsify {
 
 impl Sparsify {
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
-        let (started, mut config) = (Instant::now(), SparseConfig::default());
+        let started = Instant::now();
+        let mut config = SparseConfig::default();
         set(&mut config.dimensions, self.dim);
         set(&mut config.penalty, self.penalty);
         set(&mut config.iterations, self.iterations);
@@ -51,19 +57,22 @@ impl Sparsify {
         set(&mut config.phrase_weight, self.phrase_weight);
         config.seed = common.seed;
         config.check()?;
-        let format = Format::for_writing(&self.out, None)?;
-        check_outside(&self.out, &self.input.file)?;
-        let (mut bar, total) = (TrainingBar::new("passes"), config.iterations);
+        let (output, vectors) = self.input.load_after(|gate| self.output.admit(&self.out, gate))?;
+        let words = config.coded_words(&vectors)?;
+        output.check_words(&words)?;
+        output.check_room(words.len() * config.dimensions, Numbers::Sparse)?;
+
+        let mut bar = TrainingBar::new("passes");
+        let total = config.iterations;
         let show =
             move |share: f64| bar.show("coding", (share * total as f64).round() as usize, total);
-        let codes = config.factorise(&self.input.load()?, show)?;
-        codes.save(&self.out, Some(format))?;
-
-        let (mut summary, seconds) = (describe(&self.out, &codes), started.elapsed().as_secs_f64());
+        let codes = config.factorise(&vectors, show)?;
+        let mut summary = output.save(&codes)?;
+        let seconds = started.elapsed().as_secs_f64();
         add_sparsity(&mut summary, &codes);
         let facts = json!({ "seconds": seconds, "settings": config });
         summary.add("training", format!("seed {}, {seconds:.1} s", common.seed), facts);
-        Ok(summary.print(common.json)?)
+        print_beside([&self.out], &summary, common)
     }
 }
 
@@ -83,8 +92,8 @@ pub(crate) struct Explain {
     #[arg(value_name = "TEXT", required = true)]
     texts: Vec<String>,
     /// How many of its highest dimensions to list
-    #[arg(long, short = 'n', value_name = "N", default_value_t = 5)]
-    count: usize,
+    #[arg(long, short = 'n', value_name = "N", default_value = "5")]
+    count: NonZeroUsize,
     /// How many words to list for each dimension
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
@@ -94,16 +103,16 @@ impl Explain {
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
         let (vectors, mut cells, mut objects) = (self.input.load()?, Vec::new(), Vec::new());
         for text in &self.texts {
-            let dimensions = vectors.explain(text, self.count, self.top)?;
+            let dimensions = vectors.explain(text, self.count.get(), self.top)?;
             if dimensions.is_empty() {
-                tracing::warn!("`{text}` has no dimension above zero");
+                tracing::warn!("`{}` has no dimension above zero", printable(text));
             }
             cells.extend(dimensions.iter().map(|one| {
                 vec![
-                    text.clone(),
+                    printable(text),
                     one.index.to_string(),
                     format!("{:.3}", one.weight),
-                    one.words.join(", "),
+                    printable(&one.words.join(", ")),
                 ]
             }));
             objects.push(json!({ "text": text, "dimensions": dimensions }));

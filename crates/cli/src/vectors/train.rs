@@ -9,12 +9,15 @@ use clap::Args;
 use compsem_embeddings::{
     Components, Format, IdCorpus, Model, TrainConfig, Weighting, WordVectors,
 };
-use compsem_files::{stream_atomically, uncompressed_name};
+use compsem_files::{
+    OutputGate, is_standard_output, is_stream, stream_atomically, uncompressed_name,
+};
 use ndarray_npy::WriteNpyExt;
 use serde_json::json;
 
 use super::corpus::Corpus;
-use super::files::{FORMATS, describe};
+use super::files::FORMATS;
+use super::output::{Numbers, Output, admit_ids, print_beside};
 use super::sparse::add_sparsity;
 use crate::options::{Choice, Common, one_of};
 use crate::progress::TrainingBar;
@@ -46,12 +49,15 @@ const WEIGHTINGS: &[Choice<Weighting>] = &[
 
 #[derive(Args)]
 pub(crate) struct Train {
-    /// The file to write. Any format but .vectors gets the context vectors in a second file
+    /// The file to write, or - for standard output. Any format but .vectors gets the context vectors in a second file
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Its format [default: from its name]
     #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
     to: Option<Format>,
+    /// With any format but .vectors, write the word vectors and drop the rest of the model
+    #[arg(long)]
+    words_only: bool,
     /// Keep the parsed corpus in this file, and use it again while the corpus is unchanged
     #[arg(long, value_name = "FILE")]
     ids: Option<PathBuf>,
@@ -82,7 +88,7 @@ struct VectorFlags {
     /// Leave out rarer words [default: 10]
     #[arg(long, value_name = "N")]
     min_count: Option<u64>,
-    /// Passes over the data [default: 3; dm and sent2vec 10; glove 15; dbow 20]
+    /// Passes over the data [default: 3; dm and sent2vec 10; glove 15; dbow 20; more on under 16M tokens]
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
     /// The first step size [default: 0.05; skipgram, compositional and char-* 0.025; sent2vec 0.5]
@@ -103,7 +109,7 @@ struct VectorFlags {
     /// fasttext, sent2vec: the rows that n-grams are hashed into [default: 2000000; sent2vec 500000]
     #[arg(long, value_name = "N")]
     buckets: Option<usize>,
-    /// glove: the count at which a pair gets full weight [default: 100]
+    /// glove: the count at which a pair gets full weight [default: 100; less on under 16M tokens]
     #[arg(long, value_name = "COUNT")]
     x_max: Option<f64>,
     /// count: what counts become [default: ppmi]
@@ -138,18 +144,20 @@ impl VectorFlags {
         set(&mut config.dimensions, self.dim);
         set(&mut config.window, self.window);
         set(&mut config.min_count, self.min_count);
-        set(&mut config.epochs, self.epochs);
+        config.epochs = self.epochs;
         set(&mut config.learning_rate, self.learning_rate);
         set(&mut config.negatives, self.negative);
         set(&mut config.sample, self.sample);
         set(&mut config.ngram_lengths[0], self.min_n);
         set(&mut config.ngram_lengths[1], self.max_n);
         set(&mut config.buckets, self.buckets);
-        set(&mut config.full_weight_count, self.x_max);
+        config.full_weight_count = self.x_max;
         set(&mut config.weighting, self.weighting);
         set(&mut config.contexts, self.contexts);
         set(&mut config.singular_power, self.singular_power);
-        (config.top_contexts, config.reduce, config.seed) = (self.top_contexts, !self.no_svd, seed);
+        config.top_contexts = self.top_contexts;
+        config.reduce = !self.no_svd;
+        config.seed = seed;
         set(&mut config.penalty, self.penalty);
         config.per_sentence = self.per_sentence;
         anyhow::ensure!(
@@ -163,32 +171,23 @@ impl VectorFlags {
 
 impl Train {
     pub(super) fn run(self, common: &Common, threads: usize) -> anyhow::Result<()> {
-        let (started, mut config) = (Instant::now(), self.flags.config(common.seed)?);
+        let started = Instant::now();
+        let config = self.flags.config(common.seed)?;
         config.check()?;
-        let format = Format::for_writing(&self.out, self.to)?;
-        if let Some(path) = &self.paragraphs {
-            let has_paragraphs =
-                matches!(config.model, Model::DistributedMemory | Model::DistributedBag);
-            anyhow::ensure!(has_paragraphs, "--paragraphs needs --model dm or dbow");
-            anyhow::ensure!(*path != self.out, "--paragraphs and --out name the same file");
-            Format::for_writing(path, Some(Format::Npy))?;
-        }
-        for path in self.paragraphs.iter().chain(&self.ids).chain([&self.out]) {
-            check_outside(path, &self.corpus.path)?;
-            self.flags.components.iter().try_for_each(|table| check_outside(path, table))?;
-        }
+        let (output, context_output) = self.admit_outputs(&config)?;
         let mut corpus =
             IdCorpus::prepare(&self.corpus.path, &self.corpus.options(), self.ids.as_deref())?;
         corpus.truncate(self.limit.unwrap_or(u64::MAX));
+        let tokens = corpus.tokens();
+        let mut config = config.for_corpus(tokens);
+        check_room(&config, &corpus, &output, context_output.is_some())?;
 
-        let (tokens, vectors) = (corpus.tokens(), train_with_bar(&config, &corpus)?);
-        vectors.save(&self.out, Some(format))?;
-        let mut summary = describe(&self.out, &vectors);
-        if vectors.is_extended() && format != Format::Native {
-            tracing::warn!(
-                "only the word vectors were written: a .vectors file keeps the whole model"
-            );
+        let schedule = describe_schedule(&config, tokens);
+        if let Some(schedule) = &schedule {
+            tracing::info!("training on {tokens} tokens; epochs: {schedule}");
         }
+        let vectors = train_with_bar(&config, &corpus)?;
+        let mut summary = output.save(&vectors)?;
         if config.model == Model::SparseCbow {
             add_sparsity(&mut summary, &vectors);
         }
@@ -197,26 +196,95 @@ impl Train {
             let text = format!("{}: {} rows", path.display(), matrix.nrows());
             summary.add("paragraphs", text, json!({ "paragraphs": matrix.nrows() }));
         }
+        if let Some(output) = context_output {
+            output.save(&vectors.context_vectors().expect("the model has context vectors"))?;
+            let file = output.path.display().to_string();
+            summary.add("context", &file, json!({ "context_file": file }));
+        }
+        if let Some(schedule) = schedule {
+            summary.add("epochs", schedule, json!({ "epochs": config.epochs }));
+        }
         // The table is too long to print among the settings.
         config.components = None;
-        if let Some(context) =
-            (format != Format::Native).then(|| vectors.context_vectors()).flatten()
-        {
-            let path = context_path(&self.out);
-            context.save(&path, Some(format))?;
-            summary.add(
-                "context",
-                path.display().to_string(),
-                json!({ "context_file": path.display().to_string() }),
-            );
-        }
         let seconds = started.elapsed().as_secs_f64();
         summary.add(
             "training",
             format!("{tokens} tokens, seed {}, {seconds:.1} s (threads: {threads})", common.seed),
             json!({ "tokens": tokens, "seconds": seconds, "threads": threads, "settings": config }),
         );
-        Ok(summary.print(common.json)?)
+        print_beside(self.paragraphs.iter().chain([&self.out]), &summary, common)
+    }
+
+    /// Passes every output through the gate. Returns the file of word vectors, and the file of
+    /// context vectors if there is to be one.
+    fn admit_outputs(&self, config: &TrainConfig) -> anyhow::Result<(Output, Option<Output>)> {
+        let mut gate = OutputGate::new([&self.corpus.path]);
+        gate.protect(&self.flags.components);
+        admit_ids(self.ids.as_deref(), &mut gate)?;
+        let output = Output::admit(&self.out, self.to, &mut gate)?;
+        if let Some(path) = &self.paragraphs {
+            let has_paragraphs =
+                matches!(config.model, Model::DistributedMemory | Model::DistributedBag);
+            anyhow::ensure!(has_paragraphs, "--paragraphs needs --model dm or dbow");
+            let is_shared = is_standard_output(path) && is_standard_output(&self.out);
+            anyhow::ensure!(
+                *path != self.out && !is_shared,
+                "--paragraphs and --out name the same file"
+            );
+            gate.admit(path)?;
+        }
+
+        let name = self.out.display();
+        if output.format == Format::Native {
+            anyhow::ensure!(!self.words_only, "--words-only needs another format than .vectors");
+            return Ok((output, None));
+        }
+        anyhow::ensure!(
+            self.words_only || !config.model.is_extended(),
+            "{name}: this format holds only the word vectors, and the rest of this model would be lost. \
+             Write a .vectors file, or use --words-only"
+        );
+        if self.words_only || !config.has_context() {
+            return Ok((output, None));
+        }
+        anyhow::ensure!(
+            !is_stream(&self.out),
+            "{name}: this format needs a second file for the context vectors, and a pipe or a device takes only one. \
+             Use --to vectors, or --words-only"
+        );
+        let context = Output::admit(&context_path(&self.out), Some(output.format), &mut gate)?;
+        Ok((output, Some(context)))
+    }
+}
+
+/// Refuses to train a model that would not fit on the disk.
+fn check_room(
+    config: &TrainConfig,
+    corpus: &IdCorpus,
+    output: &Output,
+    has_context_file: bool,
+) -> anyhow::Result<()> {
+    let [words, dimensions] = config.shape(corpus)?;
+    let is_native = output.format == Format::Native;
+    let mut rows = words;
+    if has_context_file || (is_native && config.has_context()) {
+        rows += words;
+    }
+    if is_native && matches!(config.model, Model::FastText | Model::Sent2Vec) {
+        rows += config.buckets;
+    }
+    let is_sparse = config.model == Model::SparseCbow || !config.reduce;
+    output.check_room(rows * dimensions, if is_sparse { Numbers::Sparse } else { Numbers::Dense })
+}
+
+/// The settings that may have been chosen from the corpus's size. `None` for a model without epochs.
+fn describe_schedule(config: &TrainConfig, tokens: u64) -> Option<String> {
+    let epochs = config.epochs_for(tokens);
+    match config.model {
+        Model::Glove => {
+            Some(format!("{epochs}, with x-max {}", config.full_weight_count_for(tokens)))
+        }
+        model => model.is_iterative().then(|| epochs.to_string()),
     }
 }
 
@@ -251,8 +319,8 @@ pub(crate) fn train_with_bar(
     config: &TrainConfig,
     corpus: &IdCorpus,
 ) -> anyhow::Result<WordVectors> {
-    let (total, bar) =
-        (corpus.tokens() as usize * config.epochs, Mutex::new(TrainingBar::new("tokens")));
+    let total = corpus.tokens() as usize * config.epochs_for(corpus.tokens());
+    let bar = Mutex::new(TrainingBar::new("tokens"));
     Ok(config.train(corpus, move |share| {
         let mut bar = bar.lock().expect("drawing does not panic");
         bar.show("training", (share * total as f64) as usize, total);

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::analogy_files::{AnalogySet, Section};
 use crate::query::{Search, Unit, UnitPair, dot};
+use crate::spelling::normalised_text;
 use crate::{Method, Space};
 
 /// Cosines are binned by tenths, with negative ones in the first bin.
@@ -13,7 +14,6 @@ const BINS: usize = 10;
 
 /// Counts of questions.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub struct Tally {
     /// Answered rightly.
     pub correct: usize,
@@ -25,7 +25,6 @@ pub struct Tally {
 
 /// The result for one relation: a BATS file, or a section of Google's questions.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Relation {
     /// Its name.
     pub name: String,
@@ -40,7 +39,6 @@ pub struct Relation {
 
 /// The result of one method on a set.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct AnalogyScore {
     /// Each relation, in the set's order.
     pub relations: Vec<Relation>,
@@ -200,11 +198,10 @@ fn answer(
 
     let outcomes = search.run(space, 1).into_iter().zip(asked).map(
         |(best, (pair, answer_cosine, example_cosine))| {
-            let guess = best.first().map(|&(row, _)| space.word(row).to_lowercase());
-            let is_correct = section.pairs[pair]
-                .answers
-                .iter()
-                .any(|answer| guess == Some(answer.to_lowercase()));
+            let fold = |word: &str| normalised_text(word).to_lowercase();
+            let guess = best.first().map(|&(row, _)| fold(space.word(row)));
+            let is_correct =
+                section.pairs[pair].answers.iter().any(|answer| guess == Some(fold(answer)));
             Outcome { is_correct, answer_cosine, example_cosine }
         },
     );

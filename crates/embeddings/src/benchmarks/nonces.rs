@@ -18,7 +18,6 @@ pub struct NonceSet {
 
 /// Where each word's true vector ranks among the neighbours of the one that was made for it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct NonceScore {
     /// The mean of 1 / rank.
     pub mean_reciprocal_rank: f64,
@@ -66,9 +65,9 @@ impl NonceSet {
         let (vectors, total) = (model.vectors, self.definitions.len());
         let units: Vec<_> = vectors.values.chunks(vectors.dimensions).map(normalised).collect();
         let ranks = |(word, sentence): &(String, String)| {
-            let id = vectors.vocab.id(word).or_else(|| vectors.vocab.id(&word.to_lowercase()))?;
+            let row = vectors.row_of(word)?;
             Some([model.mean_context(&[sentence])?, model.induce(&[sentence])?].map(|guess| {
-                let own = dot(&guess, &units[id.index()]);
+                let own = dot(&guess, &units[row]);
                 units.iter().filter(|other| dot(&guess, other) >= own).count().max(1)
             }))
         };

@@ -1,16 +1,17 @@
 //! What the two binary formats are made of.
 
 use std::io::{self, BufRead, Read};
-use std::path::Path;
 
-use compsem_files::{Error, Input};
+use compsem_files::Input;
+
+use super::lossy_advice;
 
 const MAX_WORD_BYTES: u64 = 1 << 16;
 
 const _: () = assert!(cfg!(target_endian = "little"), "vector files are little-endian");
 
 /// Errors are plain text, to which the caller adds the file and the entry.
-pub(super) struct BinaryInput(Input);
+pub(super) struct BinaryInput(pub(super) Input);
 
 fn describe(error: io::Error) -> String {
     if error.kind() == io::ErrorKind::UnexpectedEof {
@@ -21,10 +22,6 @@ fn describe(error: io::Error) -> String {
 }
 
 impl BinaryInput {
-    pub(super) fn open(path: &Path) -> Result<Self, Error> {
-        Input::open(path).map(Self)
-    }
-
     pub(super) fn bytes<const COUNT: usize>(&mut self) -> Result<[u8; COUNT], String> {
         let mut bytes = [0; COUNT];
         self.0.read_exact(&mut bytes).map(|()| bytes).map_err(describe)
@@ -40,23 +37,15 @@ impl BinaryInput {
         String::from_utf8(bytes).or_else(|error| {
             let word = String::from_utf8_lossy(error.as_bytes());
             if lossy {
-                Ok(word.into_owned())
-            } else {
-                Err(format!(
-                    "the word {:?} is not UTF-8; lossy reading accepts it",
-                    word.trim_start()
-                ))
+                return Ok(word.into_owned());
             }
+            let word = compsem_files::excerpt(word.trim_start());
+            Err(format!("the word \"{word}\" is not UTF-8; {}", lossy_advice(&self.0)))
         })
     }
 
     pub(super) fn vector(&mut self, vector: &mut [f32]) -> Result<(), String> {
-        self.0.read_exact(bytemuck::cast_slice_mut(vector)).map_err(describe)?;
-        if vector.iter().all(|value| value.is_finite()) {
-            Ok(())
-        } else {
-            Err("a number is not finite".to_owned())
-        }
+        self.0.read_exact(bytemuck::cast_slice_mut(vector)).map_err(describe)
     }
 
     /// Whether only white space is left.

@@ -1,11 +1,17 @@
 //! Gathering a file's entries as they are read.
 
 use compsem_corpora::Vocab;
+use compsem_files::excerpt;
 use compsem_tensor::kernels::add;
 
 use super::LoadOptions;
 use crate::WordVectors;
+use crate::finite::check_vector;
 use crate::word_vectors::Floats;
+
+pub(super) fn warn_of_repeat(place: &str, word: &str) {
+    tracing::warn!("{place}: `{}` is repeated; its first vector is kept", excerpt(word));
+}
 
 /// Memory grows with what has been read, never with what a header promises.
 pub(super) struct Collector<'a> {
@@ -26,15 +32,23 @@ impl<'a> Collector<'a> {
     }
 
     /// `place` says where the entry is, for the warning about a repeated word.
-    pub(super) fn push(&mut self, word: &str, vector: &[f32], place: impl FnOnce() -> String) {
+    pub(super) fn push(
+        &mut self,
+        word: &str,
+        vector: &[f32],
+        place: impl FnOnce() -> String,
+    ) -> Result<(), String> {
+        check_vector(word, vector)?;
         let known = self.seen.len();
         if self.seen.add(word).index() < known {
-            return tracing::warn!("{}: `{word}` is repeated; its first vector is kept", place());
+            warn_of_repeat(&place(), word);
+            return Ok(());
         }
         add(&mut self.sum, vector);
         if self.only.is_none_or(|wanted| wanted.id(word).is_some()) {
             self.values.extend_from_slice(vector);
         }
+        Ok(())
     }
 
     pub(super) fn finish(self) -> WordVectors {

@@ -3,11 +3,14 @@
 use std::path::Path;
 
 use compsem_corpora::Vocab;
-use compsem_files::Error;
+use compsem_files::{Error, Input};
 
 use super::binary_input::BinaryInput;
-use super::{LoadOptions, check_promise};
+use super::collector::warn_of_repeat;
+use super::{LoadOptions, check_promise, known_size};
 use crate::WordVectors;
+use crate::dense::add_scaled;
+use crate::finite::check_vector;
 use crate::subwords::Ngrams;
 use crate::word_vectors::{Floats, mean};
 
@@ -15,9 +18,24 @@ pub(super) const MAGIC: [u8; 4] = 793_712_314_u32.to_le_bytes();
 const SUPERVISED: usize = 3;
 const NEGATIVE_SAMPLING: usize = 2;
 
-pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<WordVectors, Error> {
-    parse(&mut BinaryInput::open(path)?, path, options.lossy)
-        .map_err(|problem| Error::file(path, problem))
+/// A word of the dictionary.
+struct Entry {
+    word: String,
+    count: u64,
+    fate: Fate,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fate {
+    Kept,
+    /// It counts only towards the file's mean.
+    Unwanted,
+    Repeated,
+}
+
+pub(super) fn read(input: Input, options: &LoadOptions) -> Result<WordVectors, Error> {
+    let path = input.path().to_owned();
+    parse(&mut BinaryInput(input), &path, options).map_err(|problem| Error::file(&path, problem))
 }
 
 fn integers<const COUNT: usize>(input: &mut BinaryInput) -> Result<[usize; COUNT], String> {
@@ -28,84 +46,141 @@ fn integers<const COUNT: usize>(input: &mut BinaryInput) -> Result<[usize; COUNT
     Ok(values)
 }
 
-fn parse(input: &mut BinaryInput, path: &Path, lossy: bool) -> Result<WordVectors, String> {
-    let (magic, [version]) = (input.bytes()?, integers(input)?);
+fn parse(
+    input: &mut BinaryInput,
+    path: &Path,
+    options: &LoadOptions,
+) -> Result<WordVectors, String> {
+    let magic = input.bytes()?;
+    let [version] = integers(input)?;
     if magic != MAGIC || !matches!(version, 11 | 12) {
         return Err("only fastText models of version 11 or 12 can be read".to_owned());
     }
     let [dimensions, _, _, _, _, _, loss, model, buckets, shortest, longest, _] = integers(input)?;
     let _subsampling: [u8; 8] = input.bytes()?;
     let [entries, words, _labels] = integers(input)?;
-    let (_tokens, pruned): ([u8; 8], _) = (input.bytes()?, i64::from_le_bytes(input.bytes()?));
-    check_promise(path, [words.saturating_add(buckets), dimensions], size_of::<f32>())
-        .or_else(|problem| if pruned < 0 { Err(problem) } else { Ok(()) })?;
-
-    // Labels follow the words.
-    let mut dictionary = Vec::new();
-    for entry in 1..=entries {
-        let word = input
-            .word(0, lossy)
-            .map_err(|problem| format!("entry {entry} of {entries}: {problem}"))?;
-        let (count, _kind): (_, [u8; 1]) = (u64::from_le_bytes(input.bytes()?), input.bytes()?);
-        dictionary.push((word, count));
-    }
-    dictionary.truncate(words);
-    if pruned >= 0 || input.bytes()? != [0] {
+    let _tokens: [u8; 8] = input.bytes()?;
+    let is_pruned = i64::from_le_bytes(input.bytes()?) >= 0;
+    let dictionary = read_dictionary(input, [entries, words], path, options)?;
+    if is_pruned || input.bytes()? != [0] {
         return Err("quantised fastText models cannot be read".to_owned());
     }
-
-    let [rows, columns] = [u64::from_le_bytes(input.bytes()?), u64::from_le_bytes(input.bytes()?)];
-    if [rows, columns] != [(dictionary.len() + buckets) as u64, dimensions as u64] {
+    let shape = [dictionary.len() + buckets, dimensions];
+    check_promise(known_size(&input.0), shape, size_of::<f32>())?;
+    let rows = u64::from_le_bytes(input.bytes()?);
+    let columns = u64::from_le_bytes(input.bytes()?);
+    if [rows, columns] != shape.map(|size| size as u64) {
         return Err(format!("its matrix is {rows} × {columns}, which does not fit its dictionary"));
     }
-    let (own, shared) =
-        (matrix(input, dictionary.len(), dimensions)?, matrix(input, buckets, dimensions)?);
-    let has_context = model != SUPERVISED && loss == NEGATIVE_SAMPLING;
-    let output = has_context
-        .then(|| {
-            input
-                .bytes::<17>()
-                .and_then(|_flag_and_shape| matrix(input, dictionary.len(), dimensions))
-        })
-        .transpose()?;
 
     // Classifiers of version 11 record n-gram lengths that they never used.
-    let ngrams = Ngrams {
-        shortest,
-        longest: if version == 11 && model == SUPERVISED { 0 } else { longest },
-        buckets,
-    };
-    let row = |matrix: &'_ Vec<f32>, row: usize| matrix[row * dimensions..][..dimensions].to_vec();
-    let (mut vocab, mut values, mut context, mut counts) =
-        (Vocab::default(), Vec::new(), Vec::new(), Vec::new());
-    for (at, (word, count)) in dictionary.iter().enumerate() {
-        if vocab.add(word).index() < counts.len() {
-            tracing::warn!(
-                "{}: entry {}: `{word}` is repeated; its first vector is kept",
-                path.display(),
-                at + 1
-            );
+    let longest = if version == 11 && model == SUPERVISED { 0 } else { longest };
+    let mut vectors =
+        read_inputs(input, &dictionary, Ngrams { shortest, longest, buckets }, dimensions)?;
+    if model != SUPERVISED && loss == NEGATIVE_SAMPLING {
+        let _flag_and_shape: [u8; 17] = input.bytes()?;
+        let context = read_word_rows(input, &dictionary, dimensions, |_, _| {})?;
+        vectors.context = Some(Floats::Owned(context));
+    }
+    vectors.check_finite()?;
+    Ok(vectors)
+}
+
+/// The first `words` of the dictionary's `entries`. The others are a classifier's labels.
+fn read_dictionary(
+    input: &mut BinaryInput,
+    [entries, words]: [usize; 2],
+    path: &Path,
+    options: &LoadOptions,
+) -> Result<Vec<Entry>, String> {
+    let mut dictionary = Vec::new();
+    let mut seen = Vocab::default();
+    for number in 1..=entries {
+        let word = input
+            .word(0, options.lossy)
+            .map_err(|problem| format!("entry {number} of {entries}: {problem}"))?;
+        let count = u64::from_le_bytes(input.bytes()?);
+        let _kind: [u8; 1] = input.bytes()?;
+        if number > words {
             continue;
         }
-        let parts =
-            ngrams.of(word).into_iter().map(|bucket| &shared[bucket * dimensions..][..dimensions]);
-        values.extend(mean([&row(&own, at)[..]].into_iter().chain(parts), dimensions));
-        context.extend(output.iter().flat_map(|output| row(output, at)));
-        counts.push(*count);
+        let fate = if seen.id(&word).is_some() {
+            warn_of_repeat(&format!("{}: entry {number}", path.display()), &word);
+            Fate::Repeated
+        } else if options.only.is_none_or(|wanted| wanted.id(&word).is_some()) {
+            Fate::Kept
+        } else {
+            Fate::Unwanted
+        };
+        seen.add(&word);
+        dictionary.push(Entry { word, count, fate });
     }
+    Ok(dictionary)
+}
+
+/// Reads the input matrix: a row for each word, and then the buckets. A word's vector is the mean
+/// of its own row and its n-grams'. Only the wanted words' rows are held, since a published model
+/// has millions.
+fn read_inputs(
+    input: &mut BinaryInput,
+    dictionary: &[Entry],
+    ngrams: Ngrams,
+    dimensions: usize,
+) -> Result<WordVectors, String> {
+    let with_fate = |fate| dictionary.iter().filter(move |entry| entry.fate == fate);
+    let share = |parts: &[usize]| ((1 + parts.len()) as f32).recip();
+    let mut sum = vec![0.0; dimensions];
+    let mut values = read_word_rows(input, dictionary, dimensions, |word, row| {
+        add_scaled(&mut sum, share(&ngrams.of(word)), row);
+    })?;
+    let mut shared = Vec::new();
+    let mut row = vec![0.0; dimensions];
+    for _ in 0..ngrams.buckets {
+        input.vector(&mut row)?;
+        shared.extend_from_slice(&row);
+    }
+    let bucket = |bucket: usize| &shared[bucket * dimensions..][..dimensions];
+
+    for (entry, vector) in with_fate(Fate::Kept).zip(values.chunks_mut(dimensions)) {
+        let parts = ngrams.of(&entry.word);
+        let rows = [&*vector].into_iter().chain(parts.iter().map(|&part| bucket(part)));
+        let whole = mean(rows, dimensions);
+        vector.copy_from_slice(&whole);
+        add_scaled(&mut sum, 1.0, vector);
+    }
+    for entry in with_fate(Fate::Unwanted) {
+        let parts = ngrams.of(&entry.word);
+        parts.iter().for_each(|&part| add_scaled(&mut sum, share(&parts), bucket(part)));
+    }
+    let vocab: Vocab = with_fate(Fate::Kept).map(|entry| &entry.word).collect();
+    let unwanted = with_fate(Fate::Unwanted).count();
+    let words = (vocab.len() + unwanted) as f32;
+    let has_subwords = ngrams.longest > 0 && ngrams.buckets > 0;
     Ok(WordVectors {
-        context: has_context.then_some(Floats::Owned(context)),
-        counts: Some(counts),
-        subwords: (ngrams.longest > 0 && buckets > 0).then_some((ngrams, Floats::Owned(shared))),
+        counts: Some(with_fate(Fate::Kept).map(|entry| entry.count).collect()),
+        subwords: has_subwords.then_some((ngrams, Floats::Owned(shared))),
+        mean_of_file: (unwanted > 0).then(|| sum.iter().map(|sum| sum / words).collect()),
         ..WordVectors::new(vocab, dimensions, Floats::Owned(values))
     })
 }
 
-fn matrix(input: &mut BinaryInput, rows: usize, dimensions: usize) -> Result<Vec<f32>, String> {
-    let (mut values, mut vector) = (Vec::new(), vec![0.0; dimensions]);
-    for row in 1..=rows {
-        input.vector(&mut vector).map_err(|problem| format!("row {row} of a matrix: {problem}"))?;
-        values.extend_from_slice(&vector);
+/// Reads a row for each word. Returns the kept words' rows, and shows the unwanted to `pass_over`.
+fn read_word_rows(
+    input: &mut BinaryInput,
+    dictionary: &[Entry],
+    dimensions: usize,
+    mut pass_over: impl FnMut(&str, &[f32]),
+) -> Result<Vec<f32>, String> {
+    let mut kept = Vec::new();
+    let mut row = vec![0.0; dimensions];
+    for entry in dictionary {
+        input.vector(&mut row)?;
+        check_vector(&entry.word, &row)?;
+        match entry.fate {
+            Fate::Kept => kept.extend_from_slice(&row),
+            Fate::Unwanted => pass_over(&entry.word, &row),
+            Fate::Repeated => {}
+        }
     }
-    Ok(values)
+    Ok(kept)
 }

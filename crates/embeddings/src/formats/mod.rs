@@ -3,17 +3,20 @@
 mod binary_input;
 mod collector;
 mod fasttext;
+mod format;
+mod kind;
 mod native;
 mod npy;
 mod text;
 mod word2vec_binary;
 
-use std::fs;
-use std::io::Read;
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use compsem_corpora::Vocab;
-use compsem_files::{Error as FileError, Input, uncompressed_name};
+use compsem_files::{Error as FileError, Input};
+use compsem_tensor::kernels::Mapped;
+pub use format::Format;
 pub(crate) use npy::read_matrix;
 
 use crate::{Error, WordVectors};
@@ -21,115 +24,70 @@ use crate::{Error, WordVectors};
 /// Far above any real model, and low enough that a damaged header allocates little.
 pub(crate) const MAX_DIMENSIONS: usize = 50_000;
 
-/// A file format for word vectors.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// `.vectors`: our own, mapped into memory, with the context vectors, counts and subwords.
-    Native,
-    /// `.txt` or `.vec`: word2vec's and fastText's text, which opens with a line of sizes.
-    Word2VecText,
-    /// `.glove`: the same without that line.
-    Glove,
-    /// `.bin`: word2vec's binary format.
-    Word2VecBinary,
-    /// A fastText model of version 11 or 12, also named `.bin`. It can only be read.
-    FastText,
-    /// `.npy`: a NumPy matrix, with one word on each line of a `.vocab` file beside it.
-    Npy,
-}
-
-impl Format {
-    /// The format that a file of this name is written in. `.gz` or `.zst` may follow.
-    pub fn from_name(path: &Path) -> Option<Self> {
-        Some(match uncompressed_name(path).extension()?.to_ascii_lowercase().to_str()? {
-            "vectors" => Self::Native,
-            "txt" | "vec" => Self::Word2VecText,
-            "glove" => Self::Glove,
-            "bin" => Self::Word2VecBinary,
-            "npy" => Self::Npy,
-            _ => return None,
-        })
-    }
-
-    /// `format`, or the one that `path` names, once it is clear that the file could be written.
-    /// Call it before long work.
-    pub fn for_writing(path: &Path, format: Option<Self>) -> Result<Self, Error> {
-        let refuse = |problem| Err(FileError::file(path, problem).into());
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        match format.or_else(|| Self::from_name(path)) {
-            None => refuse(
-                "name the file .vectors, .txt, .vec, .glove, .bin or .npy, or give its format",
-            ),
-            Some(Self::FastText) => {
-                refuse("fastText models can be read but not written; .vectors keeps subwords")
-            }
-            Some(Self::Native | Self::Npy) if is_compressed(path) => {
-                refuse("this format is mapped into memory, so it cannot be compressed")
-            }
-            _ if path.is_dir() => refuse("this is a folder"),
-            _ if folder.is_some_and(|folder| !folder.is_dir()) => {
-                refuse("its folder does not exist")
-            }
-            Some(format) => Ok(format),
-        }
-    }
-
-    /// By its first bytes where the format has a signature, and otherwise by its name.
-    fn of_file(path: &Path) -> Result<Self, FileError> {
-        let mut start = Vec::new();
-        Input::open(path)?.take(8).read_to_end(&mut start).map_err(FileError::io(path))?;
-        let signatures: [(&[u8], _); 3] = [
-            (native::MAGIC, Self::Native),
-            (&fasttext::MAGIC, Self::FastText),
-            (npy::MAGIC, Self::Npy),
-        ];
-        let signed = signatures
-            .into_iter()
-            .find(|(magic, _)| start.starts_with(magic))
-            .map(|(_, format)| format);
-        Ok(signed.or_else(|| Self::from_name(path)).unwrap_or(Self::Word2VecText))
-    }
-}
-
 /// How to read a vector file.
 #[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
 pub struct LoadOptions<'a> {
-    /// `None` finds it from the file. The two text formats are read alike.
+    /// `None` finds the format from the file's first bytes.
     pub format: Option<Format>,
     /// Keep only these words.
     pub only: Option<&'a Vocab>,
-    /// In binary files, replace bytes that are not UTF-8 instead of refusing them.
+    /// Replace bytes that are not UTF-8 instead of refusing them.
     pub lossy: bool,
 }
 
+/// A vector file that is open and whose format is known, but which is yet to be read.
+pub struct VectorFile<'a> {
+    input: Input,
+    format: Format,
+    options: LoadOptions<'a>,
+}
+
+impl<'a> VectorFile<'a> {
+    /// Opens a file of any name, a pipe, or `-` for standard input.
+    pub fn open(path: &Path, options: &LoadOptions<'a>) -> Result<Self, Error> {
+        let mut input = Input::open(path)?;
+        let format = options.format.map_or_else(|| kind::of(&mut input), Ok)?;
+        Ok(Self { input, format, options: *options })
+    }
+
+    /// The other file that reading needs, which no output may replace. See [`Format::second_file`].
+    pub fn second_file(&self) -> Option<PathBuf> {
+        self.format.second_file(self.input.path())
+    }
+
+    /// Reads the vectors. Of a repeated word, the first vector is kept. A number that is not finite
+    /// is refused.
+    pub fn read(self) -> Result<WordVectors, Error> {
+        let Self { input, format, options } = self;
+        Ok(match format {
+            Format::Word2VecText | Format::Glove => text::read(input, &options),
+            Format::Word2VecBinary => word2vec_binary::read(input, &options),
+            Format::Npy => npy::read(input, &options),
+            Format::Native => native::read(input, &options),
+            Format::FastText => fasttext::read(input, &options),
+        }?)
+    }
+}
+
 impl WordVectors {
-    /// Reads a file in any [`Format`]. Of a repeated word, the first vector is kept.
+    /// Reads a file in any [`Format`], as [`VectorFile`] does.
     pub fn load(path: &Path) -> Result<Self, Error> {
         Self::load_with(path, &LoadOptions::default())
     }
 
     /// As [`load`](Self::load), with options.
     pub fn load_with(path: &Path, options: &LoadOptions) -> Result<Self, Error> {
-        let restricted = |vectors: Self| match options.only {
-            Some(wanted) => vectors.restricted_to(wanted),
-            None => vectors,
-        };
-        Ok(match options.format.map_or_else(|| Format::of_file(path), Ok)? {
-            Format::Word2VecText | Format::Glove => text::read(path, options)?,
-            Format::Word2VecBinary => word2vec_binary::read(path, options)?,
-            Format::Npy => npy::read(path, options)?,
-            Format::Native => restricted(native::read(path)?),
-            Format::FastText => restricted(fasttext::read(path, options)?),
-        })
+        VectorFile::open(path, options)?.read()
     }
 
     /// Writes the file atomically, in `format` or in the one that its name gives. Only
     /// [`Format::Native`] holds more than the word vectors. A word that the format could not give
-    /// back is refused.
+    /// back is refused, and so is a number that is not finite.
     pub fn save(&self, path: &Path, format: Option<Format>) -> Result<(), Error> {
-        Ok(match Format::for_writing(path, format)? {
+        let format = Format::for_writing(path, format)?;
+        format.check_words(path, self.vocab.words())?;
+        self.check_finite().map_err(|problem| FileError::file(path, problem))?;
+        Ok(match format {
             Format::Native => native::write(self, path),
             Format::Word2VecText => text::write(self, path, true),
             Format::Glove => text::write(self, path, false),
@@ -138,29 +96,29 @@ impl WordVectors {
             Format::FastText => unreachable!("`for_writing` refuses it"),
         }?)
     }
-
-    fn check_words(&self, path: &Path, fits: impl Fn(&str) -> bool) -> Result<(), FileError> {
-        match self
-            .vocab
-            .words()
-            .find(|word| word.is_empty() || word.contains(['\n', '\r']) || !fits(word))
-        {
-            Some(word) => Err(FileError::file(
-                path,
-                format!("this format cannot hold the word {word:?}; .vectors can"),
-            )),
-            None => Ok(()),
-        }
-    }
 }
 
-fn is_compressed(path: &Path) -> bool {
-    path.file_name() != Some(uncompressed_name(path).as_os_str())
+/// All of `input`, mapped into memory. A pipe or a compressed file is copied to a temporary file.
+fn map(mut input: Input) -> Result<Mapped, FileError> {
+    let mapped = match input.plain_file() {
+        Some(file) => Mapped::new(file, None),
+        None => tempfile::tempfile().and_then(|mut copy| {
+            io::copy(&mut input, &mut copy)?;
+            Mapped::new(&copy, None)
+        }),
+    };
+    mapped.map_err(FileError::io(input.path()))
 }
 
-/// Refuses sizes that the file is too small for, where each number takes `bytes_each` or more.
+/// The number of bytes in `input`, where that can be known without reading them.
+fn known_size(input: &Input) -> Option<u64> {
+    Some(input.plain_file()?.metadata().ok()?.len())
+}
+
+/// Refuses sizes that a file of `size` bytes is too small for, where each number takes `bytes_each`
+/// or more.
 fn check_promise(
-    path: &Path,
+    size: Option<u64>,
     [rows, dimensions]: [usize; 2],
     bytes_each: usize,
 ) -> Result<(), String> {
@@ -169,12 +127,8 @@ fn check_promise(
             "the header gives {dimensions} dimensions; from 1 to {MAX_DIMENSIONS} are allowed"
         ));
     }
-    let size = fs::metadata(path)
-        .ok()
-        .filter(|facts| facts.is_file() && !is_compressed(path))
-        .map(|facts| facts.len());
-    match size.filter(|&size| (rows as u64).saturating_mul((dimensions * bytes_each) as u64) > size)
-    {
+    let needed = (rows as u64).saturating_mul((dimensions * bytes_each) as u64);
+    match size.filter(|&size| needed > size) {
         Some(size) => Err(format!(
             "the header promises {rows} × {dimensions} numbers, more than the file's {size} bytes can hold"
         )),
@@ -182,6 +136,7 @@ fn check_promise(
     }
 }
 
+/// The numbers of words and of dimensions in word2vec's first line.
 fn sizes(header: &str) -> Option<[usize; 2]> {
     header
         .split_ascii_whitespace()
@@ -189,4 +144,15 @@ fn sizes(header: &str) -> Option<[usize; 2]> {
         .collect::<Option<Vec<_>>>()?
         .try_into()
         .ok()
+}
+
+/// What to do about bytes that are not UTF-8. Most commands that load vectors have no `--lossy`, so
+/// this names the one that does.
+fn lossy_advice(input: &Input) -> String {
+    let path = input.path().to_string_lossy();
+    let quoted = if input.is_stream() { None } else { shlex::try_quote(&path).ok() };
+    format!(
+        "`compsem vectors convert {} mended.vectors --lossy` makes a copy with � for such bytes",
+        quoted.as_deref().unwrap_or("-")
+    )
 }

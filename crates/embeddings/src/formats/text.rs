@@ -3,56 +3,98 @@
 
 use std::path::Path;
 
-use compsem_files::{Error, Lines, stream_atomically};
+use compsem_files::{Error, Input, Lines, NOT_UTF8, excerpt, stream_atomically};
 
 use super::collector::Collector;
-use super::{LoadOptions, check_promise, sizes};
+use super::{Format, LoadOptions, check_promise, known_size, lossy_advice, sizes};
 use crate::WordVectors;
 
 /// Only ASCII spaces and tabs separate: GloVe 840B has words that hold a no-break space.
 const SEPARATORS: [char; 2] = [' ', '\t'];
 
-pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<WordVectors, Error> {
-    let mut lines = Lines::open(path)?;
-    let to_first_vector = |lines: &mut Lines| {
-        lines.advance()?.then_some(()).ok_or_else(|| Error::file(path, "the file holds no vectors"))
-    };
-    to_first_vector(&mut lines)?;
-    let (header, header_line) = (sizes(lines.text()), lines.number());
-    if let Some(sizes) = header {
-        check_promise(path, sizes, "0 ".len()).map_err(|problem| lines.error(problem))?;
-        to_first_vector(&mut lines)?;
+pub(super) fn read(input: Input, options: &LoadOptions) -> Result<WordVectors, Error> {
+    let size = known_size(&input);
+    let advice = lossy_advice(&input);
+    parse(Lines::new(input).lossy(options.lossy), size, options).map_err(|error| match error {
+        Error::Line { path, line, problem } if problem == NOT_UTF8 => {
+            Error::line(&path, line, format!("{problem}. Or {advice}"))
+        }
+        other => other,
+    })
+}
+
+fn parse(mut lines: Lines, size: Option<u64>, options: &LoadOptions) -> Result<WordVectors, Error> {
+    let no_vectors = |lines: &Lines| Error::file(lines.path(), "the file holds no vectors");
+    if !lines.advance()? {
+        return Err(no_vectors(&lines));
     }
-    let fields: Vec<&str> = lines.text().split_ascii_whitespace().skip(1).collect();
-    let numbers = fields.iter().rev().take_while(|field| number(field).is_some()).count();
-    if numbers == 0 {
+    let header_line = lines.number();
+    let header = read_header(&mut lines, options);
+    if let Some(sizes) = header {
+        check_promise(size, sizes, "0 ".len()).map_err(|problem| lines.error(problem))?;
+        if !lines.advance()? {
+            return Err(no_vectors(&lines));
+        }
+    }
+    let dimensions = header.map_or(count_numbers(lines.text()), |[_, dimensions]| dimensions);
+    if dimensions == 0 {
         return Err(lines.error("expected a word and then its numbers, separated by spaces"));
     }
 
-    let mut vector = vec![0.0; header.map_or(numbers, |[_, dimensions]| dimensions)];
-    let (mut collector, mut rows) = (Collector::new(vector.len(), options), 0);
+    let mut vector = vec![0.0; dimensions];
+    let mut collector = Collector::new(dimensions, options);
+    let mut rows = 0;
     while rows == 0 || lines.advance()? {
-        let word = parse_row(lines.text(), &mut vector).map_err(|problem| lines.error(problem))?;
-        collector.push(word, &vector, || format!("{}:{}", path.display(), lines.number()));
+        let place = || format!("{}:{}", lines.path().display(), lines.number());
+        parse_row(lines.text(), &mut vector)
+            .and_then(|word| collector.push(word, &vector, place))
+            .map_err(|problem| lines.error(problem))?;
         rows += 1;
     }
     match header {
-        Some([words, _]) if words != rows => Err(lines.error_at(
-            header_line,
-            format!("the header gives {words} words, but the file has {rows}"),
-        )),
+        Some([words, _]) if words != rows => {
+            let advice =
+                if dimensions == 1 { "; if it is no header, use --from glove" } else { "" };
+            let problem =
+                format!("the header gives {words} words, but the file has {rows}{advice}");
+            Err(lines.error_at(header_line, problem))
+        }
         _ => Ok(collector.finish()),
     }
+}
+
+/// The sizes on the current line. In a file of one dimension, `3 1` could also be the word `3`, and
+/// it is if the caller has said that the file is GloVe's.
+fn read_header(lines: &mut Lines, options: &LoadOptions) -> Option<[usize; 2]> {
+    let header = sizes(lines.text())?;
+    if options.format != Some(Format::Glove) {
+        return Some(header);
+    }
+    let mut distance = 0;
+    while lines.peek(distance)?.1.trim_ascii().is_empty() {
+        distance += 1;
+    }
+    (count_numbers(lines.peek(distance)?.1) > 1).then_some(header)
 }
 
 fn number(field: &str) -> Option<f32> {
     fast_float2::parse(field).ok()
 }
 
+/// How many numbers end a row, after its first field.
+pub(super) fn count_numbers(row: &str) -> usize {
+    let fields: Vec<&str> = row.split(SEPARATORS).filter(|field| !field.is_empty()).collect();
+    fields.iter().skip(1).rev().take_while(|field| number(field).is_some()).count()
+}
+
 /// Returns the word.
 fn parse_row<'a>(line: &'a str, vector: &mut [f32]) -> Result<&'a str, String> {
-    let line = line.trim_matches(SEPARATORS);
-    parse_plain_row(line, vector).map_or_else(|| parse_any_row(line, vector), Ok)
+    let line = line.trim_end_matches(SEPARATORS);
+    let word = parse_plain_row(line, vector).map_or_else(|| parse_any_row(line, vector), Ok)?;
+    if word.is_empty() {
+        return Err("the word is blank".to_owned());
+    }
+    Ok(word)
 }
 
 /// Nearly every row: one pass from the left, with single spaces.
@@ -61,10 +103,9 @@ fn parse_plain_row<'a>(line: &'a str, vector: &mut [f32]) -> Option<&'a str> {
     let mut rest = numbers.as_bytes();
     for value in vector {
         let field = rest.strip_prefix(b" ")?;
-        let (parsed, length) = fast_float2::parse_partial::<f32, _>(field)
-            .ok()
-            .filter(|(parsed, _)| parsed.is_finite())?;
-        (*value, rest) = (parsed, &field[length..]);
+        let (parsed, length) = fast_float2::parse_partial::<f32, _>(field).ok()?;
+        *value = parsed;
+        rest = &field[length..];
     }
     rest.is_empty().then_some(word)
 }
@@ -76,11 +117,11 @@ fn parse_any_row<'a>(mut rest: &'a str, vector: &mut [f32]) -> Result<&'a str, S
         |amount| format!("expected a word and {dimensions} numbers, but this line has {amount}");
     for value in vector.iter_mut().rev() {
         let (before, field) = rest.rsplit_once(SEPARATORS).ok_or_else(|| ragged("fewer"))?;
-        let parsed = number(field).filter(|number| number.is_finite());
-        *value = parsed.ok_or_else(|| format!("`{field:.40}` is not a finite number"))?;
+        *value = number(field).ok_or_else(|| format!("`{}` is not a number", excerpt(field)))?;
         rest = before.trim_end_matches(SEPARATORS);
     }
-    if ends_in_a_number(rest) { Err(ragged("more")) } else { Ok(rest) }
+    let word = rest.trim_start_matches(SEPARATORS);
+    if ends_in_a_number(word) { Err(ragged("more")) } else { Ok(word) }
 }
 
 /// Such a word cannot be told from a row with a number too many.
@@ -88,15 +129,18 @@ fn ends_in_a_number(word: &str) -> bool {
     word.rsplit_once(SEPARATORS).is_some_and(|(_, last)| number(last).is_some())
 }
 
+/// Whether a row would give `word` back.
+pub(super) fn holds(word: &str) -> bool {
+    word == word.trim_matches(SEPARATORS) && !ends_in_a_number(word)
+}
+
 pub(super) fn write(vectors: &WordVectors, path: &Path, with_header: bool) -> Result<(), Error> {
-    vectors.check_words(path, |word| {
-        word == word.trim_matches(SEPARATORS) && !ends_in_a_number(word)
-    })?;
     stream_atomically(path, |file| {
         if with_header {
             writeln!(file, "{} {}", vectors.vocab.len(), vectors.dimensions)?;
         }
-        let (mut digits, mut line) = (ryu::Buffer::new(), String::new());
+        let mut digits = ryu::Buffer::new();
+        let mut line = String::new();
         for (word, vector) in vectors.entries() {
             line.clear();
             vector.iter().for_each(|&value| line.extend([" ", digits.format(value)]));

@@ -3,45 +3,44 @@
 
 use std::path::Path;
 
-use compsem_files::{Error, stream_atomically};
+use compsem_files::{Error, Input, stream_atomically};
 
 use super::binary_input::BinaryInput;
 use super::collector::Collector;
-use super::{LoadOptions, check_promise, sizes};
+use super::{LoadOptions, check_promise, known_size, sizes};
 use crate::WordVectors;
 
-const NO_HEADER: &str = "this is not word2vec's binary format, nor fastText's of version 11 or 12. If it is in \
-                         fastText's oldest format, which has no version, use the .vec file that came with it";
+pub(super) fn read(input: Input, options: &LoadOptions) -> Result<WordVectors, Error> {
+    let path = input.path().to_owned();
+    parse(BinaryInput(input), &path, options).map_err(|problem| Error::file(&path, problem))
+}
 
-pub(super) fn read(path: &Path, options: &LoadOptions) -> Result<WordVectors, Error> {
-    let mut input = BinaryInput::open(path)?;
+fn parse(
+    mut input: BinaryInput,
+    path: &Path,
+    options: &LoadOptions,
+) -> Result<WordVectors, String> {
     let header = input.word(b'\n', true).ok().and_then(|line| sizes(&line));
-    let [words, dimensions] = header.ok_or_else(|| Error::file(path, NO_HEADER))?;
-    check_promise(path, [words, dimensions], size_of::<f32>())
-        .map_err(|problem| Error::file(path, problem))?;
+    let [words, dimensions] =
+        header.ok_or("this is not word2vec's binary format, which opens with a line of sizes")?;
+    check_promise(known_size(&input.0), [words, dimensions], size_of::<f32>())?;
 
-    let (mut collector, mut vector) = (Collector::new(dimensions, options), vec![0.0; dimensions]);
+    let mut collector = Collector::new(dimensions, options);
+    let mut vector = vec![0.0; dimensions];
     for entry in 1..=words {
-        let word = input
-            .word(b' ', options.lossy)
-            .and_then(|word| input.vector(&mut vector).map(|()| word));
-        let word = word
-            .map_err(|problem| Error::file(path, format!("entry {entry} of {words}: {problem}")))?;
-        collector.push(word.trim_start_matches(['\n', '\r']), &vector, || {
-            format!("{}: entry {entry}", path.display())
-        });
+        let in_entry = |problem| format!("entry {entry} of {words}: {problem}");
+        let word = input.word(b' ', options.lossy).map_err(in_entry)?;
+        input.vector(&mut vector).map_err(in_entry)?;
+        let place = || format!("{}: entry {entry}", path.display());
+        collector.push(word.trim_start_matches(['\n', '\r']), &vector, place).map_err(in_entry)?;
     }
-    if !input.is_finished().map_err(|problem| Error::file(path, problem))? {
-        return Err(Error::file(
-            path,
-            format!("the header gives {words} words, but more follows them"),
-        ));
+    if !input.is_finished()? {
+        return Err(format!("the header gives {words} words, but more follows them"));
     }
     Ok(collector.finish())
 }
 
 pub(super) fn write(vectors: &WordVectors, path: &Path) -> Result<(), Error> {
-    vectors.check_words(path, |word| !word.contains(' '))?;
     stream_atomically(path, |file| {
         writeln!(file, "{} {}", vectors.vocab.len(), vectors.dimensions)?;
         vectors.entries().try_for_each(|(word, vector)| {

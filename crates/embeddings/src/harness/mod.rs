@@ -44,7 +44,6 @@ impl<F: Fn(&[&str]) -> Result<Array2<f32>, EncodeError>> SentenceEncoder for F {
 
 /// An encoder's result on one task.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct TaskScore {
     /// Spearman's ρ or the accuracy, on test. Cosines that are all equal correlate at zero.
     pub value: f64,

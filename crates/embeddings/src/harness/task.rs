@@ -4,7 +4,6 @@ use std::fmt;
 
 /// One test of sentence vectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum SentenceTask {
     /// The STS benchmark, by the correlation of cosines with its ratings.
     Sts,

@@ -13,7 +13,6 @@ const SOURCE_REPEATS: f32 = 4.0;
 
 /// A way of solving analogies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Method {
     /// The word nearest to a′ − a + b (Mikolov et al. 2013).
     CosAdd,

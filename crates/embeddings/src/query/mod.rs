@@ -4,8 +4,6 @@ mod analogy;
 mod linear;
 mod search;
 
-use std::borrow::Cow;
-
 pub use analogy::Method;
 pub(crate) use analogy::UnitPair;
 use compsem_tensor::kernels::{Packed, Rows, padded};
@@ -13,6 +11,7 @@ use rayon::prelude::*;
 pub(crate) use search::{Question, Rule, Search};
 
 use crate::extension::Extension;
+use crate::finite::is_finite;
 use crate::{Error, WordVectors, require};
 
 /// Words whose vectors are multiplied at once, and stay cached while questions are scored.
@@ -20,7 +19,6 @@ const BLOCK: usize = 512;
 
 /// One answer to a query.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Neighbour {
     /// A word of the vocabulary.
     pub word: String,
@@ -30,8 +28,8 @@ pub struct Neighbour {
 
 /// Word vectors scaled to unit length and laid out for searching.
 ///
-/// A query word that is not in the vocabulary is tried in lower case, and then through its
-/// n-grams if the model has them.
+/// A query word that is not in the vocabulary is tried under its other
+/// [spellings](WordVectors::spelling), and then through its n-grams if the model has them.
 #[derive(Debug)]
 pub struct Space<'a> {
     vectors: &'a WordVectors,
@@ -62,26 +60,22 @@ pub(crate) fn normalised(vector: &[f32]) -> Vec<f32> {
     let length = vector.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt();
     vector
         .iter()
-        .map(|&value| if length > 0.0 { (f64::from(value) / length) as f32 } else { 0.0 })
+        .map(|&value| if length == 0.0 { 0.0 } else { (f64::from(value) / length) as f32 })
         .collect()
 }
 
 impl Unit {
     pub(crate) fn of(vectors: &WordVectors, word: &str) -> Option<Self> {
-        let lower = word.to_lowercase();
-        let spelling = [word, &lower]
-            .into_iter()
-            .find(|spelling| vectors.vocab.id(spelling).is_some())
-            .unwrap_or(word);
-        // A network that has never seen a capital cannot read one.
-        let is_read = matches!(vectors.extension, Some((Extension::Characters(_), _)));
-        let is_unknown = vectors.vocab.id(spelling).is_none();
-        let vector: Cow<[f32]> =
-            vectors.get(if is_read && is_unknown { &lower } else { spelling })?;
-        Some(Self {
-            row: vectors.vocab.id(spelling).map(|id| id.index()),
-            vector: normalised(&vector),
-        })
+        let row = vectors.row_of(word);
+        let vector = match (row, &vectors.extension) {
+            (Some(row), _) => vectors.row(&vectors.values, row).into(),
+            // A network that has never seen a capital cannot read one.
+            (None, Some((Extension::Characters(_), _))) => {
+                vectors.get(&vectors.tokeniser.lowercase(&vectors.as_trained(word)))?
+            }
+            (None, _) => vectors.get(&vectors.as_trained(word))?,
+        };
+        Some(Self { row, vector: normalised(&vector) })
     }
 }
 
@@ -102,6 +96,11 @@ impl<'a> Space<'a> {
             packed
         };
         Self { vectors, blocks: vectors.values.par_chunks(BLOCK * dimensions).map(pack).collect() }
+    }
+
+    /// Whether `word` has a vector, so that a query may name it.
+    pub fn knows(&self, word: &str) -> bool {
+        Unit::of(self.vectors, word).is_some()
     }
 
     /// For each word, the `count` others nearest to it, best first.
@@ -129,6 +128,9 @@ impl<'a> Space<'a> {
             vector.len() == self.vectors.dimensions,
             "the vector is not as long as the words'",
         )?;
+        if !is_finite(vector) {
+            return Err(Error::Overflow);
+        }
         let mut search = Search::default();
         let rule = Rule::Cosine(search.probe(&normalised(vector)));
         search.questions.push(Question { rule, excluded: [None; 3] });
@@ -140,7 +142,9 @@ impl<'a> Space<'a> {
     }
 
     fn unit(&self, word: &str) -> Result<Unit, Error> {
-        Unit::of(self.vectors, word).ok_or_else(|| Error::UnknownWord(word.to_owned()))
+        let unit =
+            Unit::of(self.vectors, word).ok_or_else(|| Error::UnknownWord(word.to_owned()))?;
+        if is_finite(&unit.vector) { Ok(unit) } else { Err(Error::Overflow) }
     }
 
     fn named(&self, answers: Vec<(usize, f32)>) -> Vec<Neighbour> {

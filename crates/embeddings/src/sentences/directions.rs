@@ -6,6 +6,9 @@ use compsem_tensor::kernels::SparseRows;
 use crate::dense::add_scaled;
 use crate::query::dot;
 
+/// Larger values could overflow within the decomposition, which would then never end.
+pub(super) const LARGEST_VALUE: f32 = 1e30;
+
 /// A right singular vector, and its singular value.
 #[derive(Debug)]
 pub(super) struct Direction {
@@ -13,7 +16,8 @@ pub(super) struct Direction {
     pub(super) strength: f32,
 }
 
-/// The first `count`, strongest first. The vectors are not centred.
+/// The first `count`, strongest first. The vectors are not centred, and must be within
+/// [`LARGEST_VALUE`].
 pub(super) fn common(vectors: Vec<Vec<f32>>, dimensions: usize, count: usize) -> Vec<Direction> {
     let rows = vectors.into_iter().map(|vector| (0..).zip(vector).collect()).collect();
     let svd = SparseRows { rows, columns: dimensions }.svd(count.max(1), &mut Random::new(0));

@@ -5,21 +5,29 @@ use nalgebra::{DMatrix, DVector};
 
 use super::directions::{Direction, remove};
 use crate::dense::add_scaled;
+use crate::finite::is_finite;
 use crate::query::dot;
 
 /// Neighbours on each side.
 const WINDOW: usize = 7;
 /// What is left of a vector below this share of its length is rounding error.
 const NEGLIGIBLE: f32 = 1e-4;
+/// A decomposition takes about two steps for each singular value. This bounds one that has failed.
+const MOST_STEPS_PER_WORD: usize = 1000;
 
 /// Σ σⱼ³ uⱼ over the singular values and vectors of the sentence's words. The common directions
-/// are those of these sketches.
+/// are those of these sketches. A sketch is not finite where the numbers are too large for it.
 pub(super) fn sketch(words: &[Vec<f32>], dimensions: usize) -> Vec<f32> {
     if words.is_empty() {
         return vec![0.0; dimensions];
     }
     let matrix = DMatrix::from_vec(dimensions, words.len(), words.concat());
-    let (sum, svd) = (matrix.column_sum(), matrix.svd_unordered(true, false));
+    let sum = matrix.column_sum();
+    let most_steps = MOST_STEPS_PER_WORD * words.len();
+    let decompose = || matrix.try_svd_unordered(true, false, 5.0 * f32::EPSILON, most_steps);
+    let Some(svd) = is_finite(sum.as_slice()).then(decompose).flatten() else {
+        return vec![f32::NAN; dimensions];
+    };
     let axes = svd.u.expect("it was asked for");
     // A singular vector has no sign of its own, so each is turned towards the words' sum.
     let weights: DVector<f32> =

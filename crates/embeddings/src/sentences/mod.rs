@@ -4,18 +4,20 @@ mod directions;
 mod gem;
 mod own;
 mod pooling;
+mod words;
 
-use compsem_corpora::tokenise;
 use ndarray::Array2;
-use pooling::Pooling;
+use own::Own;
+use pooling::{Pooling, Statistics};
 use rayon::prelude::*;
 use serde::Serialize;
+pub(crate) use words::words;
 
+use crate::finite::is_finite;
 use crate::{EncodeError, Error, SentenceEncoder, WordVectors, require};
 
 /// How word vectors make a sentence's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub enum Composition {
     /// What the model was trained for: inference for paragraph vectors, Sent2Vec's mean with
     /// bigrams, the product of matrices, or à la carte's sums of n-grams. Otherwise the mean.
@@ -32,7 +34,6 @@ pub enum Composition {
 
 /// A method and its settings.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct CompositionConfig {
     /// The method.
     pub method: Composition,
@@ -58,7 +59,10 @@ impl CompositionConfig {
 pub struct ComposedWords {
     vectors: WordVectors,
     config: CompositionConfig,
-    reference: Option<Vec<Vec<String>>>,
+    /// The model's own composition, if it has one and that was asked for.
+    own: Option<Own>,
+    /// `None` while the statistics are to come from the sentences that are encoded.
+    statistics: Option<Statistics>,
 }
 
 impl ComposedWords {
@@ -67,41 +71,53 @@ impl ComposedWords {
         let is_positive = config.smoothing > 0.0 && config.smoothing.is_finite();
         require(is_positive, "the smoothing must be above 0")?;
         require((1..=100_000).contains(&config.passes), "the passes must be from 1 to 100,000")?;
-        Ok(Self { vectors, config, reference: None })
+        let own = if config.method == Composition::Own { Own::of(&vectors)? } else { None };
+        let needs_none = matches!(config.method, Composition::Own | Composition::Mean);
+        Ok(Self { vectors, config, own, statistics: needs_none.then(Statistics::default) })
     }
 
     /// Takes the statistics from these sentences instead, so that a sentence's vector does not
     /// depend on those that are encoded with it.
-    pub fn fitted_to(self, sentences: &[&str]) -> Self {
-        Self { reference: Some(self.words_of(sentences)), ..self }
+    pub fn fitted_to(self, sentences: &[&str]) -> Result<Self, Error> {
+        let statistics = self.fit(sentences, &self.words_of(sentences))?;
+        Ok(Self { statistics: Some(statistics), ..self })
     }
 
     /// Whether a sentence's vector is the same whichever sentences are encoded with it.
     pub fn is_streamable(&self) -> bool {
-        self.reference.is_some()
-            || matches!(self.config.method, Composition::Own | Composition::Mean)
+        self.statistics.is_some()
     }
 
     /// The length of a sentence's vector.
     pub fn size(&self) -> usize {
-        self.vectors.dimensions
+        self.vectors.dimensions * self.own.as_ref().map_or(1, Own::parts)
     }
 
     /// As [`SentenceEncoder::encode`], with this crate's error.
     pub fn compose(&self, sentences: &[&str]) -> Result<Array2<f32>, Error> {
         let words = self.words_of(sentences);
-        let own = (self.config.method == Composition::Own)
-            .then(|| own::compose(&self.vectors, &self.config, &words));
-        let rows = match own.transpose()?.flatten() {
-            Some(rows) => rows,
-            None => {
-                let reference = self.reference.as_ref().unwrap_or(&words);
-                let pooling = Pooling::fit(&self.vectors, &self.config, reference)?;
-                words.par_iter().map(|words| pooling.compose(words)).collect()
+        let pool = |statistics| {
+            let pooling = Pooling { vectors: &self.vectors, config: &self.config, statistics };
+            words.par_iter().map(|words| pooling.compose(words)).collect()
+        };
+        let fitted;
+        let rows: Vec<Vec<f32>> = match (&self.own, &self.statistics) {
+            (Some(own), _) => own.compose(&self.vectors, &self.config, &words)?,
+            (None, Some(statistics)) => pool(statistics),
+            (None, None) => {
+                fitted = self.fit(sentences, &words)?;
+                pool(&fitted)
             }
         };
-        let shape = (rows.len(), rows.first().map_or(self.vectors.dimensions, Vec::len));
-        Ok(Array2::from_shape_vec(shape, rows.concat()).expect("the rows are of one length"))
+        if let Some(index) = rows.iter().position(|row| !is_finite(row)) {
+            return Err(overflow(sentences, index));
+        }
+        let matrix = Array2::from_shape_vec((rows.len(), self.size()), rows.concat());
+        Ok(matrix.expect("the rows are of one length"))
+    }
+
+    fn fit(&self, sentences: &[&str], words: &[Vec<String>]) -> Result<Statistics, Error> {
+        Statistics::fit(&self.vectors, &self.config, words, |index| overflow(sentences, index))
     }
 
     fn words_of(&self, sentences: &[&str]) -> Vec<Vec<String>> {
@@ -109,25 +125,12 @@ impl ComposedWords {
     }
 }
 
+fn overflow(sentences: &[&str], index: usize) -> Error {
+    Error::SentenceOverflow { index, sentence: sentences[index].to_owned() }
+}
+
 impl SentenceEncoder for ComposedWords {
     fn encode(&self, sentences: &[&str]) -> Result<Array2<f32>, EncodeError> {
         Ok(self.compose(sentences)?)
     }
-}
-
-/// The tokens that are not punctuation, spelt as the vocabulary has them: as written, or else in
-/// lower case, or else cut at hyphens.
-pub(crate) fn words(vectors: &WordVectors, text: &str) -> Vec<String> {
-    let is_known = |word: &str| vectors.vocab.id(word).is_some();
-    let mut words = Vec::new();
-    for token in tokenise(text).into_iter().filter(|token| !compsem_corpora::is_punctuation(token))
-    {
-        let word = if is_known(&token) { token } else { token.to_lowercase() };
-        if is_known(&word) {
-            words.push(word);
-        } else {
-            words.extend(word.split('-').filter(|part| !part.is_empty()).map(str::to_owned));
-        }
-    }
-    words
 }

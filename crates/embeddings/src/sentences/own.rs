@@ -8,39 +8,65 @@ use crate::dense::add_scaled;
 use crate::extension::Extension;
 use crate::query::normalised;
 use crate::subwords::{bigram_bucket, hash};
+use crate::train::Inferrer;
 use crate::word_vectors::mean;
 use crate::{Error, WordVectors};
 
-/// `None` if the model has none.
-pub(super) fn compose(
-    vectors: &WordVectors,
-    config: &CompositionConfig,
-    sentences: &[Vec<String>],
-) -> Result<Option<Vec<Vec<f32>>>, Error> {
-    let Some((extension, weights)) = &vectors.extension else { return Ok(None) };
-    let rows = |words: &Vec<String>| {
-        Vec::from_iter(words.iter().filter_map(|word| Some(vectors.vocab.id(word)?.index() as u32)))
-    };
-    let each = sentences.par_iter();
-    Ok(Some(match *extension {
-        Extension::Paragraphs(ref inference) => inference.infer(
-            vectors,
-            &each.map(rows).collect::<Vec<_>>(),
-            config.passes,
-            config.seed,
-        )?,
-        Extension::Bigrams { buckets } => {
-            each.map(|words| with_bigrams(vectors, weights, buckets, &rows(words))).collect()
-        }
-        Extension::Matrices => each.map(|words| product(vectors, &rows(words))).collect(),
-        Extension::Ngrams { longest } => {
-            each.map(|words| ngram_sums(vectors, longest, words)).collect()
-        }
-        Extension::Characters(_) | Extension::Kanji(_) => return Ok(None),
-    }))
+#[derive(Debug)]
+pub(super) enum Own {
+    Paragraphs(Box<Inferrer>),
+    Bigrams { buckets: usize },
+    Matrices,
+    Ngrams { longest: usize },
 }
 
-fn with_bigrams(vectors: &WordVectors, weights: &[f32], buckets: usize, rows: &[u32]) -> Vec<f32> {
+impl Own {
+    /// `None` if the model was trained for no composition.
+    pub(super) fn of(vectors: &WordVectors) -> Result<Option<Self>, Error> {
+        let Some((extension, _)) = &vectors.extension else { return Ok(None) };
+        Ok(match *extension {
+            Extension::Paragraphs(ref inference) => {
+                Some(Self::Paragraphs(Box::new(Inferrer::new(inference, vectors)?)))
+            }
+            Extension::Bigrams { buckets } => Some(Self::Bigrams { buckets }),
+            Extension::Matrices => Some(Self::Matrices),
+            Extension::Ngrams { longest } => Some(Self::Ngrams { longest }),
+            Extension::Characters(_) | Extension::Kanji(_) => None,
+        })
+    }
+
+    /// How many word vectors long a sentence's vector is.
+    pub(super) fn parts(&self) -> usize {
+        if let Self::Ngrams { longest } = *self { longest } else { 1 }
+    }
+
+    pub(super) fn compose(
+        &self,
+        vectors: &WordVectors,
+        config: &CompositionConfig,
+        sentences: &[Vec<String>],
+    ) -> Result<Vec<Vec<f32>>, Error> {
+        let rows = |words: &Vec<String>| -> Vec<u32> {
+            words.iter().filter_map(|word| Some(vectors.vocab.id(word)?.index() as u32)).collect()
+        };
+        let each = sentences.par_iter();
+        Ok(match *self {
+            Self::Paragraphs(ref inferrer) => {
+                inferrer.infer(&each.map(rows).collect::<Vec<_>>(), config.passes, config.seed)?
+            }
+            Self::Bigrams { buckets } => {
+                each.map(|words| with_bigrams(vectors, buckets, &rows(words))).collect()
+            }
+            Self::Matrices => each.map(|words| product(vectors, &rows(words))).collect(),
+            Self::Ngrams { longest } => {
+                each.map(|words| ngram_sums(vectors, longest, words)).collect()
+            }
+        })
+    }
+}
+
+fn with_bigrams(vectors: &WordVectors, buckets: usize, rows: &[u32]) -> Vec<f32> {
+    let (_, weights) = vectors.extension.as_ref().expect("the bigrams are an extension");
     let hashes = Vec::from_iter(rows.iter().map(|&row| hash(vectors.vocab.word_at(row as usize))));
     let bigrams =
         hashes.array_windows().map(|&pair| vectors.row(weights, bigram_bucket(pair, buckets)));

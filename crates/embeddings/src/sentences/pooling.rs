@@ -3,69 +3,77 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::directions::{Direction, common, remove};
+use super::directions::{Direction, LARGEST_VALUE, common, remove};
 use super::{Composition, CompositionConfig, gem};
 use crate::dense::add_scaled;
+use crate::finite::is_within;
 use crate::{Error, WordVectors, require};
 
 /// With fewer, the common directions are the sentences themselves, and nothing would be left.
 const FEWEST_SENTENCES: usize = 20;
 
-/// A method, with what it has learned from some sentences.
-pub(super) struct Pooling<'a> {
-    vectors: &'a WordVectors,
-    config: &'a CompositionConfig,
+/// What a method has learned from some sentences. The mean needs none.
+#[derive(Debug, Default)]
+pub(super) struct Statistics {
     /// For TF-IDF the sentences that hold each word, and for SIF its occurrences.
-    counts: HashMap<&'a str, u64>,
+    counts: HashMap<String, u64>,
     total: u64,
     common: Vec<Direction>,
 }
 
-impl<'a> Pooling<'a> {
+impl Statistics {
+    /// `overflow` makes the error for the sentence at an index.
     pub(super) fn fit(
-        vectors: &'a WordVectors,
-        config: &'a CompositionConfig,
-        sentences: &'a [Vec<String>],
+        vectors: &WordVectors,
+        config: &CompositionConfig,
+        sentences: &[Vec<String>],
+        overflow: impl Fn(usize) -> Error,
     ) -> Result<Self, Error> {
-        let (method, dimensions) = (config.method, vectors.dimensions);
-        let mut pooling =
-            Self { vectors, config, counts: HashMap::default(), total: 0, common: vec![] };
-        if matches!(method, Composition::Mean | Composition::Own) {
-            return Ok(pooling);
+        let mut statistics = Self::default();
+        if matches!(config.method, Composition::Mean | Composition::Own) {
+            return Ok(statistics);
         }
         if sentences.len() < FEWEST_SENTENCES {
             return Err(Error::TooFewSentences(FEWEST_SENTENCES));
         }
         match &vectors.counts {
-            Some(counts) if method == Composition::Sif => {
-                pooling.counts = vectors.vocab.words().zip(counts.iter().copied()).collect();
+            Some(counts) if config.method == Composition::Sif => {
+                let words = vectors.vocab.words().map(str::to_owned);
+                statistics.counts = words.zip(counts.iter().copied()).collect();
                 // An n-gram's words have been counted already.
-                let words = pooling.counts.iter().filter(|(word, _)| !word.contains(' '));
-                pooling.total = words.map(|(_, count)| count).sum();
+                let words = statistics.counts.iter().filter(|(word, _)| !word.contains(' '));
+                statistics.total = words.fold(0, |total, (_, &count)| count.saturating_add(total));
             }
-            _ => sentences.iter().for_each(|words| pooling.count(words)),
+            _ => sentences.iter().for_each(|words| statistics.count(config.method, words)),
         }
+
+        let pooling = Pooling { vectors, config, statistics: &statistics };
+        let dimensions = vectors.dimensions;
         let removed = pooling.removed();
         require(
             removed < dimensions,
             "fewer directions must be removed than there are dimensions",
         )?;
-        if method == Composition::Sif {
-            let sums = sentences.par_iter().map(|words| pooling.compose(words)).collect();
-            pooling.common = common(sums, dimensions, removed);
-        } else if method == Composition::Gem {
-            let sketch = |words: &Vec<String>| gem::sketch(&pooling.rows(words), dimensions);
-            // The paper chooses 17 of 45.
-            let candidates = (removed * 45).div_ceil(17).min(dimensions);
-            pooling.common =
-                common(sentences.par_iter().map(sketch).collect(), dimensions, candidates);
+        let each = sentences.par_iter();
+        let (summaries, directions): (Vec<Vec<f32>>, _) = match config.method {
+            Composition::Sif => (each.map(|words| pooling.compose(words)).collect(), removed),
+            Composition::Gem => {
+                let sketches = each.map(|words| gem::sketch(&pooling.rows(words), dimensions));
+                // The paper chooses 17 of 45.
+                (sketches.collect(), (removed * 45).div_ceil(17).min(dimensions))
+            }
+            _ => return Ok(statistics),
+        };
+        if let Some(index) = summaries.iter().position(|row| !is_within(row, LARGEST_VALUE)) {
+            return Err(overflow(index));
         }
-        Ok(pooling)
+        statistics.common = common(summaries, dimensions, directions);
+        Ok(statistics)
     }
 
-    fn count(&mut self, words: &'a [String]) {
-        let mut words: Vec<&str> = words.iter().map(String::as_str).collect();
-        if self.config.method == Composition::TfIdf {
+    fn count(&mut self, method: Composition, words: &[String]) {
+        let mut words = words.to_vec();
+        if method == Composition::TfIdf {
             words.sort_unstable();
             words.dedup();
             self.total += 1;
@@ -74,7 +82,16 @@ impl<'a> Pooling<'a> {
         }
         words.into_iter().for_each(|word| *self.counts.entry(word).or_default() += 1);
     }
+}
 
+/// A method, with its statistics.
+pub(super) struct Pooling<'a> {
+    pub(super) vectors: &'a WordVectors,
+    pub(super) config: &'a CompositionConfig,
+    pub(super) statistics: &'a Statistics,
+}
+
+impl Pooling<'_> {
     fn removed(&self) -> usize {
         let usual = match self.config.method {
             Composition::Sif => 1,
@@ -89,8 +106,9 @@ impl<'a> Pooling<'a> {
     }
 
     fn weight(&self, word: &str) -> f32 {
-        let count = self.counts.get(word).copied().unwrap_or(0) as f64;
-        let (total, smoothing) = (self.total as f64, self.config.smoothing);
+        let count = self.statistics.counts.get(word).copied().unwrap_or(0) as f64;
+        let total = self.statistics.total as f64;
+        let smoothing = self.config.smoothing;
         match self.config.method {
             Composition::TfIdf => (((1.0 + total) / (1.0 + count)).ln() + 1.0) as f32,
             // a / (a + p(w)), from Arora, Liang and Ma (2017).
@@ -102,7 +120,7 @@ impl<'a> Pooling<'a> {
     pub(super) fn compose(&self, words: &[String]) -> Vec<f32> {
         let mut sum = vec![0.0; self.vectors.dimensions];
         if self.config.method == Composition::Gem {
-            gem::compose(&self.rows(words), &self.common, self.removed(), &mut sum);
+            gem::compose(&self.rows(words), &self.statistics.common, self.removed(), &mut sum);
             return sum;
         }
         let known: Vec<_> =
@@ -110,7 +128,7 @@ impl<'a> Pooling<'a> {
         for (word, vector) in &known {
             add_scaled(&mut sum, self.weight(word) / known.len() as f32, vector);
         }
-        self.common.iter().for_each(|direction| remove(&mut sum, &direction.axis));
+        self.statistics.common.iter().for_each(|direction| remove(&mut sum, &direction.axis));
         sum
     }
 }

@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
+use crate::finite::is_finite;
 use crate::word_vectors::mean;
 use crate::{Error, WordVectors, sentences};
 
 /// One dimension of a word or a phrase.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Dimension {
     /// From 0.
     pub index: usize,
@@ -28,15 +28,18 @@ impl WordVectors {
     ) -> Result<Vec<Dimension>, Error> {
         let parts = sentences::words(self, text);
         let unknown = |word: &str| Error::UnknownWord(word.to_owned());
-        let own = [text, &parts.join(" ")].into_iter().find_map(|key| self.vocab.id(key));
+        let own = [text, &parts.join(" ")].into_iter().find_map(|key| self.row_of(key));
         let vector = match own {
-            Some(id) => self.row(&self.values, id.index()).to_vec(),
+            Some(row) => self.row(&self.values, row).to_vec(),
             None if parts.is_empty() => return Err(unknown(text)),
             None => {
                 let rows = parts.iter().map(|word| self.get(word).ok_or_else(|| unknown(word)));
                 mean(rows.collect::<Result<Vec<_>, _>>()?.iter().map(|row| &**row), self.dimensions)
             }
         };
+        if !is_finite(&vector) {
+            return Err(Error::Overflow);
+        }
         let describe = |(index, weight)| {
             let leaders =
                 highest(self.values[index..].iter().step_by(self.dimensions).copied(), words);

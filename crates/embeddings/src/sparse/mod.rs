@@ -10,7 +10,8 @@ use foldhash::HashMap;
 use ndarray::Axis;
 use serde::Serialize;
 
-use crate::dense::{Matrix, flat_mut};
+use crate::dense::{Matrix, flat, flat_mut};
+use crate::finite::is_finite;
 use crate::query::normalised;
 use crate::word_vectors::Floats;
 use crate::{Error, WordVectors, require};
@@ -21,7 +22,6 @@ const MOST_WEIGHTS: usize = 500_000_000;
 /// NNSE (Murphy, Talukdar and Mitchell 2012) writes vectors X as A · D, where A is sparse and not
 /// negative. CNNSE (Fyshe et al. 2015) also keeps a phrase's code near the mean of its words'.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct SparseConfig {
     /// The length of a code.
     pub dimensions: usize,
@@ -68,12 +68,14 @@ impl SparseConfig {
         )
     }
 
-    /// The codes of the words and then of the phrases. `report` hears what share is done.
-    pub fn factorise(
-        &self,
-        vectors: &WordVectors,
-        mut report: impl FnMut(f64),
-    ) -> Result<WordVectors, Error> {
+    /// The words and then the phrases that [`factorise`](Self::factorise) gives codes to.
+    pub fn coded_words<'a>(&self, vectors: &'a WordVectors) -> Result<Vec<&'a str>, Error> {
+        let (rows, _) = self.choose(vectors)?;
+        Ok(rows.into_iter().map(|row| vectors.vocab.word_at(row)).collect())
+    }
+
+    /// The rows that get codes and, for each phrase among them, the places of its two words.
+    fn choose(&self, vectors: &WordVectors) -> Result<(Vec<usize>, Vec<[usize; 2]>), Error> {
         self.check()?;
         let name = |row: usize| vectors.vocab.word_at(row);
         let mut rows = Vec::from_iter(
@@ -96,12 +98,24 @@ impl SparseConfig {
             rows.len() * self.dimensions <= MOST_WEIGHTS,
             "the codes would take over 2 GB: ask for fewer words",
         )?;
+        Ok((rows, phrases))
+    }
 
+    /// The codes of the words and then of the phrases. `report` hears what share is done.
+    pub fn factorise(
+        &self,
+        vectors: &WordVectors,
+        mut report: impl FnMut(f64),
+    ) -> Result<WordVectors, Error> {
+        let (rows, phrases) = self.choose(vectors)?;
         let mut targets = vectors.matrix().select(Axis(0), &rows).as_standard_layout().into_owned();
         targets -= &targets.mean_axis(Axis(0)).expect("there are rows");
         flat_mut(&mut targets)
             .chunks_mut(vectors.dimensions)
             .for_each(|row| row.copy_from_slice(&normalised(row)));
+        if !is_finite(flat(&targets)) {
+            return Err(Error::Overflow);
+        }
         let (penalty, phrase_weight) = (self.penalty as f32, self.phrase_weight as f32);
         let problem = Problem { targets, phrases, penalty, phrase_weight };
         let (mut codes, mut random) =
@@ -113,12 +127,14 @@ impl SparseConfig {
             problem.improve_codes(&mut codes, &dictionary);
         }
 
-        let (vocab, values) = (
-            rows.iter().map(|&row| name(row)).collect(),
-            Floats::Owned(codes.into_iter().collect()),
-        );
+        let vocab = rows.iter().map(|&row| vectors.vocab.word_at(row)).collect();
+        let values = Floats::Owned(codes.into_iter().collect());
         let counts =
             vectors.counts.as_ref().map(|counts| rows.iter().map(|&row| counts[row]).collect());
-        Ok(WordVectors { counts, ..WordVectors::new(vocab, self.dimensions, values) })
+        Ok(WordVectors {
+            counts,
+            tokeniser: vectors.tokeniser,
+            ..WordVectors::new(vocab, self.dimensions, values)
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! What to train. Every default is here.
+//! What to train. The defaults that depend on the corpus are in `defaults`.
 
 use serde::Serialize;
 
@@ -7,7 +7,6 @@ use crate::{Components, Error, require};
 
 /// A way of learning word vectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub enum Model {
     /// Skip-gram with negative sampling (Mikolov et al. 2013).
     SkipGram,
@@ -41,9 +40,29 @@ pub enum Model {
     Kanji,
 }
 
+impl Model {
+    /// Whether training takes epochs, as opposed to one decomposition of counts.
+    pub fn is_iterative(self) -> bool {
+        !matches!(self, Self::Count | Self::Lsa)
+    }
+
+    /// Whether the model [is more than its words](crate::WordVectors::is_extended).
+    pub fn is_extended(self) -> bool {
+        matches!(
+            self,
+            Self::DistributedMemory
+                | Self::DistributedBag
+                | Self::Sent2Vec
+                | Self::MatrixSpace
+                | Self::CharacterCnn
+                | Self::CharacterRnn
+                | Self::Kanji
+        )
+    }
+}
+
 /// What a count of word w with context c becomes. Pairs that never occur stay zero.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub enum Weighting {
     /// The count itself.
     Raw,
@@ -57,7 +76,6 @@ pub enum Weighting {
 
 /// The settings of a trainer. Each model ignores those that are not its own.
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct TrainConfig {
     /// The model.
     pub model: Model,
@@ -67,8 +85,9 @@ pub struct TrainConfig {
     pub window: usize,
     /// Rarer words are removed before windows are formed.
     pub min_count: u64,
-    /// Passes over the corpus, or for GloVe over the counts.
-    pub epochs: usize,
+    /// Passes over the corpus, or for GloVe over the counts. `None` lets the corpus's size
+    /// decide: see [`epochs_for`](Self::epochs_for).
+    pub epochs: Option<usize>,
     /// The first step size. Negative sampling lowers it linearly to zero.
     pub learning_rate: f64,
     /// Noise words for each true one.
@@ -79,8 +98,8 @@ pub struct TrainConfig {
     pub ngram_lengths: [usize; 2],
     /// fastText and Sent2Vec: the rows that n-grams are hashed into.
     pub buckets: usize,
-    /// GloVe: the count at which a pair gets full weight.
-    pub full_weight_count: f64,
+    /// GloVe: the count at which a pair gets full weight. `None` lets the corpus's size decide.
+    pub full_weight_count: Option<f64>,
     /// Count: the weighting.
     pub weighting: Weighting,
     /// Count: how many of the commonest words are contexts.
@@ -94,19 +113,11 @@ pub struct TrainConfig {
     /// Fixes the result on one thread, and for Count and LSA on any number.
     pub seed: u64,
     /// Paragraph vectors: whether each sentence is a paragraph, and not each document.
-    #[serde(skip_serializing_if = "is_default")]
     pub per_sentence: bool,
     /// Sparse CBOW: what a weight's summed gradients must exceed. A larger one gives more zeros.
-    #[serde(skip_serializing_if = "is_default")]
     pub penalty: f64,
     /// Kanji: their components. Without them, only the kanji are pieces.
-    #[serde(skip_serializing_if = "is_default")]
     pub components: Option<Components>,
-}
-
-/// Such a setting is not written, so that the keys of cached results stay as they are.
-fn is_default<T: Default + PartialEq>(setting: &T) -> bool {
-    *setting == T::default()
 }
 
 impl TrainConfig {
@@ -117,12 +128,7 @@ impl TrainConfig {
             dimensions: if model == Model::SparseCbow { 300 } else { 100 },
             window: if model == Model::Count { 5 } else { 10 },
             min_count: 10,
-            epochs: match model {
-                Model::DistributedBag => 20,
-                Model::Glove => 15,
-                Model::DistributedMemory | Model::Sent2Vec => 10,
-                _ => 3,
-            },
+            epochs: None,
             learning_rate: match model {
                 Model::SkipGram
                 | Model::Compositional
@@ -135,7 +141,7 @@ impl TrainConfig {
             sample: 1e-4,
             ngram_lengths: [3, 6],
             buckets: if model == Model::Sent2Vec { 500_000 } else { 2_000_000 },
-            full_weight_count: 100.0,
+            full_weight_count: None,
             weighting: Weighting::Ppmi,
             contexts: 10_000,
             top_contexts: None,
@@ -145,6 +151,15 @@ impl TrainConfig {
             per_sentence: false,
             penalty: if model == Model::SparseCbow { 0.25 } else { 0.0 },
             components: None,
+        }
+    }
+
+    /// Whether training gives context vectors.
+    pub fn has_context(&self) -> bool {
+        match self.model {
+            Model::Lsa => false,
+            Model::Count => self.reduce,
+            _ => true,
         }
     }
 
@@ -159,7 +174,10 @@ impl TrainConfig {
         require(self.penalty >= 0.0 && self.penalty.is_finite(), "the penalty must be 0 or more")?;
         require((1..=1000).contains(&self.window), "the window must be from 1 to 1000")?;
         require((1..=1000).contains(&self.negatives), "the negatives must be from 1 to 1000")?;
-        require((1..=1_000_000).contains(&self.epochs), "the epochs must be from 1 to a million")?;
+        require(
+            self.epochs.is_none_or(|epochs| (1..=1_000_000).contains(&epochs)),
+            "the epochs must be from 1 to a million",
+        )?;
         require(
             self.learning_rate > 0.0 && self.learning_rate.is_finite(),
             "the learning rate must be above 0",
@@ -173,10 +191,19 @@ impl TrainConfig {
             (1..=100_000_000).contains(&self.buckets),
             "the buckets must be from 1 to 100 million",
         )?;
-        require(self.full_weight_count > 0.0, "the count for full weight must be above 0")?;
+        require(
+            self.full_weight_count.is_none_or(|count| count > 0.0 && count.is_finite()),
+            "the count for full weight must be above 0",
+        )?;
         require(
             self.contexts > 0 && self.top_contexts != Some(0),
             "there must be at least 1 context",
+        )?;
+        // With one context, every pair is exactly as common as chance would have it.
+        let is_against_chance = matches!(self.weighting, Weighting::Ppmi | Weighting::TTest);
+        require(
+            self.model != Model::Count || self.contexts > 1 || !is_against_chance,
+            "with 1 context, PPMI and the t-test make every vector zero: there must be at least 2",
         )?;
         require(
             self.reduce || self.contexts <= MAX_DIMENSIONS,

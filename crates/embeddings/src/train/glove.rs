@@ -42,13 +42,15 @@ pub(super) fn train(
         random_rows(words, dimensions, width, &mut random)?,
     ];
     let turns: Vec<&[Pair]> = pairs.chunks(PAIRS_PER_TURN).collect();
-    let total = 2 * config.epochs * turns.len();
+    let total = 2 * config.epochs_for(text.tokens()) * turns.len();
+    let full_weight_count = config.full_weight_count_for(text.tokens()) as f32;
     in_turn(total, |turn| {
         report(turn as f64 / total as f64);
         // Neighbouring turns take opposite halves of the matrix, and swap on the next pass.
         let (pass, part) = (turn / turns.len(), turn % turns.len());
         dispatch(Turn {
             config,
+            full_weight_count,
             sides: &sides,
             pairs: turns[part],
             mirrored: (pass + part) % 2 == 1,
@@ -63,6 +65,7 @@ pub(super) fn train(
 
 struct Turn<'a> {
     config: &'a TrainConfig,
+    full_weight_count: f32,
     sides: &'a [SharedRows; 2],
     pairs: &'a [Pair],
     mirrored: bool,
@@ -74,7 +77,8 @@ impl WithSimd for Turn<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let (bias, width) = (self.config.dimensions, self.sides[0].width());
-        let (rate, full) = (self.config.learning_rate as f32, self.config.full_weight_count as f32);
+        let rate = self.config.learning_rate as f32;
+        let full = self.full_weight_count;
         let rows_of = |pair: &Pair| {
             [self.mirrored, !self.mirrored].map(|second| pair.words[usize::from(second)] as usize)
         };
@@ -141,6 +145,7 @@ mod tests {
             });
             dispatch(Turn {
                 config: &config,
+                full_weight_count: 100.0,
                 sides: &sides,
                 pairs: &[Pair { words: [0, 1], count }],
                 mirrored: true,

@@ -3,6 +3,7 @@
 mod config;
 mod cooccurrence;
 mod count;
+mod defaults;
 mod glove;
 mod negative;
 mod text;
@@ -13,11 +14,13 @@ use std::time::{Duration, Instant};
 use compsem_tensor::Random;
 use compsem_tensor::kernels::SharedRows;
 pub use config::{Model, TrainConfig, Weighting};
-pub(crate) use negative::paragraphs::Inference;
+pub(crate) use negative::paragraphs::{Inference, Inferrer};
 pub use negative::{FrozenContexts, Predictor};
 use rayon::prelude::*;
 use text::Text;
 
+use crate::dense::flat;
+use crate::finite::is_within;
 use crate::{Error, IdCorpus, WordVectors, require};
 
 /// Hears what share of the work is done, from any thread.
@@ -36,15 +39,21 @@ impl TrainConfig {
     /// About how long [`train`](Self::train) would take, judged from the start of the corpus.
     pub fn estimate(&self, corpus: &IdCorpus) -> Result<Duration, Error> {
         const TRIAL_TOKENS: u64 = 1_000_000;
-        let (trial, started) = (
-            Self { epochs: 1, buckets: self.buckets.min(100_000), ..self.clone() },
-            Instant::now(),
-        );
+        let trial = Self { epochs: Some(1), buckets: self.buckets.min(100_000), ..self.clone() };
+        let started = Instant::now();
         trial.train_on(corpus, TRIAL_TOKENS, &|_| {})?;
-        let passes = if matches!(self.model, Model::Count | Model::Lsa) { 1 } else { self.epochs };
+        let passes = if self.model.is_iterative() { self.epochs_for(corpus.tokens()) } else { 1 };
         Ok(started
             .elapsed()
             .mul_f64(passes as f64 * (corpus.tokens() as f64 / TRIAL_TOKENS as f64).max(1.0)))
+    }
+
+    /// The numbers of words and of dimensions that [`train`](Self::train) would give. It reads the
+    /// corpus to count the words.
+    pub fn shape(&self, corpus: &IdCorpus) -> Result<[usize; 2], Error> {
+        let words = Text::new(corpus, u64::MAX, self.min_count)?.vocab.len();
+        let is_unreduced = self.model == Model::Count && !self.reduce;
+        Ok([words, if is_unreduced { self.contexts.min(words) } else { self.dimensions }])
     }
 
     fn train_on(
@@ -76,11 +85,11 @@ impl TrainConfig {
             Model::Lsa => count::word_by_document(self, &text, report),
         }?;
         // A vector whose squared length overflows has no cosine.
-        let matrices = [Some(&vectors.values), vectors.context.as_ref()];
-        if !matrices.iter().flatten().all(|matrix| matrix.iter().all(|value| value.abs() < 1e15)) {
+        let paragraphs = vectors.paragraphs.as_ref().map(flat);
+        if !vectors.stored_matrices().chain(paragraphs).all(|matrix| is_within(matrix, 1e15)) {
             return Err(Error::Diverged);
         }
-        Ok(WordVectors { counts: Some(text.counts), ..vectors })
+        Ok(WordVectors { counts: Some(text.counts), tokeniser: corpus.tokeniser(), ..vectors })
     }
 }
 

@@ -50,6 +50,11 @@ impl<'a> Text<'a> {
         })
     }
 
+    /// The size of the corpus, rare words included.
+    pub(super) fn tokens(&self) -> u64 {
+        self.chunks.iter().map(|chunk| chunk.tokens).sum()
+    }
+
     /// Passes on each sentence as rows, and whether it ends a document.
     pub(super) fn read(
         &self,

@@ -27,6 +27,7 @@ pub(crate) struct VectorJob {
 
 impl VectorJob {
     pub(crate) fn new(corpus: Rc<IdCorpus>, config: TrainConfig) -> Self {
+        let config = config.for_corpus(corpus.tokens());
         Self {
             folder: step_folder(json!([config, corpus.fingerprint()])),
             corpus,

@@ -56,15 +56,16 @@ pub(in crate::train) fn train(
     let trainable = (0..contexts.len()).filter(|&word| !contexts[word].is_empty());
     let mut visits: Vec<_> =
         trainable.flat_map(|word| std::iter::repeat_n(word, repeats(word))).collect();
-    for epoch in 0..config.epochs {
+    let epochs = config.epochs_for(text.tokens());
+    for epoch in 0..epochs {
         random.shuffle(&mut visits);
         visits.sort_by_key(|&word| spellings[word].len());
         let batches = visits.chunk_by(is_as_long).flat_map(|words| words.chunks(BATCH));
         let mut batches: Vec<_> = batches.map(|words| (words, random.seed())).collect();
         random.shuffle(&mut batches);
         for (step, together) in batches.chunks(BATCHES).enumerate() {
-            let share = (epoch as f64 + (step * BATCHES) as f64 / batches.len() as f64)
-                / config.epochs as f64;
+            let share =
+                (epoch as f64 + (step * BATCHES) as f64 / batches.len() as f64) / epochs as f64;
             report(FIRST_STAGE + (1.0 - FIRST_STAGE) * share);
             let views: Vec<_> = weights.iter().map(|matrix| matrix.view()).collect();
             let gradient = |&(words, seed): &(&[usize], u64)| {

@@ -86,23 +86,41 @@ pub(in crate::train) fn train(
     })
 }
 
-impl Inference {
+/// A trained model, laid out to infer the vectors of new text.
+#[derive(Debug)]
+pub(crate) struct Inferrer {
+    config: TrainConfig,
+    frozen: FrozenContexts,
+    inputs: SharedRows,
+    parts: Vec<Vec<usize>>,
+    dimensions: usize,
+}
+
+impl Inferrer {
+    pub(crate) fn new(inference: &Inference, vectors: &WordVectors) -> Result<Self, Error> {
+        let Inference { has_memory, window, negatives, sample, learning_rate } = *inference;
+        let model = if has_memory { Model::DistributedMemory } else { Model::DistributedBag };
+        let config =
+            TrainConfig { window, negatives, sample, learning_rate, ..TrainConfig::new(model) };
+        config.check()?;
+        Ok(Self {
+            frozen: FrozenContexts::new(vectors, &config)?,
+            inputs: copied_rows(&vectors.values, vectors.dimensions)?,
+            parts: own_rows(vectors.vocab.len()),
+            dimensions: vectors.dimensions,
+            config,
+        })
+    }
+
     /// Learns a vector for each text, starting from zero, while the model stays as it is.
     pub(crate) fn infer(
         &self,
-        vectors: &WordVectors,
         texts: &[Vec<u32>],
         passes: usize,
         seed: u64,
     ) -> Result<Vec<Vec<f32>>, Error> {
-        let model = if self.has_memory { Model::DistributedMemory } else { Model::DistributedBag };
-        let Self { window, negatives, sample, learning_rate, .. } = *self;
-        let config =
-            TrainConfig { window, negatives, sample, learning_rate, ..TrainConfig::new(model) };
-        config.check()?;
-        let (frozen, dimensions) = (FrozenContexts::new(vectors, &config)?, vectors.dimensions);
-        let (inputs, parts) =
-            (copied_rows(&vectors.values, dimensions)?, own_rows(vectors.vocab.len()));
+        let &Self { ref config, ref frozen, ref inputs, ref parts, dimensions } = self;
+        let TrainConfig { negatives, learning_rate, .. } = *config;
         let mut paragraphs = zero_rows(texts.len(), dimensions)?;
         texts.par_iter().enumerate().for_each(|(row, text)| {
             // Noise that texts shared would make them alike, and a text's place must not matter.
@@ -110,8 +128,8 @@ impl Inference {
                 |seed: u64, &word: &u32| (seed ^ u64::from(word)).wrapping_mul(0x100_0000_01b3);
             let random = Xoshiro256PlusPlus::seed_from_u64(text.iter().fold(!seed, mix));
             let core = Core::new(Frozen(&frozen.context), &frozen.noise, negatives, random);
-            let (mut learner, mut words) =
-                (Learner::new(&config, core, &inputs, &parts), Vec::new());
+            let mut learner = Learner::new(config, core, inputs, parts);
+            let mut words = Vec::new();
             for pass in 0..passes {
                 words.clone_from(text);
                 thin(&mut words, &frozen.keep, &mut learner.windows.core.random);

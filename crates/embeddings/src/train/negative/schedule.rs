@@ -25,6 +25,7 @@ pub(super) struct Turn<'a> {
     pub(super) chunk: usize,
     pub(super) seed: u64,
     epoch: usize,
+    epochs: usize,
     /// The tokens of this epoch before the chunk, and in all.
     start: u64,
     tokens: f64,
@@ -47,14 +48,15 @@ pub(super) fn each_turn(
     work: impl Fn(&Turn) -> Result<(), Error> + Sync,
 ) -> Result<(), Error> {
     let (noise, keep) = (&noise(&text.counts), &keep_probabilities(&text.counts, config.sample));
-    let tokens = text.chunks.iter().map(|chunk| chunk.tokens).sum::<u64>() as f64;
-    for epoch in 0..config.epochs {
+    let tokens = text.tokens() as f64;
+    let epochs = config.epochs_for(text.tokens());
+    for epoch in 0..epochs {
         let (mut order, mut done) = (Vec::from_iter(0..text.chunks.len()), 0);
         random.shuffle(&mut order);
         let turn = |chunk: usize| {
             let (start, seed) = (done, random.below(u32::MAX as usize) as u64);
             done += text.chunks[chunk].tokens;
-            Turn { config, text, noise, keep, chunk, seed, epoch, start, tokens }
+            Turn { config, text, noise, keep, chunk, seed, epoch, epochs, start, tokens }
         };
         let turns: Vec<Turn> = order.into_iter().map(turn).collect();
         in_turn(turns.len(), |at| {
@@ -67,7 +69,7 @@ pub(super) fn each_turn(
 
 impl<'a> Turn<'a> {
     fn share(&self, done: u64) -> f64 {
-        (self.epoch as f64 + done as f64 / self.tokens) / self.config.epochs as f64
+        (self.epoch as f64 + done as f64 / self.tokens) / self.epochs as f64
     }
 
     pub(super) fn core<O: Outputs>(&self, outputs: O) -> Core<'a, O> {
