@@ -313,3 +313,38 @@ fn without_a_parsed_corpus_the_standard_profile_parses_text() {
     );
     assert_mentions(&report("exit 1"), "320 words of WikiText-103");
 }
+
+#[test]
+fn an_output_is_checked_before_any_input_is_read() {
+    let sandbox = with_data();
+    // Reading any of these would be another error.
+    for name in ["bad.conllu", "bad.auto", "bad.lexicon", "bad.vectors", "only.txt"] {
+        sandbox.write(name, b"\xff");
+    }
+    for (line, problem) in [
+        ("train bad.conllu --out missing/x", "missing/x: it cannot be written"),
+        ("train bad.conllu --out mirror", "mirror: it cannot be written"),
+        ("train bad.conllu --only only.txt --out only.txt", "would overwrite"),
+        ("train bad.conllu --vectors bad.vectors --out bad.vectors", "would overwrite"),
+        ("train bad.conllu --dev relpron-dev --out mirror/relpron/relpron.dev", "would overwrite"),
+        ("svo train bad.conllu --out missing/x", "missing/x: it cannot be written"),
+        ("svo train bad.conllu --out ./bad.conllu", "would overwrite"),
+        ("derive --auto bad.auto --svg missing/x.svg", "missing/x.svg: it cannot be written"),
+        ("derive cats --lexicon bad.lexicon --svg bad.lexicon", "would overwrite"),
+        ("query bad.lexicon cats --device cuda", "runs only on the CPU"),
+    ] {
+        assert_mentions(&sandbox.fail(&format!("compsem compose {line}")), problem);
+    }
+    assert_eq!(sandbox.read("mirror/relpron/relpron.dev"), RELPRON);
+}
+
+#[test]
+fn equal_runs_give_equal_bytes_in_a_file_or_on_standard_output() {
+    let sandbox = with_data();
+    for command in ["train --dim 4 --verb-tensors 1", "svo train --factors 4"] {
+        let line = format!("compsem compose {command} corpus.conllu --threads 1 --out");
+        sandbox.succeed(&format!("{line} saved"));
+        let printed = sandbox.command(&format!("{line} -")).output().unwrap().stdout;
+        assert!(printed == fs::read(sandbox.path("saved")).unwrap(), "{command}");
+    }
+}

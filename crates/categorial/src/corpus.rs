@@ -1,5 +1,6 @@
 //! A parsed corpus in memory: its lemmas, and where its phrases are.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -55,8 +56,8 @@ impl PhraseCorpus {
                     sentence.lemma(word, &mut spelling).map(|lemma| vocab.add(lemma).index());
                 positions.push(lemma.map(|_| (tokens.len() - start) as u32));
                 tokens.extend(lemma.map(|lemma| lemma as u32));
-                if let Some((lemma, class)) = lemma.zip(sentence.class(word)) {
-                    forms.count(lemma, sentence.form(word, &mut spelling), class);
+                if let Some(lemma) = lemma {
+                    forms.count(lemma, sentence.form(word, &mut spelling), sentence.class(word));
                 }
             }
             bounds.push(tokens.len());
@@ -139,17 +140,35 @@ fn min_word_count(tokens: usize) -> u64 {
     scaled(100.0, tokens).max(2) as u64
 }
 
-/// For each lemma, how often it was written in each way as each part of speech.
+/// How often each word was written in each way as each part of speech.
 #[derive(Default)]
-struct Forms(Vec<Vec<(String, WordClass, u64)>>);
+struct Forms {
+    lemmas: Vec<Lemma>,
+    /// For each form, its uses as anything but a noun, a name, an adjective or a verb.
+    other_uses: HashMap<String, u64>,
+}
+
+#[derive(Default)]
+struct Lemma {
+    forms: Vec<(String, WordClass, u64)>,
+    other_uses: u64,
+}
 
 impl Forms {
     /// A lemma such as `@card@` stands for any number of forms.
     const MOST: usize = 32;
 
-    fn count(&mut self, lemma: usize, form: &str, class: WordClass) {
-        self.0.resize_with(self.0.len().max(lemma + 1), Vec::new);
-        let forms = &mut self.0[lemma];
+    fn count(&mut self, lemma: usize, form: &str, class: Option<WordClass>) {
+        self.lemmas.resize_with(self.lemmas.len().max(lemma + 1), Lemma::default);
+        let Lemma { forms, other_uses } = &mut self.lemmas[lemma];
+        let Some(class) = class else {
+            *other_uses += 1;
+            match self.other_uses.get_mut(form) {
+                Some(count) => *count += 1,
+                None => _ = self.other_uses.insert(form.to_owned(), 1),
+            }
+            return;
+        };
         match forms.iter().position(|known| known.1 == class && known.0 == form) {
             Some(at) => forms[at].2 += 1,
             None if forms.len() < Self::MOST => forms.push((form.to_owned(), class, 1)),
@@ -157,14 +176,16 @@ impl Forms {
         }
     }
 
+    /// Leaves out the readings that are both rare and unusual for their lemma: a tagger's slips.
     fn into_readings(self, vocab: &Vocab, min_count: u64) -> Readings {
-        let is_common = |forms: &Vec<(String, WordClass, u64)>| {
-            forms.iter().map(|form| form.2).sum::<u64>() >= min_count
-        };
-        let lemmas = self.0.into_iter().zip(vocab.words()).filter(|(forms, _)| is_common(forms));
-        Readings::new(lemmas.flat_map(|(forms, lemma)| {
-            let reading = |(form, class, count)| Reading(form, lemma.to_owned(), class, count);
-            forms.into_iter().map(reading)
-        }))
+        let mut readings = Vec::new();
+        for (Lemma { forms, other_uses }, lemma) in self.lemmas.into_iter().zip(vocab.words()) {
+            let uses: u64 = forms.iter().map(|form| form.2).sum();
+            if uses >= min_count.min(other_uses) {
+                let reading = |(form, class, count)| Reading(form, lemma.to_owned(), class, count);
+                readings.extend(forms.into_iter().map(reading));
+            }
+        }
+        Readings::new(readings, self.other_uses, min_count)
     }
 }

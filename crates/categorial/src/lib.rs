@@ -7,6 +7,7 @@ mod compose;
 mod corpus;
 mod lexicon;
 mod phrase;
+mod spelling;
 mod stored;
 mod svo;
 mod train;

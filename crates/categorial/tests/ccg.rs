@@ -179,3 +179,143 @@ fn auto_files_are_read_and_drawn_with_their_words_as_text() {
         assert!(error.contains(":2: ") && error.contains(problem), "{error}");
     }
 }
+
+/// Random tensors for the words of a derivation, in the shapes of their categories.
+fn tensors_for(derivation: &Derivation) -> (Tensors, Vec<ArrayD<f32>>) {
+    let mut tensors = Tensors::new(spaces());
+    let mut random = Random::new(1);
+    let mut arrays = Vec::new();
+    for (word, category) in derivation.leaves() {
+        let shape = category.shape(spaces());
+        let values = random.normal(shape.iter().product(), 1.0);
+        let array = ArrayD::from_shape_vec(shape, values).unwrap();
+        tensors.insert(word, category.clone(), array.clone());
+        arrays.push(array);
+    }
+    (tensors, arrays)
+}
+
+#[test]
+fn substitution_sums_over_the_argument_and_keeps_what_is_shared() {
+    // X is S, Y is S\NP and Z is PP/NP, so each has its own axes.
+    for (short, function, label) in [
+        (r"[S/(PP/NP) (S/(S\NP))/(PP/NP):f (S\NP)/(PP/NP):g ]", 0, "&gt;S"),
+        (r"[S\(PP/NP) (S/(S\NP))\(PP/NP):f (S\NP)\(PP/NP):g ]", 0, "&gt;S"),
+        (r"[S/(PP/NP) (S\NP)/(PP/NP):g (S\(S\NP))/(PP/NP):f ]", 1, "&lt;S"),
+        (r"[S\(PP/NP) (S\NP)\(PP/NP):g (S\(S\NP))\(PP/NP):f ]", 1, "&lt;S"),
+    ] {
+        let derivation = auto(short).unwrap();
+        let (tensors, arrays) = tensors_for(&derivation);
+        let mut expected = ArrayD::zeros(vec![2, 3, 3]);
+        for (x, y1, y2, z1, z2) in ndarray::indices((2, 2, 3, 3, 3)) {
+            expected[[x, z1, z2]] +=
+                arrays[function][[x, y1, y2, z1, z2]] * arrays[1 - function][[y1, y2, z1, z2]];
+        }
+        assert!(is_close(&tensors.compose(&derivation).unwrap(), &expected), "{short}");
+        assert!(draw(&[derivation]).contains(label), "{short}");
+    }
+    assert!(auto(r"[S/NP (S/PP)/NP:f PP\NP:g ]").unwrap_err().contains("no rule"));
+}
+
+#[test]
+fn composition_of_the_fourth_degree_is_application_in_another_order() {
+    let bet = r"(((S/NP)/NP)/NP)/PP";
+    let applied = |function: &str| {
+        format!(r"[S [S/NP [(S/NP)/NP [((S/NP)/NP)/NP {function} PP:a ] NP:b ] NP:c ] NP:d ]")
+    };
+    let plain = auto(&format!(r"[S {} S\S:often ]", applied(&format!("{bet}:bet")))).unwrap();
+    let composed = auto(&applied(&format!(r"[{bet} {bet}:bet S\S:often ]"))).unwrap();
+    let (tensors, _) = tensors_for(&plain);
+    assert!(is_close(&tensors.compose(&composed).unwrap(), &tensors.compose(&plain).unwrap()));
+    assert!(draw(&[composed]).contains("&lt;B4"));
+}
+
+const COORDINATIONS: [&str; 7] = [
+    "[NP NP:cats [NP[conj] [NP[conj] conj:and NP:fish ] ,:, ] ]",
+    "[NP NP:cats [NP[conj] ,:, [NP[conj] conj:and NP:fish ] ] ]",
+    "[NP NP:cats [NP ,:, [NP[conj] conj:and NP:fish ] ] ]",
+    r"[NP NP:cats [NP\NP [NP\NP conj:and NP:fish ] ,:, ] ]",
+    "[NP NP:cats [NP[conj] [NP[conj] LRB:-LRB- NP:fish ] RRB:-RRB- ] ]",
+    "[NP NP:cats [NP[conj] [conj conj:and ,:, ] [NP N:fish ] ] ]",
+    "[NP NP:cats NP:fish ]",
+];
+
+#[test]
+fn conjuncts_give_their_mean_whatever_punctuation_they_absorb() {
+    let mean = (tensor("cats", 1) + tensor("fish", 1)) / 2.0;
+    for short in COORDINATIONS {
+        let derivation = auto(short).unwrap();
+        assert!(is_close(&lexicon(1).compose(&derivation).unwrap(), &mean), "{short}");
+    }
+    // Two modifiers could compose too, but a conjunction is between them.
+    let modifiers = auto("[N/N N/N:big [N/N[conj] [N/N[conj] conj:and N/N:old ] ,:, ] ]").unwrap();
+    let mean = (tensor("big", 1) + tensor("old", 1)) / 2.0;
+    assert!(is_close(&lexicon(1).compose(&modifiers).unwrap(), &mean));
+
+    let unlike = auto(r"[S\NP S\NP:purr [S\NP[conj] conj:and NP:fish ] ]").unwrap();
+    let error = lexicon(1).compose(&unlike).unwrap_err().to_string();
+    assert!(error.contains(r"`and fish` is S\NP, which needs the shape [2, 3]"), "{error}");
+}
+
+#[test]
+fn a_topic_and_ccgbanks_misprinted_category_compose() {
+    let vector = |short| lexicon(1).compose(&auto(short).unwrap()).unwrap();
+    let plain = vector(r"[S NP:cats [S\NP (S\NP)/NP:eat NP:fish ] ]");
+    let topic = r"[S [S/(S/NP) NP:fish ] [S/NP [S/(S\NP) NP:cats ] (S\NP)/NP:eat ] ]";
+    assert!(is_close(&vector(topic), &plain));
+    let misprint = r"[S NP:cats [S[b]\NP [(S[b]\NP)/NP ((S[b]\NP)/NP)/:eat ] NP:fish ] ]";
+    assert!(is_close(&vector(misprint), &plain));
+}
+
+#[test]
+fn a_picture_is_as_wide_as_its_words_look() {
+    let opening = |word: &str| {
+        let picture = draw(&[auto(&format!("N:{word}")).unwrap()]);
+        picture.lines().next().unwrap().to_owned()
+    };
+    assert_eq!(opening("東京都"), opening("sixsix"));
+    assert_eq!(opening("cafe\u{301}"), opening("cafe"));
+    assert_ne!(opening("cafe"), opening("sixsix"));
+}
+
+#[test]
+fn damaged_derivations_are_refused_or_survive_being_written_again() {
+    let tensors = lexicon(1);
+    let found = tensors.derive("big cats that fish eat may purr often", 20).unwrap();
+    let mut lines: Vec<String> = found.iter().map(Derivation::to_string).collect();
+    lines.extend(COORDINATIONS.map(|short| auto(short).unwrap().to_string()));
+    let pieces =
+        ["(", ")", ">)", "(<T", "(<L", "/", "\\", "[conj]", "NP", "S", ",", "1>", " ", "é"];
+    let mut accepted = 0;
+    for seed in 0..4000 {
+        let mut random = Random::new(seed);
+        let mut bytes = lines[random.below(lines.len())].clone().into_bytes();
+        for _ in 0..random.below(4) {
+            let start = random.below(bytes.len());
+            let end = (start + random.below(3)).min(bytes.len());
+            let noise = [random.below(256) as u8];
+            let piece = pieces.get(random.below(pieces.len() + 2));
+            bytes.splice(start..end, piece.map_or(&noise[..], |piece| piece.as_bytes()).to_vec());
+        }
+        let Ok(derivation) = String::from_utf8_lossy(&bytes).parse::<Derivation>() else {
+            continue;
+        };
+        accepted += 1;
+        let again: Derivation = derivation.to_string().parse().unwrap();
+        let [first, second] = [&derivation, &again].map(|one| tensors.compose(one).ok());
+        assert_eq!(first, second, "seed {seed}");
+        assert_eq!(draw(&[again]), draw(&[derivation]), "seed {seed}");
+    }
+    assert!((1200..3800).contains(&accepted), "{accepted}");
+}
+
+#[test]
+fn a_file_of_random_bytes_is_refused() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for seed in 0..200 {
+        let mut random = Random::new(seed);
+        let bytes: Vec<u8> = (0..random.below(200)).map(|_| random.below(256) as u8).collect();
+        std::fs::write(&file, bytes).unwrap();
+        assert!(read_auto(file.path()).is_err(), "seed {seed}");
+    }
+}

@@ -85,6 +85,7 @@ enum Command {
 fn run(typed: ArgMatches) -> anyhow::Result<()> {
     let matches = train::settings::with_config_file(typed)?;
     let Arguments { command, common } = Arguments::from_arg_matches(&matches)?;
+    sweep::enter_job(&matches)?;
     match command {
         Command::Train(train) => train.run(&common, &matches),
         Command::Predict(predict) => predict.run(&common),

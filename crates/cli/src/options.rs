@@ -36,7 +36,7 @@ pub(crate) struct Common {
     /// Fixes the first weights and the order of the data
     #[arg(long, global = true, value_name = "N", default_value_t = 1)]
     pub(crate) seed: u64,
-    /// How many threads to use [default: one for each core]
+    /// How many threads to use [default: SLURM_CPUS_PER_TASK, or one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Print the result as JSON
@@ -94,7 +94,13 @@ impl Common {
         flags.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?.into()))).collect()
     }
 
+    /// `--threads`, or else the cores that Slurm gave this task. Without CPU binding a task can see
+    /// the whole node.
     pub(crate) fn threads(&self) -> Option<NonZeroUsize> {
+        self.typed_threads().or_else(|| std::env::var("SLURM_CPUS_PER_TASK").ok()?.parse().ok())
+    }
+
+    pub(crate) fn typed_threads(&self) -> Option<NonZeroUsize> {
         self.threads.and_then(|threads| NonZeroUsize::new(threads.into()))
     }
 }

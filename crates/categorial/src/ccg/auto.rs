@@ -4,14 +4,16 @@ use std::iter::Peekable;
 use std::path::Path;
 use std::str::{FromStr, SplitAsciiWhitespace};
 
-use compsem_files::{Error as FileError, Lines};
+use compsem_files::{Error as FileError, Lines, excerpt};
 
-use super::category::{Category, Slash};
-use super::derivation::{Derivation, Rule, Step, combine, raise};
+use super::category::Category;
+use super::derivation::{CONJUNCT_MARK, Derivation, Step};
+use super::inference::infer;
 use crate::Error;
 
 const MAX_DEPTH: usize = 250;
-const MAX_DEGREE: usize = 3;
+/// CCGbank's wsj_0595 has this category, whose last slash takes nothing.
+const MISPRINT: &str = r"((S[b]\NP)/NP)/";
 
 /// Reads every derivation of a file. The format names no rules, so they are inferred.
 pub fn read_auto(path: &Path) -> Result<Vec<Derivation>, Error> {
@@ -61,10 +63,9 @@ impl Fields<'_> {
         let opening =
             self.rest.next().filter(|field| self.closed == 0 && ["(<L", "(<T"].contains(field));
         let is_leaf = opening.ok_or_else(|| expected("`(<L` or `(<T`"))? == "(<L";
-        // CCGbank marks a conjunction with its right conjunct so.
-        let name = self.rest.next().unwrap_or_default();
-        let (category, is_conjunct) =
-            (name.trim_end_matches("[conj]").parse()?, name.ends_with("[conj]"));
+        let label = self.rest.next().unwrap_or_default();
+        let is_marked = label.ends_with(CONJUNCT_MARK);
+        let category = parse_category(label.trim_end_matches(CONJUNCT_MARK))?;
 
         if is_leaf {
             let mut cells = Vec::new();
@@ -78,7 +79,7 @@ impl Fields<'_> {
             };
             // Two tags and then the word or, from EasyCCG, the word and then four annotations.
             let word = if cells.len() == 5 { cells[0] } else { cells[2] };
-            return Ok(Derivation { category, step: Step::Word(word.into()) });
+            return Ok(Derivation { category, is_marked, step: Step::Word(word.into()) });
         }
 
         // Some parsers put the rule's name before the head and the number of children.
@@ -93,39 +94,18 @@ impl Fields<'_> {
             self.closed = brackets.ok_or_else(|| expected("`)`"))?.len();
         }
         self.closed -= 1;
-        let rule = infer(&category, is_conjunct, &children).ok_or_else(|| {
-            let [left, right] = [&children[0].category, &children[count - 1].category];
-            Error::Grammar(format!("no rule makes {category} from {left} and {right}"))
+        let rule = infer(&category, is_marked, &children).ok_or_else(|| {
+            let [left, right] = [&children[0], &children[count - 1]];
+            let words = excerpt(&format!("{} {}", left.text(), right.text()));
+            let [left, right] = [left, right].map(Derivation::label);
+            Error::Grammar(format!(
+                "no rule makes {category} from {left} and {right}, in `{words}`"
+            ))
         })?;
-        Ok(Derivation { category, step: Step::Rule(rule, children.into()) })
+        Ok(Derivation { category, is_marked, step: Step::Rule(rule, children.into()) })
     }
 }
 
-fn infer(category: &Category, is_conjunct: bool, children: &[Derivation]) -> Option<Rule> {
-    let [left, right] = children else {
-        let raised = category.parts().filter(|&(target, slash, _)| {
-            raise(&children[0].category, slash, target).matches(category)
-        });
-        return Some(raised.map_or(Rule::Retype, |(_, slash, _)| Rule::Raise(slash)));
-    };
-    let sides = [&left.category, &right.category];
-    if let Step::Rule(Rule::Conjunct, _) = right.step {
-        // In `a, b, and c` the last comma only precedes the conjunction.
-        return Some(if sides[0].is_punctuation() { Rule::Conjunct } else { Rule::Coordinate });
-    }
-    let joins =
-        is_conjunct || Category::function(sides[1], Slash::Backward, sides[1]).matches(category);
-    if joins && (sides[0].is_conjunction() || sides[0].is_punctuation()) {
-        return Some(Rule::Conjunct);
-    }
-    let mut rules =
-        (0..=MAX_DEGREE).flat_map(|degree| [(Slash::Forward, degree), (Slash::Backward, degree)]);
-    let fits = |&(slash, degree): &_| {
-        combine(sides, slash, degree).is_some_and(|made| made.matches(category))
-    };
-    rules.find(fits).map(|(slash, degree)| Rule::Combine { slash, degree }).or_else(|| {
-        let dropped =
-            sides.iter().position(|side| side.is_punctuation() || side.is_conjunction())?;
-        Some(Rule::Keep(1 - dropped))
-    })
+fn parse_category(name: &str) -> Result<Category, Error> {
+    if name == MISPRINT { name.trim_end_matches('/') } else { name }.parse()
 }

@@ -23,7 +23,7 @@ type Cell = BTreeMap<Category, Vec<(f32, Derivation)>>;
 /// first, by application, composition, and type-raising of noun phrases.
 pub(crate) fn find_derivations(
     text: &str,
-    entries: impl Fn(&str) -> Vec<Entry>,
+    entries: impl Fn(&str) -> Result<Vec<Entry>, Error>,
     most: usize,
 ) -> Result<Vec<Derivation>, Error> {
     let is_mark = |letter| ",.;:!?\"“”".contains(letter);
@@ -44,7 +44,7 @@ pub(crate) fn find_derivations(
         for (start, end) in (0..).zip(length..=words.len()) {
             let mut cell = Cell::new();
             if length == 1 {
-                for (category, cost) in entries(words[start]) {
+                for (category, cost) in entries(words[start])? {
                     offer(&mut cell, most, cost, category, || Step::Word(words[start].into()));
                 }
                 if cell.is_empty() {
@@ -125,7 +125,7 @@ fn offer(cell: &mut Cell, most: usize, cost: f32, category: Category, step: impl
     let found = cell.entry(category.clone()).or_default();
     let place = found.partition_point(|other| other.0 <= cost);
     if place < most {
-        found.insert(place, (cost, Derivation { category, step: step() }));
+        found.insert(place, (cost, Derivation { category, is_marked: false, step: step() }));
         found.truncate(most);
     }
 }

@@ -1,9 +1,10 @@
 //! The rules as tensor operations (Maillard, Clark and Grefenstette 2014).
 //!
 //! The tensor of X/Y or X\Y, read in order, is a matrix from Y to X. So application and composition
-//! of any degree are one matrix product.
+//! of any degree are one matrix product. Substitution is one for each coordinate of the argument
+//! that its two parts share.
 
-use ndarray::ArrayD;
+use ndarray::{ArrayD, Axis};
 
 use super::category::{Category, Slash, Spaces};
 use super::derivation::{Derivation, Rule, Step};
@@ -32,7 +33,7 @@ pub(super) fn contract(
     spaces: Spaces,
     tensor_of: &impl Fn(&str, &Category) -> Result<ArrayD<f32>, Error>,
 ) -> Result<ArrayD<f32>, Error> {
-    let Derivation { category, step } = derivation;
+    let Derivation { category, step, .. } = derivation;
     let inner = |derivation: &Derivation| contract(derivation, spaces, tensor_of);
     let shaped = |tensor, from: &Derivation| checked(tensor, from, category, spaces);
     // A conjunction with its right conjunct has only the conjunct's tensor.
@@ -44,7 +45,7 @@ pub(super) fn contract(
     match rule {
         Rule::Retype => shaped(inner(&children[0])?, derivation),
         Rule::Keep(child) => shaped(inner(&children[child])?, derivation),
-        Rule::Conjunct => inner(&children[1]),
+        Rule::Conjunct(child) => inner(&children[child]),
         Rule::Coordinate => {
             let [left, right] =
                 [&children[0], &children[1]].map(|child| shaped(inner(child)?, child));
@@ -63,14 +64,33 @@ pub(super) fn contract(
             let side = usize::from(slash == Slash::Backward);
             let (mut result, function) = (zeros(category, spaces)?, &children[side]);
             let (_, _, wanted) = function.category.parts().expect("the rule was checked");
-            let depth: usize = wanted.shape(spaces).iter().product();
             let [function, argument] = [whole(function)?, whole(&children[1 - side])?];
+            let depth: usize = wanted.shape(spaces).iter().product();
             let (rows, columns) = (function.len() / depth, argument.len() / depth);
             let fits = "the rule and the shapes were checked";
             let function = function.to_shape((rows, depth)).expect(fits);
             let argument = argument.to_shape((depth, columns)).expect(fits);
             let mut product = result.view_mut().into_shape_with_order((rows, columns)).expect(fits);
             ndarray::linalg::general_mat_mul(1.0, &function, &argument, 0.0, &mut product);
+            Ok(result)
+        }
+        Rule::Substitute(slash) => {
+            // (x, z) is the sum over y of the function's (x, y, z) times the argument's (y, z).
+            let side = usize::from(slash == Slash::Backward);
+            let mut result = zeros(category, spaces)?;
+            let function = whole(&children[side])?;
+            let argument = whole(&children[1 - side])?;
+            let fits = "the rule and the shapes were checked";
+            let (_, _, shared) = category.parts().expect(fits);
+            let columns: usize = shared.shape(spaces).iter().product();
+            let rows = result.len() / columns;
+            let depth = argument.len() / columns;
+            let function = function.to_shape((rows, depth, columns)).expect(fits);
+            let argument = argument.to_shape((depth, columns)).expect(fits);
+            let mut sums = result.view_mut().into_shape_with_order((rows, columns)).expect(fits);
+            for (mut sum, slice) in sums.outer_iter_mut().zip(function.outer_iter()) {
+                sum.assign(&(&slice * &argument).sum_axis(Axis(0)));
+            }
             Ok(result)
         }
     }
@@ -87,7 +107,6 @@ fn checked(
     if tensor.shape() == expected && !tensor.is_empty() {
         return Ok(tensor);
     }
-    let words: Vec<&str> = from.leaves().into_iter().map(|(word, _)| word).collect();
-    let (word, category) = (words.join(" "), category.to_string());
-    Err(Error::Shape { word, category, expected, found: tensor.shape().to_vec() })
+    let found = tensor.shape().to_vec();
+    Err(Error::Shape { word: from.text(), category: category.to_string(), expected, found })
 }

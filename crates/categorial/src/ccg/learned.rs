@@ -8,12 +8,26 @@ use ndarray::ArrayD;
 
 use super::category::{Category, Spaces};
 use super::contraction::{values, zeros};
+use super::derivation::{Derivation, Rule, Step};
 use crate::lexicon::Tag;
 use crate::{Error, Lexicon};
 
 pub(super) fn spaces(lexicon: &Lexicon) -> Spaces {
     let size = lexicon.vectors.dimensions() + 1;
     Spaces::new(size, size)
+}
+
+/// Refuses substitution. It gives one coordinate of an argument to two tensors at once, and these
+/// tensors would then lose the argument, since each reaches it only while the other takes the 1.
+pub(super) fn check_rules(derivation: &Derivation) -> Result<(), Error> {
+    match &derivation.step {
+        Step::Word(_) => Ok(()),
+        Step::Rule(Rule::Substitute(_), _) => Err(Error::Grammar(format!(
+            "`{}` is made by substitution, which a trained lexicon cannot compose",
+            derivation.text()
+        ))),
+        Step::Rule(_, children) => children.iter().try_for_each(check_rules),
+    }
 }
 
 pub(super) fn tensor(
@@ -23,9 +37,8 @@ pub(super) fn tensor(
 ) -> Result<ArrayD<f32>, Error> {
     let named = |error| Error::Grammar(format!("`{word}`: {error}"));
     let mut tensor = zeros(category, spaces(lexicon)).map_err(named)?;
-    let (choice, lower) = (lexicon.choice(word, category), word.to_lowercase());
-    let (tag, lemma) =
-        choice.map_or((None, lower.as_str()), |choice| (Some(choice.tag), choice.lemma));
+    let choice = lexicon.choice(word, category);
+    let tag = choice.as_ref().map(|choice| choice.tag);
     let (mut arguments, mut result) = (Vec::new(), category);
     while let Some((inner, _, argument)) = result.parts() {
         arguments.insert(0, argument);
@@ -44,9 +57,9 @@ pub(super) fn tensor(
         values(&mut tensor).iter_mut().step_by(size + 1).for_each(|value| *value = 1.0);
         return Ok(tensor);
     }
-    if lexicon.row(lemma).is_none() {
-        tracing::warn!("there is no vector for `{word}`, so it counts as zeros");
-    }
+    let lemma = choice.map(|choice| choice.lemma).or_else(|| lexicon.known_lemma(word));
+    let lemma =
+        lemma.ok_or_else(|| Error::Grammar(format!("the lexicon has no vector for `{word}`")))?;
 
     let roles: &[PhraseKind] = match &tag {
         Some(Tag::Modifier(kind)) => std::slice::from_ref(kind),

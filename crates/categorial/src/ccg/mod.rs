@@ -17,6 +17,7 @@ mod category;
 mod chart;
 mod contraction;
 mod derivation;
+mod inference;
 mod learned;
 mod svg;
 mod tensors;

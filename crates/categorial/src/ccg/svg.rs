@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use unicode_width::UnicodeWidthStr;
+
 use super::derivation::{Derivation, Step};
 
 /// A monospaced letter's width, and the height of a row.
@@ -25,15 +27,15 @@ pub fn draw(derivations: &[Derivation]) -> String {
     )
 }
 
-/// In letters.
+/// In columns of a monospaced font, where a Chinese letter takes two and an accent none.
 fn width(derivation: &Derivation) -> usize {
     let content = match &derivation.step {
-        Step::Word(word) => word.chars().count(),
+        Step::Word(word) => word.width(),
         Step::Rule(_, children) => {
             children.iter().map(|child| width(child) + GAP).sum::<usize>() - GAP
         }
     };
-    content.max(derivation.category.to_string().chars().count())
+    content.max(derivation.label().width())
 }
 
 /// Draws a derivation whose words go in row `top`. Returns the row of its category.
@@ -62,7 +64,7 @@ fn place(
     if !rule.is_empty() {
         text(body, [end + 2, line + 4], " font-size=\"12\" text-anchor=\"start\"", &rule);
     }
-    text(body, [(start + end) / 2, row * ROW], "", &derivation.category.to_string());
+    text(body, [(start + end) / 2, row * ROW], "", &derivation.label());
     row
 }
 

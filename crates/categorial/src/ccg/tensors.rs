@@ -9,6 +9,7 @@ use ndarray::{ArrayD, Axis, Slice};
 
 use super::contraction::contract;
 use super::{Category, Derivation, Spaces, find_derivations, learned};
+use crate::spelling::spellings;
 use crate::{Error, Lexicon, require};
 
 /// Gives words their categories and tensors.
@@ -20,7 +21,7 @@ pub struct Tensors {
 }
 
 /// Composes as PLF does. Articles, relative pronouns and adverbs hand their argument on, and any
-/// other word without a matrix adds its vector to its arguments.
+/// other word without a matrix adds its vector to its arguments. A word with no vector is refused.
 impl From<Lexicon> for Tensors {
     fn from(lexicon: Lexicon) -> Self {
         Self { spaces: learned::spaces(&lexicon), given: BTreeMap::new(), trained: Some(lexicon) }
@@ -82,7 +83,7 @@ impl Tensors {
     pub fn derive(&self, text: &str, most: usize) -> Result<Vec<Derivation>, Error> {
         let entries = |word: &str| match &self.trained {
             Some(lexicon) => lexicon.entries(word),
-            None => self.of(word).iter().map(|(category, _)| (category.clone(), 0.0)).collect(),
+            None => Ok(self.of(word).iter().map(|(category, _)| (category.clone(), 0.0)).collect()),
         };
         find_derivations(text, entries, most)
     }
@@ -90,6 +91,9 @@ impl Tensors {
     /// The tensor of a whole derivation. From a trained lexicon, its first axis is as long as a
     /// word's vector, and any other has one more place, for a constant term.
     pub fn compose(&self, derivation: &Derivation) -> Result<ArrayD<f32>, Error> {
+        if self.trained.is_some() {
+            learned::check_rules(derivation)?;
+        }
         let mut tensor =
             contract(derivation, self.spaces, &|word, category| self.tensor(word, category))?;
         require(tensor.iter().all(|value| value.is_finite()), "the derivation's tensor overflows")?;
@@ -116,9 +120,7 @@ impl Tensors {
 
     /// As written, or else in lower case.
     fn of(&self, word: &str) -> &[(Category, ArrayD<f32>)] {
-        self.given
-            .get(word)
-            .or_else(|| self.given.get(&word.to_lowercase()))
-            .map_or(&[], Vec::as_slice)
+        let lowered = || spellings(word).iter().find_map(|spelling| self.given.get(spelling));
+        self.given.get(word).or_else(lowered).map_or(&[], Vec::as_slice)
     }
 }

@@ -28,6 +28,7 @@ const FORMAT: Format = Format {
 struct Header<R> {
     learner: Learner,
     words: Vec<String>,
+    #[serde(flatten)]
     readings: R,
     shelves: Vec<Contents>,
 }

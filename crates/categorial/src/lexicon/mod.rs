@@ -1,9 +1,11 @@
 //! Word vectors, and the functors that were learned over them.
 
 mod file;
+mod function_words;
 mod neighbours;
 mod parse;
 mod readings;
+mod roles;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Learner;
 use crate::arrays::{Matrix, Vector, times};
+use crate::spelling::spellings;
 
 /// What is learned for a kind of phrase. With vectors of length d, each is stored as a matrix
 /// that multiplies a row vector from the right.
@@ -140,6 +143,11 @@ impl Lexicon {
 
     /// The row of a lemma or, failing that, of the commonest lemma of a written form.
     pub(crate) fn row(&self, word: &str) -> Option<usize> {
+        let respelt = || spellings(word).iter().find_map(|spelling| self.row_as_spelt(spelling));
+        self.row_as_spelt(word).or_else(respelt)
+    }
+
+    fn row_as_spelt(&self, word: &str) -> Option<usize> {
         let lemmas = self.readings.of(word).iter().map(|reading| reading.1.as_str());
         let id = [word].into_iter().chain(lemmas).find_map(|lemma| self.vectors.vocab().id(lemma));
         Some(id?.index())

@@ -48,6 +48,7 @@ impl Lexicon {
             vectors.ncols() == units.ncols(),
             "this model's phrases are not in the space of nouns, so they have no nearest nouns",
         )?;
+        require(vectors.iter().all(|value| value.is_finite()), "the vector is not finite")?;
         Ok(unit_rows(vectors).dot(&units.slice(s![..nouns.min(units.nrows()), ..]).t()))
     }
 

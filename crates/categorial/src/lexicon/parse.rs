@@ -9,9 +9,6 @@ use crate::{Error, Phrase};
 
 const DETERMINERS: [&str; 9] = ["a", "an", "the", "some", "its", "their", "his", "her", "these"];
 const PRONOUNS: [&str; 4] = ["that", "which", "who", "whom"];
-/// Each with what takes its place in the stem.
-const ENDINGS: [(&str, &str); 7] =
-    [("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ied", "y")];
 /// Makes a noun before a noun, or a verb without an object, the less likely reading.
 const UNUSUAL: f32 = 1.5;
 
@@ -33,7 +30,7 @@ pub(crate) struct Choice<'a> {
 
 impl Lexicon {
     /// Reads a noun phrase or a sentence of nouns, adjectives, verbs, articles and relative
-    /// pronouns, or a verb with its object.
+    /// pronouns, or a verb with its object. Any other word is refused by name.
     pub fn parse(&self, text: &str) -> Result<Phrase, Error> {
         let derivation = find_derivations(text, |word| self.entries(word), 1)?.remove(0);
         let tagged = derivation.leaves().into_iter().filter_map(|(word, category)| {
@@ -52,76 +49,62 @@ impl Lexicon {
         })
     }
 
-    pub(crate) fn entries(&self, word: &str) -> Vec<Entry> {
-        self.choices(word).into_iter().map(|choice| choice.entry).collect()
+    /// The categories that a parser may give a word: at least one, or the reason for none.
+    pub(crate) fn entries(&self, word: &str) -> Result<Vec<Entry>, Error> {
+        let choices = match grammatical_choices(word) {
+            Some(choices) => choices,
+            None => content_choices(&self.likely_readings(word)?),
+        };
+        Ok(choices.into_iter().map(|choice| choice.entry).collect())
     }
 
     /// The likeliest reading of a word that has this category.
     pub(crate) fn choice(&self, word: &str, category: &Category) -> Option<Choice<'_>> {
-        let fitting =
-            self.choices(word).into_iter().filter(|choice| choice.entry.0.matches(category));
+        let choices =
+            grammatical_choices(word).unwrap_or_else(|| content_choices(&self.readings_of(word)));
+        let fitting = choices.into_iter().filter(|choice| choice.entry.0.matches(category));
         fitting.min_by(|a, b| a.entry.1.total_cmp(&b.entry.1))
     }
+}
 
-    /// Each lemma, part of speech and count. A form that the corpus lacks loses an English ending,
-    /// and a lemma with a vector but no reading may be anything.
-    fn readings_of(&self, word: &str) -> Vec<(&str, WordClass, f32)> {
-        let vocab = self.vectors.vocab();
-        let stems =
-            ENDINGS.map(|(ending, stem)| Some(format!("{}{stem}", word.strip_suffix(ending)?)));
-        let seen = stems.iter().flatten().map(|stem| {
-            let known =
-                self.readings.of(stem).iter().filter(|reading| vocab.id(&reading.1).is_some());
-            known
-                .map(|Reading(_, lemma, class, count)| (lemma.as_str(), *class, *count as f32))
-                .collect()
-        });
-        let guessed = stems.iter().flatten().filter_map(|stem| vocab.id(stem)).map(|id| {
-            [WordClass::Noun, WordClass::Verb, WordClass::Adjective]
-                .map(|class| (vocab.word(id), class, 1.0))
-                .into()
-        });
-        seen.chain(guessed).find(|readings: &Vec<_>| !readings.is_empty()).unwrap_or_default()
+impl<'a> Choice<'a> {
+    fn new(tag: Tag, lemma: &'a str, category: &str, cost: f32) -> Self {
+        Self { tag, lemma, entry: (category.parse().expect("it is valid"), cost) }
     }
+}
 
-    fn choices(&self, word: &str) -> Vec<Choice<'_>> {
-        let (word, mut choices) = (word.to_lowercase(), Vec::new());
-        let mut add = |tag, lemma, category: &str, cost| {
-            choices.push(Choice {
-                tag,
-                lemma,
-                entry: (category.parse().expect("it is valid"), cost),
-            });
-        };
-        if DETERMINERS.contains(&word.as_str()) {
-            add(Tag::Determiner, "", "NP/NP", 0.0);
-            return choices;
-        }
-        if PRONOUNS.contains(&word.as_str()) {
-            add(Tag::Pronoun, "", r"(NP\NP)/(S\NP)", 0.0);
-            add(Tag::Pronoun, "", r"(NP\NP)/(S/NP)", 0.0);
-            return choices;
-        }
-        let readings = self.readings_of(&word);
-        let total: f32 = readings.iter().map(|reading| reading.2).sum();
-        for (lemma, class, count) in readings {
-            let cost = (total / count).ln();
-            match class {
-                WordClass::Adjective => {
-                    add(Tag::Modifier(PhraseKind::AdjectiveNoun), lemma, "NP/NP", cost)
-                }
-                WordClass::Verb => {
-                    add(Tag::Verb, lemma, r"(S\NP)/NP", cost);
-                    add(Tag::Verb, lemma, r"S\NP", cost + UNUSUAL);
-                }
-                _ => {
-                    add(Tag::Noun, lemma, "NP", cost);
-                    add(Tag::Modifier(PhraseKind::NounNoun), lemma, "NP/NP", cost + UNUSUAL);
-                }
+/// The choices for an article or a relative pronoun, which have no lemma.
+fn grammatical_choices(word: &str) -> Option<Vec<Choice<'static>>> {
+    let word = word.to_lowercase();
+    if DETERMINERS.contains(&word.as_str()) {
+        return Some(vec![Choice::new(Tag::Determiner, "", "NP/NP", 0.0)]);
+    }
+    let relative = |category| Choice::new(Tag::Pronoun, "", category, 0.0);
+    PRONOUNS
+        .contains(&word.as_str())
+        .then(|| vec![relative(r"(NP\NP)/(S\NP)"), relative(r"(NP\NP)/(S/NP)")])
+}
+
+/// The choices for a noun, an adjective or a verb. A rarer reading costs more.
+fn content_choices<'a>(readings: &[&'a Reading]) -> Vec<Choice<'a>> {
+    let total: f32 = readings.iter().map(|reading| reading.3 as f32).sum();
+    let mut choices = Vec::new();
+    for &Reading(_, lemma, class, count) in readings {
+        let cost = (total / *count as f32).ln();
+        let mut add = |tag, category, cost| choices.push(Choice::new(tag, lemma, category, cost));
+        match class {
+            WordClass::Adjective => add(Tag::Modifier(PhraseKind::AdjectiveNoun), "NP/NP", cost),
+            WordClass::Verb => {
+                add(Tag::Verb, r"(S\NP)/NP", cost);
+                add(Tag::Verb, r"S\NP", cost + UNUSUAL);
+            }
+            _ => {
+                add(Tag::Noun, "NP", cost);
+                add(Tag::Modifier(PhraseKind::NounNoun), "NP/NP", cost + UNUSUAL);
             }
         }
-        choices
     }
+    choices
 }
 
 fn is_noun_phrase(derivation: &Derivation) -> bool {

@@ -5,10 +5,10 @@ mod file;
 mod train;
 
 use compsem_corpora::{PhraseKind, Vocab};
-use ndarray::ArrayView1;
 pub use train::SvoConfig;
 
 use crate::arrays::{Matrix, Vector, cosine, outer};
+use crate::spelling::spellings;
 use crate::{Coverage, Error, Phrase, PhraseScore, PhraseSimilarity, require};
 
 /// The nouns' factors, and the core tensor.
@@ -43,14 +43,22 @@ impl SvoModel {
         [self.nouns.len(), self.verbs.len(), self.factors.ncols()]
     }
 
-    fn verb(&self, lemma: &str) -> Result<ArrayView1<'_, f32>, Error> {
-        Ok(self.core.row(row(&self.verbs, "verb", lemma)?))
+    /// The rows of a sentence's subject, verb and object.
+    fn rows(&self, [subject, verb, object]: [&str; 3]) -> Result<[usize; 3], Error> {
+        let noun = |lemma| row(&self.nouns, "noun", lemma);
+        Ok([noun(subject)?, row(&self.verbs, "verb", verb)?, noun(object)?])
     }
 
     /// Z = G_v ⊙ (w_s ⊗ w_o), flattened, from the lemmas of a subject, a verb and an object.
-    pub fn compose(&self, [subject, verb, object]: [&str; 3]) -> Result<Vector, Error> {
-        let noun = |lemma| Ok::<_, Error>(self.factors.row(row(&self.nouns, "noun", lemma)?));
-        Ok(outer(noun(subject)?, noun(object)?) * self.verb(verb)?)
+    pub fn compose(&self, sentence: [&str; 3]) -> Result<Vector, Error> {
+        self.compose_rows(self.rows(sentence)?)
+    }
+
+    fn compose_rows(&self, [subject, verb, object]: [usize; 3]) -> Result<Vector, Error> {
+        let nouns = outer(self.factors.row(subject), self.factors.row(object));
+        let composed = nouns * self.core.row(verb);
+        require(composed.iter().all(|value| value.is_finite()), "the sentence's matrix overflows")?;
+        Ok(composed)
     }
 
     /// The other verbs whose matrices are nearest to the sentence's, with their cosines.
@@ -61,7 +69,7 @@ impl SvoModel {
     ) -> Result<Vec<(&str, f64)>, Error> {
         let composed = self.compose(sentence)?;
         let cosines = self.core.rows().into_iter().map(|verb| cosine(verb, composed.view()));
-        let own = sentence[1].to_lowercase();
+        let own = self.verbs.word_at(self.rows(sentence)?[1]);
         Ok(highest(self.verbs.words().zip(cosines).filter(|(verb, _)| *verb != own), count))
     }
 
@@ -78,8 +86,9 @@ impl SvoModel {
             let weights = self.factors.column(factor).into_iter().map(|&weight| f64::from(weight));
             highest(self.nouns.words().zip(weights), nouns).into_iter().map(|noun| noun.0).collect()
         };
-        let total = composed.sum().max(f32::MIN_POSITIVE);
-        let shares = composed.iter().map(|value| f64::from(value / total)).enumerate();
+        let total =
+            composed.iter().copied().map(f64::from).sum::<f64>().max(f32::MIN_POSITIVE.into());
+        let shares = composed.iter().map(|&value| f64::from(value) / total).enumerate();
         let describe = |(at, share): (usize, f64)| ([at / size, at % size].map(leaders), share);
         Ok(highest(shares, pairs).into_iter().map(describe).collect())
     }
@@ -95,17 +104,25 @@ impl SvoModel {
             set.kind() == PhraseKind::SubjectVerbObject,
             "this model needs transitive sentences",
         )?;
-        let meaning = |sentence: &Phrase, is_composed: bool| {
+        let rows = |sentence: &Phrase| {
             let [subject, object] =
                 [0, 1].map(|at| *sentence.arguments[at].words().last().expect("it has a noun"));
-            let whole = self.compose([subject, &sentence.word, object]).ok()?;
-            Some(if is_composed { whole } else { self.verb(&sentence.word).ok()?.to_owned() })
+            self.rows([subject, &sentence.word, object]).ok()
+        };
+        let meaning = |rows: [usize; 3], is_composed: bool| {
+            if is_composed {
+                self.compose_rows(rows)
+            } else {
+                Ok(self.core.row(rows[1]).to_owned())
+            }
         };
         let compare = |[first, second]: &[Phrase; 2]| {
+            let Some((first, second)) = rows(first).zip(rows(second)) else { return Ok(None) };
             let first = meaning(first, comparison != SvoComparison::Verbs)?;
-            Some(cosine(first.view(), meaning(second, comparison == SvoComparison::Both)?.view()))
+            let second = meaning(second, comparison == SvoComparison::Both)?;
+            Ok(Some(cosine(first.view(), second.view())))
         };
-        let cosines: Vec<_> = set.pairs.iter().map(compare).collect();
+        let cosines = set.pairs.iter().map(compare).collect::<Result<Vec<_>, Error>>()?;
         let (covered, total) = (cosines.iter().flatten().count(), cosines.len());
         let cosines = cosines.into_iter().map(Option::unwrap_or_default).collect();
         Ok(PhraseScore::new(
@@ -118,7 +135,8 @@ impl SvoModel {
 
 fn row(lemmas: &Vocab, class: &str, lemma: &str) -> Result<usize, Error> {
     let unknown = || Error::Setting(format!("the model has no {class} with the lemma `{lemma}`"));
-    Ok(lemmas.id(&lemma.to_lowercase()).ok_or_else(unknown)?.index())
+    let id = spellings(lemma).iter().find_map(|spelling| lemmas.id(spelling));
+    Ok(id.ok_or_else(unknown)?.index())
 }
 
 fn highest<T>(items: impl Iterator<Item = (T, f64)>, count: usize) -> Vec<(T, f64)> {

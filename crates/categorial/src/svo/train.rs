@@ -82,17 +82,10 @@ impl SvoConfig {
     /// Learns from the corpus's windows and its subject-verb-object triples.
     pub fn train(&self, corpus: &PhraseCorpus) -> Result<SvoModel, Error> {
         self.check()?;
-        let places = corpus.places[PhraseKind::SubjectVerbObject as usize].iter();
-        let triples = places.map(|place| {
-            place
-                .positions
-                .map(|at| corpus.tokens[corpus.bounds[place.sentence as usize] + at as usize])
-        });
-        let verbs = Commonest::of(corpus, triples.clone().map(|triple| triple[0]), self.verbs);
-        let nouns = Commonest::of(corpus, triples.clone().flat_map(|[_, s, o]| [s, o]), self.nouns);
+        let [verbs, nouns] = self.commonest(corpus);
         let mut counts = BTreeMap::<[usize; 3], f64>::new();
-        for triple in
-            triples.filter_map(|[v, s, o]| Some([verbs.row(v)?, nouns.row(s)?, nouns.row(o)?]))
+        for triple in triples(corpus)
+            .filter_map(|[v, s, o]| Some([verbs.row(v)?, nouns.row(s)?, nouns.row(o)?]))
         {
             *counts.entry(triple).or_default() += 1.0;
         }
@@ -115,6 +108,28 @@ impl SvoConfig {
         }
         Ok(SvoModel { nouns: nouns.vocab, factors, verbs: verbs.vocab, core })
     }
+
+    /// How many bytes the tensors of the model from [`train`](Self::train) will take in a file.
+    pub fn file_size(&self, corpus: &PhraseCorpus) -> u64 {
+        let [verbs, nouns] = self.commonest(corpus).map(|kept| kept.vocab.len());
+        let rows = verbs.saturating_mul(self.factors).saturating_add(nouns);
+        rows.saturating_mul(self.factors).saturating_mul(size_of::<f32>()) as u64
+    }
+
+    /// The verbs and the nouns that the model keeps.
+    fn commonest(&self, corpus: &PhraseCorpus) -> [Commonest; 2] {
+        let verbs = triples(corpus).map(|[verb, _, _]| verb);
+        let nouns = triples(corpus).flat_map(|[_, subject, object]| [subject, object]);
+        [Commonest::of(corpus, verbs, self.verbs), Commonest::of(corpus, nouns, self.nouns)]
+    }
+}
+
+/// The lemmas of each verb, its subject and its object.
+fn triples(corpus: &PhraseCorpus) -> impl Iterator<Item = [u32; 3]> {
+    corpus.places[PhraseKind::SubjectVerbObject as usize].iter().map(|place| {
+        let start = corpus.bounds[place.sentence as usize];
+        place.positions.map(|at| corpus.tokens[start + at as usize])
+    })
 }
 
 /// The nouns against the commonest words near them.

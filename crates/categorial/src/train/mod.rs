@@ -62,11 +62,8 @@ impl Trainer {
 
     fn with(corpus: &PhraseCorpus, contexts: Contexts, vectors: WordVectors) -> Self {
         let index = Index::new(corpus, vectors.vocab());
-        Self {
-            index,
-            contexts,
-            empty: Lexicon::new(vectors, corpus.readings.clone(), Learner::Ridge),
-        }
+        let readings = Arc::new(corpus.readings.within(vectors.vocab()));
+        Self { index, contexts, empty: Lexicon::new(vectors, readings, Learner::Ridge) }
     }
 
     /// The word vectors alone, for `learner` to add to.

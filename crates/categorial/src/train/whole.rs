@@ -22,10 +22,7 @@ impl Trainer {
         only: Option<&Vocab>,
         dev: Option<&Benchmark>,
     ) -> Result<Lexicon, Error> {
-        let usual = if only.is_some() { 1 } else { scaled(MIN_EXAMPLES, self.index.tokens()) };
-        let min_examples = config.min_examples.unwrap_or(usual);
-        let is_wanted = |word: &&str| only.is_none_or(|only| only.id(word).is_some());
-        let words = |kind| self.functor_words(kind, min_examples).into_iter().filter(is_wanted);
+        let wanted = Wanted::new(self, config, only);
         let mut steps = Steps { trainer: self, config, dev, lexicon: self.lexicon(config.learner) };
 
         let usual = if config.learner.is_skipgram() { config.rate } else { config.penalty };
@@ -33,16 +30,16 @@ impl Trainer {
             if dev.is_some_and(|dev| dev.suits(Model::Splf)) { Model::Splf } else { Model::Plf };
         let strength = steps.tune(Form::Matrix, &PAIRS, model)?.map_or(usual, |tuned| tuned.0);
         for kind in PAIRS {
-            steps.add(Form::Matrix, &[kind], &words(kind).collect(), strength)?;
-            let common =
-                runs(self.index.find(kind, &[]), 2).filter(|run| run.len() >= min_examples.max(2));
+            steps.add(Form::Matrix, &[kind], &wanted.words(kind).collect(), strength)?;
+            let common = runs(self.index.find(kind, &[]), 2)
+                .filter(|run| run.len() >= wanted.min_examples.max(2));
             let units = common
                 .map(|run| [0, 1].map(|at| self.word(run[0].words[at])))
-                .filter(|[functor, _]| is_wanted(functor));
+                .filter(|[functor, _]| wanted.includes(functor));
             steps.add(Form::Unit, &[kind], &units.map(|words| words.join(" ")).collect(), 0.0)?;
         }
 
-        let verbs: Vocab = words(SubjectVerbObject).take(config.verb_tensors).collect();
+        let verbs: Vocab = wanted.words(SubjectVerbObject).take(config.verb_tensors).collect();
         let sentences = &[SubjectVerbObject][..];
         steps.add(Form::Relational, sentences, &verbs, 0.0)?;
         for (form, kinds, model, usual) in [
@@ -66,6 +63,46 @@ impl Trainer {
             }
         }
         Ok(steps.lexicon)
+    }
+
+    /// About how many bytes the lexicon from [`train`](Self::train) will take in a file. It counts
+    /// the vectors, the words' matrices and the full tensors, which are nearly all of it.
+    pub fn file_size(&self, config: &TrainConfig, only: Option<&Vocab>) -> u64 {
+        let wanted = Wanted::new(self, config, only);
+        let dimensions = self.empty.vectors.dimensions();
+        let matrices: usize = PAIRS.iter().map(|&kind| wanted.words(kind).count()).sum();
+        let verbs = wanted.words(SubjectVerbObject).take(config.verb_tensors).count();
+        let pronouns = RELATIVES.iter().filter(|&&kind| !self.index.find(kind, &[]).is_empty());
+        let tensors =
+            if dimensions <= MAX_TENSOR_DIMENSIONS { verbs + pronouns.count() } else { 0 };
+        let rows = self.empty.vectors.vocab().len()
+            + (matrices + verbs) * dimensions
+            + tensors * dimensions.pow(2);
+        (rows * dimensions * size_of::<f32>()) as u64
+    }
+}
+
+/// Which words get functors.
+struct Wanted<'a> {
+    trainer: &'a Trainer,
+    only: Option<&'a Vocab>,
+    min_examples: usize,
+}
+
+impl<'a> Wanted<'a> {
+    fn new(trainer: &'a Trainer, config: &TrainConfig, only: Option<&'a Vocab>) -> Self {
+        let usual = if only.is_some() { 1 } else { scaled(MIN_EXAMPLES, trainer.index.tokens()) };
+        Self { trainer, only, min_examples: config.min_examples.unwrap_or(usual) }
+    }
+
+    fn includes(&self, word: &str) -> bool {
+        self.only.is_none_or(|only| only.id(word).is_some())
+    }
+
+    /// Commonest first.
+    fn words(&self, kind: PhraseKind) -> impl Iterator<Item = &'a str> {
+        let common = self.trainer.functor_words(kind, self.min_examples);
+        common.into_iter().filter(|word| self.includes(word))
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use clap::Args;
 use compsem_categorial::ccg::{Derivation, Tensors, draw, read_auto};
-use compsem_files::{OutputGate, write_atomically};
+use compsem_files::{OutputGate, is_standard_output, write_atomically};
 use serde_json::json;
 
 use super::query::add_nearest;
@@ -48,6 +48,9 @@ impl Derive {
         };
         if let Some(path) = &self.svg {
             write_atomically(path, draw(&derivations).as_bytes())?;
+            if is_standard_output(path) {
+                return Ok(());
+            }
         }
         for (derivation, number) in derivations.iter().zip(1..) {
             let summary = describe(derivation, tensors.as_ref());

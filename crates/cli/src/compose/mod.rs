@@ -29,6 +29,7 @@ pub(crate) enum Compose {
 
 impl Compose {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
+        common.require_cpu()?;
         let (_, threads) = common.start()?;
         match self {
             Self::Train(train) => train.run(common, threads),

@@ -7,7 +7,7 @@ use clap::{Args, Subcommand};
 use compsem_categorial::{Benchmark, PhraseCorpus, SvoComparison, SvoConfig, SvoModel};
 use compsem_corpora::PhraseKind;
 use compsem_datasets::StoreOptions;
-use compsem_files::OutputGate;
+use compsem_files::{OutputGate, is_standard_output};
 use serde_json::{Value, json};
 
 use crate::options::Common;
@@ -36,7 +36,7 @@ pub(crate) enum Svo {
 impl Svo {
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
         let summary = match self {
-            Self::Train(train) => train.run(common.seed),
+            Self::Train(train) => return train.run(common),
             Self::Query(query) => query.run(),
             Self::Evaluate(evaluate) => evaluate.run(),
         };
@@ -72,7 +72,8 @@ pub(crate) struct Train {
 }
 
 impl Train {
-    fn run(self, seed: u64) -> anyhow::Result<Summary> {
+    fn run(self, common: &Common) -> anyhow::Result<()> {
+        let seed = common.seed;
         let (started, mut config) = (Instant::now(), SvoConfig::default());
         set(&mut config.factors, self.factors);
         set(&mut config.nouns, self.nouns);
@@ -80,10 +81,16 @@ impl Train {
         set(&mut config.iterations, self.iterations);
         config.seed = seed;
         config.check()?;
-        OutputGate::new([&self.corpus]).admit(&self.out)?;
+        let mut gate = OutputGate::new([&self.corpus]);
+        // The size is known only once the corpus has been read, so the output passes twice.
+        gate.clone().admit(&self.out)?;
         let corpus = PhraseCorpus::read(&self.corpus, self.skip_bad, self.limit)?;
+        gate.admit_sized(&self.out, config.file_size(&corpus))?;
         let model = config.train(&corpus)?;
         model.save(&self.out)?;
+        if is_standard_output(&self.out) {
+            return Ok(());
+        }
 
         let (mut summary, [nouns, verbs, factors]) = (Summary::default(), model.sizes());
         let (file, seconds) = (self.out.display().to_string(), started.elapsed().as_secs_f64());
@@ -96,7 +103,7 @@ impl Train {
             format!("{tokens} tokens, {triples} triples, {skipped} bad sentences skipped, seed {seed}, {seconds:.1} s"),
             json!({ "tokens": tokens, "triples": triples, "skipped": skipped, "seconds": seconds, "settings": config }),
         );
-        Ok(summary)
+        Ok(summary.print(common.json)?)
     }
 }
 

@@ -6,10 +6,10 @@ use std::time::Instant;
 
 use clap::Args;
 use compsem_categorial::{Benchmark, Learner, PhraseCorpus, TrainConfig, Trainer, Weighting};
-use compsem_corpora::PhraseKind;
+use compsem_corpora::{PhraseKind, Tokeniser};
 use compsem_datasets::StoreOptions;
 use compsem_embeddings::{Model, WordVectors};
-use compsem_files::OutputGate;
+use compsem_files::{OutputGate, is_standard_output};
 use serde_json::{Map, json};
 
 use crate::options::{Choice, Common, one_of};
@@ -163,14 +163,17 @@ impl Train {
         };
         config.check()?;
         with_flags(compsem_embeddings::TrainConfig::new(Model::SkipGram)).check()?;
-        let inputs = [&self.dev, &self.only, &self.words.vectors].into_iter().flatten();
-        OutputGate::new(inputs.chain([&self.corpus])).admit(&self.out)?;
-        let dev = self
-            .dev
-            .map(|name| anyhow::Ok(Benchmark::read(&find_set(&name, &self.data)?)?))
-            .transpose()?;
+        let dev = self.dev.map(|name| find_set(&name, &self.data)).transpose()?;
+        let mut gate = OutputGate::new([&self.corpus]);
+        gate.protect(
+            [&dev, &self.only, &self.words.vectors, &self.data.catalogue].into_iter().flatten(),
+        );
+        // The size is known only once the corpus has been read, so the output passes twice.
+        gate.clone().admit(&self.out)?;
+        let dev = dev.as_deref().map(Benchmark::read).transpose()?;
         let only = self.only.as_deref().map(read_words).transpose()?;
-        let only = only.map(|words| words.words().map(str::to_lowercase).collect());
+        let lowercase = |word: &str| Tokeniser::Current.lowercase(word);
+        let only = only.map(|words| words.words().map(lowercase).collect());
         let given = self.words.vectors.as_deref().map(WordVectors::load).transpose()?;
 
         tracing::info!("reading {}", self.corpus.display());
@@ -180,8 +183,12 @@ impl Train {
         let vectors = given.map_or_else(|| train_with_bar(&words, &corpus.lemmas()?), Ok)?;
         let (trainer, mut summary) = (Trainer::new(&corpus, vectors, &words)?, describe(&corpus));
         drop(corpus);
+        gate.admit_sized(&self.out, trainer.file_size(&config, only.as_ref()))?;
         let lexicon = trainer.train(&config, only.as_ref(), dev.as_ref())?;
         lexicon.save(&self.out)?;
+        if is_standard_output(&self.out) {
+            return Ok(());
+        }
 
         let (file, seconds) = (self.out.display().to_string(), started.elapsed().as_secs_f64());
         let (count, dimensions) = (lexicon.vectors().vocab().len(), lexicon.vectors().dimensions());

@@ -1,11 +1,14 @@
 //! A grid file, and the jobs that it stands for.
 
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use toml::{Table, Value};
 
+use super::{JOB_FILE, inputs};
 use crate::train::RESULT;
 use crate::train::settings::{as_text, normalise, parse_with, read_toml};
 
@@ -13,6 +16,8 @@ const MAX_JOBS: usize = 10_000;
 /// How much of a job's choices goes into its folder's name.
 const NAME_LENGTH: usize = 60;
 pub(super) const SEED: &str = "seed";
+/// The settings that say where a job is computed, and not what it computes.
+const HARDWARE: [&str; 2] = ["device", "backend"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,11 +46,30 @@ pub(super) struct Job {
     pub(super) choices: Vec<(String, String)>,
     pub(super) settings: Table,
     pub(super) folder: PathBuf,
+    /// The files and folders that it reads.
+    pub(super) inputs: Vec<PathBuf>,
+}
+
+pub(super) fn is_finished(folder: &Path) -> bool {
+    folder.join(RESULT).exists()
 }
 
 impl Job {
     pub(super) fn is_finished(&self) -> bool {
-        self.folder.join(RESULT).exists()
+        is_finished(&self.folder)
+    }
+
+    /// The flag that gives it `threads`, unless the grid sets its own.
+    pub(super) fn threads_flag(&self, threads: usize) -> Option<String> {
+        (!self.settings.contains_key("threads")).then(|| format!("--threads={threads}"))
+    }
+
+    /// Whether a run whose `job.toml` holds `settings` has done this job's work.
+    fn is_done_by(&self, settings: &Table) -> bool {
+        let is_open = |key: &str| HARDWARE.contains(&key) && !self.settings.contains_key(key);
+        let keys = settings.keys().chain(self.settings.keys()).map(String::as_str);
+        keys.filter(|key| !["out", "format_version"].contains(key) && !is_open(key))
+            .all(|key| settings.get(key) == self.settings.get(key))
     }
 
     fn with(&self, name: &str, choice: &str, settings: &Table) -> Self {
@@ -71,7 +95,9 @@ impl Job {
             crc32fast::hash(self.settings.to_string().as_bytes())
         ));
         self.settings.insert("out".to_owned(), self.folder.display().to_string().into());
-        parse_with(["compsem", "train"], &self.settings).map(drop)
+        let matches = parse_with(["compsem", "train"], &self.settings)?;
+        self.inputs = inputs::named_in(matches.subcommand_matches("train").expect("it was given"));
+        Ok(())
     }
 }
 
@@ -80,7 +106,9 @@ impl Grid {
     pub(super) fn read(path: &Path, typed: Table) -> Result<Self> {
         let mut file: GridFile = read_toml(path)?;
         file.settings.extend(typed);
-        Self::expand(file, path).with_context(|| path.display().to_string())
+        let mut grid = Self::expand(file, path).with_context(|| path.display().to_string())?;
+        grid.find_runs_on_other_hardware();
+        Ok(grid)
     }
 
     fn expand(file: GridFile, path: &Path) -> Result<Self> {
@@ -129,4 +157,31 @@ impl Grid {
         jobs.iter_mut().try_for_each(|job| job.place_in(&folder))?;
         Ok(Self { folder, jobs, slurm: file.slurm })
     }
+
+    /// Points each unfinished job at a finished run that differs from it only in [`HARDWARE`] that
+    /// the job leaves open. A `--device` that was typed once is in the hash in that run's name.
+    fn find_runs_on_other_hardware(&mut self) {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let mut folders: BTreeSet<PathBuf> = entries.map(|entry| entry.path()).collect();
+        for job in &self.jobs {
+            folders.remove(&job.folder);
+        }
+        let mut runs = BTreeMap::<String, Vec<(Table, PathBuf)>>::new();
+        for folder in folders.into_iter().filter(|folder| is_finished(folder)) {
+            if let Ok(settings) = read_toml(&folder.join(JOB_FILE)) {
+                runs.entry(name_without_hash(&folder)).or_default().push((settings, folder));
+            }
+        }
+        for job in self.jobs.iter_mut().filter(|job| !job.is_finished()) {
+            let Some(runs) = runs.get_mut(&name_without_hash(&job.folder)) else { continue };
+            if let Some(at) = runs.iter().position(|(settings, _)| job.is_done_by(settings)) {
+                job.folder = runs.remove(at).1;
+            }
+        }
+    }
+}
+
+fn name_without_hash(folder: &Path) -> String {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    name.rsplit_once('_').map_or(&*name, |(start, _)| start).to_owned()
 }

@@ -11,7 +11,7 @@ use super::grid::{Grid, Job, SEED};
 use crate::output::{Summary, csv_row};
 use crate::train::RESULT;
 
-const TABLE: &str = "summary.csv";
+pub(super) const TABLE: &str = "summary.csv";
 /// Each split, and its score's key in a run's result.
 const SPLITS: [(&str, &str); 2] = [("dev", "dev_score"), ("test", "score")];
 

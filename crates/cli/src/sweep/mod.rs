@@ -1,21 +1,25 @@
 //! `compsem sweep`.
 
 mod grid;
+mod inputs;
 mod merge;
+mod process;
 mod slurm;
 
-use std::fs::{self, File};
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 use std::sync::Mutex;
-use std::{env, thread};
+use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use compsem_files::write_atomically;
+use compsem_files::{OutputGate, write_atomically};
 use grid::{Grid, Job};
+use inputs::Checksums;
+pub(crate) use process::enter_job;
 use serde_json::json;
 
 use crate::options::Common;
@@ -24,18 +28,20 @@ use crate::train::settings::with_version;
 /// In each job's folder.
 const JOB_FILE: &str = "job.toml";
 const LOG: &str = "train.log";
+/// In the sweep's folder.
 const SCRIPT: &str = "jobs.sh";
 
 #[derive(Args)]
 pub(crate) struct Sweep {
     /// A TOML file with [settings] for every job, and under [grid] the values to combine
     grid: PathBuf,
-    /// Run only this job, counted from 1; may be repeated [default: all that have not finished]
-    #[arg(long, value_name = "N", value_delimiter = ',')]
-    job: Vec<NonZeroUsize>,
-    /// How many jobs to run at once
-    #[arg(long, value_name = "N", default_value = "1")]
-    parallel: NonZeroUsize,
+    /// Run only this job, counted from 1, or a range such as 5-8; may be repeated [default: all
+    /// that have not finished]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = job_numbers)]
+    job: Vec<RangeInclusive<usize>>,
+    /// How many jobs to run at once [default: 1, or under Slurm as many as it allows]
+    #[arg(long, value_name = "N")]
+    parallel: Option<NonZeroUsize>,
     /// Run nothing: write a Slurm job array, and print its path
     #[arg(long)]
     slurm: bool,
@@ -44,27 +50,31 @@ pub(crate) struct Sweep {
     merge: bool,
 }
 
+fn job_numbers(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.parse(), last.parse()) {
+        (Ok(first), Ok(last)) if (1..=last).contains(&first) => Ok(first..=last),
+        _ => Err("expected a number from 1, or a range such as 5-8"),
+    }
+}
+
 impl Sweep {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let grid = Grid::read(&self.grid, common.settings())?;
-        let count = grid.jobs.len();
-        ensure!(self.job.iter().all(|job| job.get() <= count), "the grid has {count} jobs");
-        let is_chosen = |job: usize| {
-            !self.merge
-                && (self.job.is_empty() || self.job.iter().any(|number| number.get() == job + 1))
+        let pending = self.pending(&grid)?;
+        let array = slurm::Array {
+            grid: &grid,
+            pending: &pending,
+            parallel: self.parallel,
+            threads: common.typed_threads(),
         };
-        let pending: Vec<usize> =
-            (0..count).filter(|&job| is_chosen(job) && !grid.jobs[job].is_finished()).collect();
-        let script =
-            self.slurm.then(|| slurm::script(&grid, &pending, &env::current_exe()?)).transpose()?;
-
-        fs::create_dir_all(&grid.folder).with_context(|| grid.folder.display().to_string())?;
+        let script = self.slurm.then(|| array.script(&env::current_exe()?)).transpose()?;
+        self.admit_outputs(&grid, &pending)?;
+        check_data(&grid)?;
         for Job { folder, settings, .. } in pending.iter().map(|&job| &grid.jobs[job]) {
-            fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
             write_atomically(&folder.join(JOB_FILE), with_version(settings).as_bytes())?;
         }
         if let Some(script) = script {
-            ensure!(!pending.is_empty(), "no job is left to run: see --merge");
             let path = grid.folder.join(SCRIPT);
             write_atomically(&path, script.as_bytes())?;
             let path = path.display().to_string();
@@ -75,7 +85,10 @@ impl Sweep {
             };
             return Ok(writeln!(io::stdout(), "{text}")?);
         }
-        self.run_here(&grid, &pending, common.threads());
+        if !pending.is_empty() {
+            self.run_here(&grid, &pending, common);
+            check_data(&grid)?;
+        }
         merge::merge(&grid)?.print(common.json)?;
         let failed = pending.iter().filter(|&&job| !grid.jobs[job].is_finished()).count();
         ensure!(
@@ -86,34 +99,62 @@ impl Sweep {
         Ok(())
     }
 
+    /// The places of the jobs that are to run.
+    fn pending(&self, grid: &Grid) -> Result<Vec<usize>> {
+        let count = grid.jobs.len();
+        ensure!(self.job.iter().all(|jobs| *jobs.end() <= count), "the grid has {count} jobs");
+        let is_chosen = |job: usize| {
+            self.job.is_empty() || self.job.iter().any(|numbers| numbers.contains(&(job + 1)))
+        };
+        let is_pending =
+            |&job: &usize| !self.merge && is_chosen(job) && !grid.jobs[job].is_finished();
+        Ok((0..count).filter(is_pending).collect())
+    }
+
+    /// Makes the folders, and passes every file that the sweep itself writes through the gate.
+    fn admit_outputs(&self, grid: &Grid, pending: &[usize]) -> Result<()> {
+        let inputs: BTreeSet<&PathBuf> = grid.jobs.iter().flat_map(|job| &job.inputs).collect();
+        for input in &inputs {
+            ensure!(
+                input.is_file() || input.is_dir() || !input.exists(),
+                "{} is a pipe or a device, and every job must read its data afresh: save it as a file",
+                input.display()
+            );
+        }
+        let gate = OutputGate::new(inputs.into_iter().chain([&self.grid]));
+        let admit = |folder: &PathBuf, names: &[&str]| -> Result<()> {
+            fs::create_dir_all(folder).with_context(|| folder.display().to_string())?;
+            let mut gate = gate.clone();
+            Ok(names.iter().try_for_each(|name| gate.admit(&folder.join(name)))?)
+        };
+        admit(&grid.folder, &[if self.slurm { SCRIPT } else { merge::TABLE }])?;
+        let mut folders = pending.iter().map(|&job| &grid.jobs[job].folder);
+        folders.try_for_each(|folder| admit(folder, &[JOB_FILE, LOG, inputs::RECORD]))
+    }
+
     /// Each job is a process, so that one's failure spares the others.
-    fn run_here(&self, grid: &Grid, pending: &[usize], threads: Option<NonZeroUsize>) {
-        let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        let threads = threads.map_or((cores / self.parallel).max(1), NonZeroUsize::get);
+    fn run_here(&self, grid: &Grid, pending: &[usize], common: &Common) {
+        let parallel = self.parallel.map_or(1, NonZeroUsize::get);
+        let cores = common.threads().or_else(|| thread::available_parallelism().ok());
+        let share = (cores.map_or(1, NonZeroUsize::get) / parallel).max(1);
+        let threads = common.typed_threads().map_or(share, NonZeroUsize::get);
         let queue = Mutex::new(pending.iter().copied());
         let next = || queue.lock().expect("taking a job does not panic").next();
         let work = || {
             while let Some((number, job)) = next().map(|job| (job + 1, &grid.jobs[job])) {
                 tracing::info!("job {number} of {}: {}", grid.jobs.len(), job.folder.display());
-                if let Err(error) = train(job, threads) {
+                if let Err(error) = process::run(job, threads) {
                     tracing::error!("job {number}: {error:#}");
                 }
             }
         };
-        thread::scope(|scope| {
-            (0..self.parallel.get().min(pending.len())).for_each(|_| _ = scope.spawn(work))
-        });
+        thread::scope(|scope| (0..parallel.min(pending.len())).for_each(|_| _ = scope.spawn(work)));
     }
 }
 
-/// `threads` applies unless the grid sets its own.
-fn train(job: &Job, threads: usize) -> Result<()> {
-    let (log, mut command) = (job.folder.join(LOG), Command::new(env::current_exe()?));
-    command.args(["train", "--config"]).arg(job.folder.join(JOB_FILE));
-    command.args((!job.settings.contains_key("threads")).then(|| format!("--threads={threads}")));
-    let output = File::options().create(true).append(true).open(&log)?;
-    let status =
-        command.stdin(Stdio::null()).stderr(output.try_clone()?).stdout(output).status()?;
-    ensure!(status.success(), "it ended with {status}: see {}", log.display());
-    Ok(())
+/// Refuses a grid in which any run was trained on data that has changed since.
+fn check_data(grid: &Grid) -> Result<()> {
+    let mut checksums = Checksums::default();
+    let mut trained = grid.jobs.iter().filter(|job| inputs::has_trained(&job.folder));
+    trained.try_for_each(|job| checksums.check_and_record(&job.folder, &job.inputs))
 }
