@@ -12,10 +12,8 @@ use crate::train::{SMALL, with_pairs};
 
 const CHECKPOINT: &str = "model/checkpoint.safetensors";
 
-/// The values, without the header, whose order varies.
 fn weights(sandbox: &Sandbox, model: &str) -> Vec<u8> {
-    let mut bytes = fs::read(sandbox.path(&format!("{model}/model.safetensors"))).unwrap();
-    bytes.split_off(8 + u64::from_le_bytes(bytes[..8].try_into().unwrap()) as usize)
+    fs::read(sandbox.path(&format!("{model}/model.safetensors"))).unwrap()
 }
 
 #[test]

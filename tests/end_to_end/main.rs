@@ -6,10 +6,11 @@ mod compose;
 mod data;
 mod dictionary;
 mod hub;
-#[cfg(unix)]
 mod inputs;
 #[cfg(unix)]
 mod interruptions;
+mod model_folder;
+mod model_words;
 mod neural;
 mod own_data;
 mod released;

@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use serde_json::json;
+
 use crate::sandbox::{Sandbox, assert_mentions, snli_like};
 
 pub(crate) const SMALL: &str = "--dim 9 --word-dim 6 --head-dim 8";
@@ -135,4 +137,67 @@ fn a_folder_of_format_version_1_still_scores_and_resumes() {
     let (_, log) =
         sandbox.succeed(&format!("compsem train --train model/pairs.tsv --out model {flags}"));
     assert_mentions(&log, "resuming at epoch 30.00");
+}
+
+#[test]
+fn a_dev_or_test_file_for_another_task_is_refused_by_name_before_the_first_step() {
+    let sandbox = with_pairs(8);
+    sandbox.write("single.csv", "text,label\na dog,neutral\n");
+    sandbox.write("other.csv", "text1,text2,label\na dog,a cat,yes\n");
+    for (flag, file, problem) in [
+        ("test", "single.csv", "it does not take sentences"),
+        ("test", "other.csv", "the data's are `yes`"),
+        ("dev", "other.csv", "the data's are `yes`"),
+    ] {
+        let error =
+            sandbox.fail(&format!("compsem train --train train.jsonl --{flag} {file} --out model"));
+        assert_mentions(&error, &format!("{file}: the {flag} set cannot be scored"));
+        assert_mentions(&error, problem);
+        assert!(!sandbox.path("model").exists());
+    }
+}
+
+#[test]
+fn a_model_that_only_gives_the_commonest_label_is_shown_up() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mail.csv", format!("text,label\n{}hello,spam\n", "hello,ham\n".repeat(9)));
+    sandbox.succeed(&format!(
+        "compsem train --train mail.csv --holdout 0 --learning-rate 0.05 {SMALL} --out model"
+    ));
+    let score = sandbox.json("compsem evaluate model mail.csv");
+    assert_eq!([&score["accuracy"], &score["majority_share"]], [0.9, 0.9]);
+    assert_eq!(
+        score["recalls"],
+        json!([
+            { "label": "ham", "recall": 1.0, "correct": 9, "total": 9 },
+            { "label": "spam", "recall": 0.0, "correct": 0, "total": 1 },
+        ])
+    );
+    let (text, _) = sandbox.succeed("compsem evaluate model mail.csv");
+    assert_mentions(&text, "90.00% have the commonest label, `ham`");
+    assert_mentions(&text, "0.00% of `spam` (0 of 1)");
+}
+
+#[test]
+fn the_manhattan_head_learns_scores_from_0_to_5_with_the_default_settings() {
+    // A pair's score is the number of its five words that the two sentences share.
+    let pairs = |rows: std::ops::Range<usize>| {
+        let row = |row: usize| {
+            let word = |at: usize| format!("w{}", (row * 7 + at * 3) % 31);
+            let shared = row % 6;
+            let first = Vec::from_iter((0..5).map(word)).join(" ");
+            let second = Vec::from_iter((5 - shared..10 - shared).map(word)).join(" ");
+            format!("{first},{second},{shared}\n")
+        };
+        format!("text1,text2,score\n{}", String::from_iter(rows.map(row)))
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("train.csv", pairs(0..150));
+    sandbox.write("test.csv", pairs(150..186));
+    let flags = "--encoder bow --head manhattan --threads 1";
+    let run = sandbox
+        .json(&format!("compsem train --train train.csv --test test.csv {flags} --out model"));
+    // Always giving the mean has an error of 35/12.
+    let error = run["mean_squared_error"].as_f64().unwrap();
+    assert!(error < 35.0 / 12.0 / 2.0, "{error}");
 }

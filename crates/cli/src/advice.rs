@@ -29,6 +29,12 @@ fn for_training(error: &TrainingError, command: &str) -> Option<&'static str> {
             "To predict a number, name its column with --score-column. If these are labels, name it with --label-column."
         }
         TrainingError::Occupied(_) => "Choose another --out, or replace it with --overwrite.",
+        TrainingError::Foreign(_) => "Choose another --out, or move that file.",
+        TrainingError::ModelTooLarge(_) => "Train with a lower --dim, --word-dim or --head-dim.",
+        TrainingError::TooManyWords(_) => "Keep fewer with --keep-words.",
+        TrainingError::SentenceTooLarge(_) => {
+            "Lower --max-tokens, and use --too-long truncate or --too-long skip."
+        }
         _ => return None,
     })
 }

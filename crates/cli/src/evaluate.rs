@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use compsem_training::{Dataset, Omissions, Pretext, Task};
-use serde_json::json;
+use compsem_training::{Dataset, Omissions, Pretext, Task, is_unfinished};
+use serde_json::{Value, json};
 
 use crate::input::ExampleFlags;
 use crate::options::{Common, Lengths};
@@ -31,6 +31,7 @@ impl Evaluate {
         let (model, runtime) = common.load(&self.model)?;
         let mut options = self.lengths.read_options(model.config(), runtime, false);
         (options.limit, options.binary_sentiment) = (self.limit, model.labels().len() == 2);
+        options.tokeniser = model.tokeniser();
         self.columns.apply(model.columns(), &mut options);
         let pretext = model.config().pretext().filter(|_| model.task() == Task::Text);
         let examples = match pretext {
@@ -65,6 +66,12 @@ impl Evaluate {
         );
         summary.add("skipped", text, json!({ "omissions": omissions }));
         summary.add("back end", model.backend().to_string(), json!({ "backend": model.backend() }));
+        let is_unfinished = is_unfinished(&self.model);
+        summary.add_to_json(json!({ "unfinished": is_unfinished }));
+        if is_unfinished {
+            let text = "unfinished: this is the best model so far, and `compsem train` resumes it";
+            summary.add("training", text, Value::Null);
+        }
         Ok(summary.print(common.json)?)
     }
 }

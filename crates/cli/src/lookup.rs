@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::Args;
+use compsem_files::printable;
 use serde_json::json;
 
 use crate::answers::typed_sentence;
@@ -34,7 +35,7 @@ impl Lookup {
         );
         let mut summary = Summary::default();
         let cells =
-            words.iter().map(|(word, cosine)| vec![(*word).to_owned(), format!("{cosine:.3}")]);
+            words.iter().map(|(word, cosine)| vec![printable(word), format!("{cosine:.3}")]);
         let rows = words.iter().map(|(word, cosine)| json!({ "word": word, "cosine": cosine }));
         summary.add_table("words", &["word", "cosine"], cells, rows.collect());
         Ok(summary.print(common.json)?)

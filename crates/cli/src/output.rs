@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
 use compsem_eval_metrics::Accuracy;
-use compsem_files::spreadsheet_safe;
+use compsem_files::{printable, spreadsheet_safe};
 use compsem_training::Evaluation;
 use serde_json::{Value, json};
 
@@ -19,6 +19,11 @@ impl Summary {
     /// Adds a line for people, and the same facts as the members of a JSON object.
     pub(crate) fn add(&mut self, label: &str, text: impl AsRef<str>, members: Value) {
         self.lines.push(format!("{label:<12}{}", text.as_ref()));
+        self.add_to_json(members);
+    }
+
+    /// Adds the members of a JSON object, which have no line for people.
+    pub(crate) fn add_to_json(&mut self, members: Value) {
         for (key, value) in members.as_object().into_iter().flatten() {
             self.object[key] = value.clone();
         }
@@ -40,12 +45,13 @@ impl Summary {
     pub(crate) fn add_evaluation(&mut self, label: &str, evaluation: &Evaluation, words: usize) {
         self.object["score"] = evaluation.value().into();
         match evaluation {
-            Evaluation::Labels { accuracy, unseen } => {
+            Evaluation::Labels { accuracy, unseen, recalls } => {
                 self.add_accuracy(label, *accuracy);
                 self.object["unseen_labels"] = json!(unseen);
                 self.lines.extend((*unseen > 0).then(|| {
                     format!("{:12}{unseen} had a label unseen in training, and count as wrong", "")
                 }));
+                self.add_recalls(recalls, accuracy.total());
             }
             Evaluation::Scores { spearman, mean_squared_error } => {
                 let (value, interval) = spearman.map(|rho| (rho.value(), rho.interval())).unzip();
@@ -85,6 +91,32 @@ impl Summary {
             }
             other => self.add(label, other.value().to_string(), Value::Null),
         }
+    }
+
+    /// Adds what shows whether an accuracy over `total` examples is owed to one common label.
+    fn add_recalls(&mut self, recalls: &[(String, Accuracy)], total: usize) {
+        // Of labels that tie, the first is named.
+        let commonest = recalls.iter().rev().max_by_key(|(_, recall)| recall.total());
+        if let Some((label, recall)) = commonest {
+            let share = recall.total() as f64 / total as f64;
+            self.add(
+                "majority",
+                format!("{:.2}% have the commonest label, `{}`", 100.0 * share, printable(label)),
+                json!({ "majority_share": share, "majority_label": label }),
+            );
+        }
+        let mut rows = Vec::new();
+        for (label, recall) in recalls {
+            let heading = if rows.is_empty() { "recall" } else { "" };
+            let (correct, total) = (recall.correct(), recall.total());
+            let percent = 100.0 * recall.value();
+            let text = format!("{percent:.2}% of `{}` ({correct} of {total})", printable(label));
+            self.add(heading, text, Value::Null);
+            rows.push(
+                json!({ "label": label, "recall": recall.value(), "correct": correct, "total": total }),
+            );
+        }
+        self.object["recalls"] = rows.into();
     }
 
     pub(crate) fn json(&self) -> &Value {

@@ -162,4 +162,10 @@ impl Encoder for Gumbel {
     fn memory(&self, length: usize) -> usize {
         Backend::Libtorch.node_memory(length * (length + 1) / 2, self.output_size())
     }
+
+    fn memory_alone(&self, length: usize, is_training: bool) -> usize {
+        // Only autograd keeps the candidates of earlier merges.
+        let one_merge = Backend::Libtorch.node_memory(length, self.output_size());
+        if is_training { self.memory(length) } else { one_merge }
+    }
 }

@@ -166,4 +166,10 @@ impl Encoder for Transformer {
         let attention = 16 * HEADS * length * length;
         training_bytes(TRANSFORMER_LAYERS * (length * 10 * self.sizes.hidden() + attention))
     }
+
+    fn memory_alone(&self, length: usize, is_training: bool) -> usize {
+        // One layer's scores and weights, and for autograd the weights of every layer.
+        let matrices = 2 + if is_training { TRANSFORMER_LAYERS } else { 0 };
+        length.saturating_mul(length).saturating_mul(matrices * HEADS * size_of::<f32>())
+    }
 }

@@ -119,8 +119,19 @@ impl<'a> TensorFile<'a> {
 
     /// A copy of a tensor.
     pub fn array(&self, name: &str) -> Result<ArrayD<f32>, Error> {
+        let values = self.values_of(name)?.into_owned();
+        ArrayD::from_shape_vec(self.tensors[name].shape.clone(), values)
+            .map_err(|error| Error::Format(format!("`{name}`: {error}")))
+    }
+
+    /// A tensor's values in row-major order. Aligned F32 values are not copied.
+    pub(crate) fn values_of(&self, name: &str) -> Result<Cow<'_, [f32]>, Error> {
         let entry = self.tensors.get(name).ok_or_else(|| Error::MissingTensor(name.to_owned()))?;
         let bytes = self.bytes_of(entry);
+        if let (Dtype::F32, Ok(values)) = (entry.dtype, bytemuck::try_cast_slice(bytes)) {
+            require_finite(name, values)?;
+            return Ok(values.into());
+        }
         let values = match entry.dtype {
             Dtype::F32 => decode(bytes, f32::from_le_bytes),
             Dtype::F64 => decode(bytes, |number| f64::from_le_bytes(number) as f32),
@@ -129,8 +140,7 @@ impl<'a> TensorFile<'a> {
             other => return Err(Error::Type { name: name.to_owned(), found: other.to_string() }),
         };
         require_finite(name, &values)?;
-        ArrayD::from_shape_vec(entry.shape.clone(), values)
-            .map_err(|error| Error::Format(format!("`{name}`: {error}")))
+        Ok(values.into())
     }
 
     /// Stores an array. It is copied only if it is not in row-major order.

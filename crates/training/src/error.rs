@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use compsem_tensor::NotEnoughMemory;
+
 /// Why training, loading or scoring failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -55,6 +57,32 @@ pub enum Error {
     /// Training here would destroy something else.
     #[error("{} holds a model or a checkpoint that this run, with its data and settings, cannot continue", .0.display())]
     Occupied(PathBuf),
+    /// The folder has a file with one of a model's names, which no run wrote. Nothing overwrites it.
+    #[error("{}: compsem did not write this file, and training in its folder would replace it", .0.display())]
+    Foreign(PathBuf),
+    /// The dev set is not for the model's task.
+    #[error("the dev set cannot be scored: {0}")]
+    DevSet(Box<Error>),
+    /// The test set is not for the model's task.
+    #[error("the test set cannot be scored: {0}")]
+    TestSet(Box<Error>),
+    /// The model's weights cannot fit in memory.
+    #[error(transparent)]
+    ModelTooLarge(NotEnoughMemory),
+    /// The words to keep from the vector file cannot fit in memory.
+    #[error(transparent)]
+    TooManyWords(NotEnoughMemory),
+    /// The work on one sentence cannot fit in memory.
+    #[error(transparent)]
+    SentenceTooLarge(NotEnoughMemory),
+    /// The model's vector or answer for an example holds NaN or infinity.
+    #[error(
+        "the model's result for the example on line {line} is not a finite number: its weights or word vectors are too large"
+    )]
+    NotFinite {
+        /// The example's line in its file, or else its place among those given. Counted from 1.
+        line: usize,
+    },
     /// The latest checkpoint cannot be read, and the one before it is still there.
     #[error("{0}; delete it to go on from the checkpoint before")]
     DamagedCheckpoint(compsem_files::Error),

@@ -5,6 +5,7 @@ use compsem_tensor::{Tensor, indices, to_vec};
 use compsem_treelstm::Pass;
 
 use crate::dataset::Example;
+use crate::model::require_finite;
 use crate::settings::require;
 use crate::{Dataset, Error, SentenceModel, Task};
 
@@ -18,6 +19,8 @@ pub enum Evaluation {
         accuracy: Accuracy,
         /// How many had a label that training never saw, and so counted as wrong.
         unseen: usize,
+        /// For each label that the data has, how many of its examples the model gave it.
+        recalls: Vec<(String, Accuracy)>,
     },
     /// For scores.
     Scores {
@@ -57,7 +60,27 @@ impl Evaluation {
     }
 }
 
+fn recalls(dataset: &Dataset, hits: &[bool]) -> Vec<(String, Accuracy)> {
+    let labels = dataset.labels.names();
+    let mut correct = vec![0; labels.len()];
+    let mut totals = vec![0; labels.len()];
+    for (example, &hit) in dataset.examples.iter().zip(hits) {
+        correct[example.label] += usize::from(hit);
+        totals[example.label] += 1;
+    }
+    let recall = |at: usize| Some((labels[at].clone(), Accuracy::new(correct[at], totals[at])?));
+    (0..labels.len()).filter_map(recall).collect()
+}
+
 impl SentenceModel {
+    /// Refuses data that [`evaluate`](Self::evaluate) would refuse, without encoding any of it.
+    pub(crate) fn admit(&self, dataset: &Dataset) -> Result<(), Error> {
+        match self.task() {
+            Task::Text => self.admit_text(dataset),
+            _ => self.label_numbers(dataset).map(drop),
+        }
+    }
+
     /// Scores the model on examples of its task.
     pub fn evaluate(&self, dataset: &Dataset) -> Result<Evaluation, Error> {
         let labels =
@@ -67,8 +90,10 @@ impl SentenceModel {
             Task::Text => return self.evaluate_text(dataset),
             Task::Labels => {
                 let unseen = dataset.examples.iter().map(gold).filter(Option::is_none).count();
-                let accuracy = Accuracy::of(self.hits(dataset)?.into_iter().map(|hit| (hit, true)));
-                accuracy.map(|accuracy| Evaluation::Labels { accuracy, unseen })
+                let hits = self.hits(dataset)?;
+                let recalls = recalls(dataset, &hits);
+                let accuracy = Accuracy::of(hits.into_iter().map(|hit| (hit, true)));
+                accuracy.map(|accuracy| Evaluation::Labels { accuracy, unseen, recalls })
             }
             Task::Scores { .. } => {
                 let predicted = self.each_output(dataset, |_, outputs| self.interpret(outputs))?;
@@ -124,10 +149,10 @@ impl SentenceModel {
     ) -> Result<Vec<f32>, Error> {
         let mut values = Vec::new();
         self.read_through(dataset, |piece, rows| {
-            values.extend(to_vec(&read(
-                piece,
-                &self.forward(piece, &self.words, rows, Pass::default())?.outputs,
-            )));
+            let outputs = self.forward(piece, &self.words, rows, Pass::default())?.outputs;
+            let results = read(piece, &outputs);
+            require_finite(&results, piece)?;
+            values.extend(to_vec(&results));
             Ok(())
         })?;
         Ok(values)

@@ -9,7 +9,6 @@ use crate::{EncoderKind, Error};
 
 /// Changes to an encoder. The default changes nothing.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 #[non_exhaustive]
 pub struct Extensions {
     /// Whether a bidirectional LSTM reads the words before the encoder does.

@@ -4,7 +4,8 @@ use compsem_sentence_encoders::{ArcTwo, ModularLayer};
 use compsem_tensor::{Device, Linear, Parameter, Random, Tensor};
 use compsem_treelstm::Sizes;
 
-use crate::model::Blueprint;
+use crate::blueprint::Blueprint;
+use crate::rules::Rules;
 use crate::{EncoderKind, Error, PairHead, Task};
 
 pub(crate) enum Head {
@@ -12,8 +13,9 @@ pub(crate) enum Head {
     Layers { features: Features, hidden: Hidden, output: Linear },
     /// W of §7.2.2, `[outputs, sentence size]`.
     Projection(Parameter),
-    /// See [`PairHead::Manhattan`].
-    Manhattan,
+    /// See [`PairHead::Manhattan`]. It holds the logarithm of the scale, which the first release's
+    /// models lack.
+    Manhattan(Option<Parameter>),
     /// A model that learns only from text gives the vectors themselves.
     Absent,
 }
@@ -32,6 +34,12 @@ pub(crate) enum Hidden {
 
 fn halves(sentences: &Tensor) -> [Tensor; 2] {
     sentences.chunk(2, 0).try_into().expect("sentences come in pairs")
+}
+
+/// ‖u − v‖₁ of each pair, `[pairs, 1]`.
+pub(crate) fn distances(sentences: &Tensor) -> Tensor {
+    let [first, second] = halves(sentences);
+    (first - second).abs().sum_dim_intlist(1, true, None)
 }
 
 impl Features {
@@ -81,7 +89,10 @@ impl Head {
                 );
                 return Ok(Self::Projection(matrix));
             }
-            _ if config.pair_head() == PairHead::Manhattan => return Ok(Self::Manhattan),
+            _ if config.pair_head() == PairHead::Manhattan => {
+                let log_scale = || Parameter::new("head.log_scale", &[0.0], &[1], device);
+                return Ok(Self::Manhattan((blueprint.rules == Rules::Current).then(log_scale)));
+            }
             Task::Labels => blueprint.labels.len(),
             Task::Scores { .. } => 1,
         };
@@ -111,10 +122,8 @@ impl Head {
         match self {
             Self::Absent => sentences.shallow_clone(),
             Self::Projection(matrix) => sentences.linear::<Tensor>(matrix, None),
-            Self::Manhattan => {
-                let [first, second] = halves(sentences);
-                (-(first - second).abs().sum_dim_intlist(1, true, None)).exp()
-            }
+            Self::Manhattan(None) => (-distances(sentences)).exp(),
+            Self::Manhattan(Some(log_scale)) => (-distances(sentences) * log_scale.exp()).exp(),
             Self::Layers { features, hidden, output } => {
                 let features = features.of(sentences);
                 output.forward(&match hidden {
@@ -168,7 +177,8 @@ impl Head {
                 [hidden, output.parameters(), grid].concat()
             }
             Self::Projection(matrix) => vec![matrix.clone()],
-            Self::Manhattan | Self::Absent => Vec::new(),
+            Self::Manhattan(log_scale) => log_scale.iter().cloned().collect(),
+            Self::Absent => Vec::new(),
         }
     }
 }
@@ -186,7 +196,7 @@ mod tests {
         assert_eq!(features(PairHead::Thesis), [9.0, 10.0, 5.0, 2.0, 16.0, -3.0, 1.0, -3.0]);
         assert_eq!(features(PairHead::Infersent), [3.0, 10.0, 5.0, 2.0, 4.0, -3.0, 1.0, -3.0]);
         assert_eq!(features(PairHead::Concatenation), [5.0, 2.0, 1.0, -3.0]);
-        let similarity = Head::Manhattan.outputs(&pairs.view([2, 2]));
+        let similarity = Head::Manhattan(None).outputs(&pairs.view([2, 2]));
         assert!((similarity.double_value(&[0, 0]).ln() + 7.0).abs() < 1e-5);
     }
 }

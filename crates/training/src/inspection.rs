@@ -16,8 +16,10 @@ pub type Attended = Vec<(Range<usize>, f32)>;
 
 impl SentenceModel {
     /// The tree over which the encoder composes each sentence. Some encoders have none.
+    ///
+    /// Its leaves are the tokens that [`tokeniser`](Self::tokeniser) cuts from raw text.
     pub fn parse(&self, sentences: &[Sentence]) -> Result<Vec<WeightedTree>, Error> {
-        self.trees_of(&Dataset::unlabelled(sentences, 1))
+        self.trees_of(&self.examples_of(sentences, 1))
     }
 
     /// Replaces the parses of `dataset` with this model's, so that it can stand in for a parser.
@@ -49,13 +51,13 @@ impl SentenceModel {
     /// The attention weights of a pair, if the model has attention.
     pub fn attend(&self, pair: &[Sentence; 2]) -> Result<[Attended; 2], Error> {
         let mut attended = None;
-        self.read_through(&Dataset::unlabelled(pair, 2), |piece, rows| {
+        self.read_through(&self.examples_of(pair, 2), |piece, rows| {
             let Forward { encoding, attention, .. } =
                 self.forward(piece, &self.words, rows, with_trees())?;
             attended = attention.map(|attention| {
                 [0, 1].map(|side| {
                     let tree = encoding.trees.as_ref().map(|trees| &trees[side]);
-                    let spans = self.node_spans(pair[side].tokens.len(), tree);
+                    let spans = self.node_spans(piece[0].sentences[side].words.len(), tree);
                     spans.into_iter().zip(to_vec(&attention[side])).collect()
                 })
             });

@@ -2,15 +2,19 @@
 #![allow(clippy::needless_doctest_main)]
 
 mod attention;
+mod blueprint;
 mod dataset;
 mod encoders;
 mod error;
 mod evaluation;
 mod extensions;
+mod fingerprint;
 mod folder;
 mod head;
 mod history;
 mod inspection;
+mod manhattan;
+mod memory;
 mod model;
 mod neural;
 mod objective;
@@ -18,12 +22,15 @@ mod optimiser;
 mod prediction;
 mod preset;
 mod pretext;
+mod rules;
 mod runtime;
 mod settings;
+mod spelling;
 mod targets;
 mod task;
 mod trainer;
 mod training;
+mod vector_file;
 mod word_gradient;
 mod word_table;
 
@@ -36,7 +43,9 @@ pub use encoders::EncoderKind;
 pub use error::Error;
 pub use evaluation::Evaluation;
 pub use extensions::Extensions;
-pub use folder::model_files;
+pub use folder::{
+    RESULT_FILE, SETTINGS_FILE, check_folder, is_unfinished, model_files, tokeniser_to_resume,
+};
 pub use history::{Check, History};
 pub use inspection::Attended;
 pub use model::SentenceModel;

@@ -1,107 +1,30 @@
 //! Word vectors, an encoder and a head, as one model.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
-use compsem_corpora::{Columns, Tree, Vocab};
-use compsem_sentence_encoders::{Pretext, PretextHead, PretextSizes};
-use compsem_tensor::{Parameter, Random, Tensor, dropout, rows_of, tch};
+use compsem_corpora::{Columns, Sentence, Tokeniser, Tree, Vocab, WordId};
+use compsem_sentence_encoders::{PretextHead, PretextSizes};
+use compsem_tensor::{
+    Device, Parameter, Random, Tensor, dropout, require_memory, rows_of, tch, to_vec,
+};
 use compsem_treelstm::{Backend, Batch, Encoder, Encoding, LeafLstm, Pass};
-use serde::{Deserialize, Serialize};
 
 use crate::attention::Attention;
+use crate::blueprint::Blueprint;
 use crate::dataset::{Example, Labels, Text};
 use crate::head::Head;
 use crate::runtime::give_threads_to;
-use crate::settings::require;
-use crate::word_table::spelling;
-use crate::{Dataset, EncoderKind, Error, ModelConfig, PairHead, Parses, Runtime, Task, encoders};
+use crate::{Dataset, EncoderKind, Error, ModelConfig, Parses, Runtime, Task, encoders};
 
+/// The name under which the word table is saved.
+pub(crate) const WORDS: &str = "words";
 /// A batch whose charts would take more than this is encoded in pieces.
 const MEMORY_BUDGET: usize = 512 << 20;
 const EVALUATION_BATCH: usize = 128;
-const MAX_LABELS: usize = 10_000;
 /// Dropout's random streams. An encoder's own count up from zero.
 const WORD_MASKS: u64 = u64::MAX;
 const SENTENCE_MASKS: u64 = u64::MAX - 1;
-
-/// Everything but the vocabulary and the weights.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Blueprint {
-    pub(crate) model: ModelConfig,
-    pub(crate) labels: Vec<String>,
-    pub(crate) sentences_per_example: usize,
-    #[serde(default)]
-    pub(crate) task: Task,
-    /// Those that were named for training, which later files are expected to have too.
-    #[serde(default)]
-    pub(crate) columns: Columns,
-}
-
-impl Blueprint {
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        self.model.check()?;
-        let takes_pairs = self.sentences_per_example == 2;
-        require(
-            takes_pairs || self.sentences_per_example == 1,
-            "an example must have one sentence or two",
-        )?;
-        require(takes_pairs || !self.model.attention, "attention needs pairs of sentences")?;
-        let (labels, heads) = (self.labels.len(), &self.model.heads);
-        require(
-            takes_pairs || (heads.pair.is_none() && self.model.encoder != EncoderKind::ArcTwo),
-            "this model needs pairs of sentences",
-        )?;
-        require(
-            heads.pair != Some(PairHead::Manhattan) || matches!(self.task, Task::Scores { .. }),
-            "the Manhattan head needs scores, not labels",
-        )?;
-        require(
-            heads.modules.is_none() || matches!(self.task, Task::Labels | Task::Scores { .. }),
-            "a modular head needs labels or scores",
-        )?;
-        require(
-            self.model.pretext() != Some(Pretext::Adnet)
-                || (self.task == Task::Text && (2..=MAX_LABELS).contains(&labels)),
-            "ADNet learns from single sentences whose labels are their forms, and needs at least two forms",
-        )?;
-        match self.task {
-            Task::Text => {
-                require(self.model.pretext().is_some(), "running text needs an objective")
-            }
-            Task::Labels => require(
-                (1..=MAX_LABELS).contains(&labels),
-                &format!(
-                    "a classifier has from 1 to {MAX_LABELS} labels, not {labels}; a reverse dictionary needs target vectors"
-                ),
-            ),
-            Task::Scores { .. } => Ok(()),
-            Task::Words { size } => require(
-                !takes_pairs && labels > 0 && size > 0,
-                "a reverse dictionary needs single sentences, each with a word",
-            ),
-        }
-    }
-
-    /// No model of this shape has fewer weights, and none has many times more.
-    pub(crate) fn fewest_weights(&self, words: usize) -> usize {
-        let ModelConfig { encoder, word_size, hidden_size, head_size, attention, .. } = self.model;
-        let is_gated = encoder != EncoderKind::BagOfWords;
-        let squares = match encoder.is_from_tutorial() {
-            true => hidden_size,
-            false => 4 * (usize::from(is_gated) + usize::from(attention)) * hidden_size,
-        };
-        let head = match self.task {
-            Task::Words { size } => size.saturating_mul(hidden_size),
-            Task::Text => 0,
-            _ if self.model.pair_head() == PairHead::Manhattan => 0,
-            _ => head_size * (hidden_size + self.labels.len()),
-        };
-        let leaves = if self.model.extensions.leaf_lstm { 6 * word_size * word_size } else { 0 };
-        head.saturating_add(
-            leaves + words * self.model.row_size() + hidden_size * (word_size + squares),
-        )
-    }
-}
 
 /// A model that reads a sentence or a pair, and gives a label, a score or a word.
 pub struct SentenceModel {
@@ -136,7 +59,7 @@ impl SentenceModel {
     pub(crate) fn new(
         blueprint: Blueprint,
         vocab: Vocab,
-        words: &[f32],
+        words: Tensor,
         random: &mut Random,
         runtime: Runtime,
     ) -> Result<Self, Error> {
@@ -154,15 +77,14 @@ impl SentenceModel {
             word: config.row_size(),
             sentence: size,
             hidden: config.head_size,
-            vocabulary: vocab.len(),
+            vocabulary: vocab.len().saturating_sub(blueprint.untrained_words),
             forms: blueprint.labels.len(),
             is_twin: config.encoder == EncoderKind::TwinGru,
         };
         let pretext =
             config.pretext().map(|pretext| PretextHead::new(pretext, sizes, random, device));
         let labels = blueprint.labels.iter().collect();
-        let words =
-            Parameter::new("words", words, &[vocab.len(), config.row_size()], runtime.device);
+        let words = Parameter::table(WORDS, words.to_device(device));
         Ok(Self {
             blueprint,
             labels,
@@ -204,8 +126,8 @@ impl SentenceModel {
     }
 
     /// How it cuts raw text into tokens: as its training data was cut.
-    pub fn tokeniser(&self) -> compsem_corpora::Tokeniser {
-        compsem_corpora::Tokeniser::FirstRelease
+    pub fn tokeniser(&self) -> Tokeniser {
+        self.blueprint.tokeniser
     }
 
     pub(crate) fn targets(&self) -> &Tensor {
@@ -233,7 +155,9 @@ impl SentenceModel {
         dataset: &Dataset,
         mut visit: impl FnMut(&[&Example], &[usize]) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (_guard, rows) = (tch::no_grad_guard(), self.word_rows(dataset));
+        self.check_lengths(dataset, false)?;
+        let _guard = tch::no_grad_guard();
+        let rows = self.word_rows(dataset);
         let examples: Vec<&Example> = dataset.examples.iter().collect();
         examples
             .chunks(EVALUATION_BATCH)
@@ -250,8 +174,67 @@ impl SentenceModel {
 
     /// For each word of `dataset`, its row of `words`.
     pub(crate) fn word_rows(&self, dataset: &Dataset) -> Vec<usize> {
-        let row = |word| self.vocab.id(&spelling(self.config(), word)).map_or(0, |id| id.index());
-        dataset.words.words().map(row).collect()
+        dataset.words.words().map(|token| self.word(token).map_or(0, WordId::index)).collect()
+    }
+
+    /// The word of the vocabulary that stands for a token, if there is one.
+    pub(crate) fn word(&self, token: &str) -> Option<WordId> {
+        let spelling = self.blueprint.spelling();
+        let own = self.vocab.id(&spelling.word(token));
+        if own.is_some() || !self.blueprint.has_file_spellings {
+            return own;
+        }
+        spelling.alternatives(token).iter().find_map(|word| self.vocab.id(word))
+    }
+
+    /// A sentence as the model reads it. Raw text that the default tokeniser has cut is cut again
+    /// by the model's own, unless the caller has changed its tokens or given it a parse.
+    pub(crate) fn recut<'a>(&self, sentence: &'a Sentence) -> Cow<'a, Sentence> {
+        match sentence.text() {
+            Some(text)
+                if self.tokeniser() != Tokeniser::default()
+                    && *sentence == Sentence::from_text(text) =>
+            {
+                Cow::Owned(Sentence::cut(text, self.tokeniser()))
+            }
+            _ => Cow::Borrowed(sentence),
+        }
+    }
+
+    /// Sentences for the model to look at, `per_example` at a time.
+    pub(crate) fn examples_of(&self, sentences: &[Sentence], per_example: usize) -> Dataset {
+        let sentences: Vec<_> =
+            sentences.iter().map(|sentence| self.recut(sentence).into_owned()).collect();
+        Dataset::unlabelled(&sentences, per_example)
+    }
+
+    /// Refuses a sentence of so many tokens if encoding it cannot fit in memory. Every method that
+    /// takes sentences checks this too, before it starts on any of them.
+    pub fn check_length(&self, tokens: usize) -> Result<(), Error> {
+        self.check_memory(&[tokens], false, &format!("a sentence of {tokens} tokens"))
+    }
+
+    /// Refuses a data set whose longest example cannot fit in memory.
+    pub(crate) fn check_lengths(&self, dataset: &Dataset, is_training: bool) -> Result<(), Error> {
+        let lengths = |example: &Example| -> Vec<usize> {
+            example.sentences.iter().map(|text| text.words.len()).collect()
+        };
+        let longest =
+            |example: &Example| example.sentences.iter().map(|text| text.words.len()).max();
+        let Some(example) = dataset.examples.iter().max_by_key(|example| longest(example)) else {
+            return Ok(());
+        };
+        let verb = if is_training { "training on" } else { "encoding" };
+        let work = format!("{verb} a sentence of {} tokens", longest(example).unwrap_or(0));
+        self.check_memory(&lengths(example), is_training, &work)
+    }
+
+    fn check_memory(&self, lengths: &[usize], is_training: bool, work: &str) -> Result<(), Error> {
+        if self.words.device() != Device::Cpu {
+            return Ok(());
+        }
+        let each = lengths.iter().map(|&length| self.encoder.memory_alone(length, is_training));
+        require_memory(each.fold(0, usize::saturating_add), work).map_err(Error::SentenceTooLarge)
     }
 
     /// Cuts a batch into runs of examples that fit in the memory budget, or of one example.
@@ -275,9 +258,9 @@ impl SentenceModel {
     }
 
     /// Encodes all first sentences and then all second ones. `rows` gives each word's row in `table`.
-    pub(crate) fn run_encoder<'a>(
+    pub(crate) fn run_encoder(
         &self,
-        examples: &[&'a Example],
+        examples: &[&Example],
         table: &Tensor,
         rows: &[usize],
         mut pass: Pass,
@@ -287,9 +270,25 @@ impl SentenceModel {
             .flat_map(|position| examples.iter().map(move |example| &example.sentences[position]))
             .collect();
         pass.epochs_done = self.epochs_done;
-        if pass.training.is_some() || self.config().parses(false) != Parses::Ignored {
+        if pass.training.is_some() {
             return self.encode_texts(&all, table, rows, &pass);
         }
+        let encoding = match self.config().parses(false) {
+            Parses::Ignored => self.encode_distinct(&all, table, rows, &pass)?,
+            _ => self.encode_texts(&all, table, rows, &pass)?,
+        };
+        require_finite(&encoding.roots, examples)?;
+        Ok(encoding)
+    }
+
+    /// Encodes each of the sentences that are alike only once.
+    fn encode_distinct<'a>(
+        &self,
+        all: &[&'a Text],
+        table: &Tensor,
+        rows: &[usize],
+        pass: &Pass,
+    ) -> Result<Encoding<'_>, Error> {
         // An SNLI premise comes three times in a row, and is the dearer sentence of its pairs.
         let (mut texts, mut known) = (Vec::new(), HashMap::new());
         let place = |text: &&'a Text| {
@@ -299,7 +298,7 @@ impl SentenceModel {
             })
         };
         let places: Vec<usize> = all.iter().map(place).collect();
-        let mut encoding = self.encode_texts(&texts, table, rows, &pass)?;
+        let mut encoding = self.encode_texts(&texts, table, rows, pass)?;
         encoding.roots = rows_of(&encoding.roots, places.iter().copied());
         encoding.nodes = encoding
             .nodes
@@ -366,6 +365,20 @@ impl SentenceModel {
             attended.map(|(attention, nodes)| attention.attend(&encoding.roots, nodes)).unzip();
         let sentences = sentences.as_ref().unwrap_or(&encoding.roots);
         let sentences = self.dropout(sentences, seed, SENTENCE_MASKS);
-        Ok(Forward { encoding, outputs: self.head.outputs(&sentences), sentences, attention })
+        let outputs = self.head.outputs(&sentences);
+        if seed.is_none() {
+            require_finite(&outputs, examples)?;
+        }
+        Ok(Forward { encoding, outputs, sentences, attention })
     }
+}
+
+/// Refuses results that hold NaN or infinity. `values` has a row for each example, or for all their
+/// first sentences and then all their second ones.
+pub(crate) fn require_finite(values: &Tensor, examples: &[&Example]) -> Result<(), Error> {
+    let rows = values.size()[0];
+    let is_finite = to_vec(&values.reshape([rows, -1]).isfinite().all_dim(1, false));
+    let failures = is_finite.iter().zip(examples.iter().cycle()).filter(|(row, _)| **row == 0.0);
+    let first = failures.map(|(_, example)| example.line).min();
+    first.map_or(Ok(()), |line| Err(Error::NotFinite { line }))
 }

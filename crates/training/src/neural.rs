@@ -20,13 +20,13 @@ pub enum PairHead {
     Infersent,
     /// Only u and v (Hu et al. 2014).
     Concatenation,
-    /// exp(−‖u − v‖₁), stretched over the training scores' range (Mueller and Thyagarajan 2016).
+    /// exp(−s‖u − v‖₁), stretched over the training scores' range (Mueller and Thyagarajan 2016,
+    /// who have s = 1). The scale s is learned.
     Manhattan,
 }
 
 /// What stands above the encoder. The default is the thesis's head.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 #[non_exhaustive]
 pub struct Heads {
     /// `None` takes the one of the encoder's paper.

@@ -59,8 +59,6 @@ impl<'a> Supervised<'a> {
         train: &'a Dataset,
         dev: Option<&'a Dataset>,
     ) -> Result<Self, Error> {
-        // A dev set for another task should fail now, not at the first check.
-        dev.map(|dev| model.label_numbers(dev)).transpose()?;
         let labels = model.label_numbers(train)?;
         let usable: Vec<_> = train
             .examples

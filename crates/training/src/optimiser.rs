@@ -1,12 +1,12 @@
 //! The choice of update rule.
 
 use compsem_tensor::{Adam, Error, RowGradient, Sgd, TensorFile};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{Schedule, SentenceModel};
 
 /// How gradients change the weights.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Optimiser {
@@ -28,10 +28,6 @@ impl Optimiser {
 
     pub(crate) fn highest_rate(self) -> f64 {
         1000.0 * self.usual_rate()
-    }
-
-    pub(crate) fn is_default(&self) -> bool {
-        *self == Self::default()
     }
 }
 

@@ -6,8 +6,7 @@ use compsem_treelstm::Pass;
 
 use crate::settings::require;
 use crate::task::unit_rows;
-use crate::word_table::spelling;
-use crate::{Dataset, EncoderKind, Error, SentenceModel, Task};
+use crate::{EncoderKind, Error, SentenceModel, Task};
 
 /// A model's answer to one example.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,7 +33,7 @@ impl SentenceModel {
             "ARC-II has no vector for one sentence",
         )?;
         let mut vectors = Vec::with_capacity(sentences.len());
-        self.read_through(&Dataset::unlabelled(sentences, 1), |piece, rows| {
+        self.read_through(&self.examples_of(sentences, 1), |piece, rows| {
             let roots = to_vec(&self.run_encoder(piece, &self.words, rows, Pass::default())?.roots);
             vectors.extend(roots.chunks(self.vector_size()).map(<[f32]>::to_vec));
             Ok(())
@@ -49,7 +48,7 @@ impl SentenceModel {
             sentences.len().is_multiple_of(self.sentences_per_example()),
             "this model takes sentences in pairs",
         )?;
-        let examples = Dataset::unlabelled(sentences, self.sentences_per_example());
+        let examples = self.examples_of(sentences, self.sentences_per_example());
         // Each row ends with the place of its highest value. A dictionary's keeps only that value.
         let values = self.each_output(&examples, |_, outputs| {
             let values = self.interpret(outputs);
@@ -77,7 +76,7 @@ impl SentenceModel {
             matches!(self.task(), Task::Words { .. }),
             "this model is not a reverse dictionary",
         )?;
-        let example = Dataset::unlabelled(std::slice::from_ref(description), 1);
+        let example = self.examples_of(std::slice::from_ref(description), 1);
         let cosines = self.each_output(&example, |_, outputs| self.interpret(outputs))?;
         let mut words: Vec<_> = self.labels().iter().map(String::as_str).zip(cosines).collect();
         words.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -87,11 +86,7 @@ impl SentenceModel {
 
     /// How many of a sentence's tokens the model has no vector for. They all share one.
     pub fn unknown_words(&self, sentence: &Sentence) -> usize {
-        sentence
-            .tokens
-            .iter()
-            .filter(|word| self.vocab.id(&spelling(self.config(), word)).is_none())
-            .count()
+        self.recut(sentence).tokens.iter().filter(|token| self.word(token).is_none()).count()
     }
 
     /// Turns the head's outputs into probabilities, scores, or cosines to each word.
@@ -102,5 +97,48 @@ impl SentenceModel {
             Task::Scores { mean, deviation } => outputs * f64::from(deviation) + f64::from(mean),
             Task::Words { .. } => unit_rows(outputs).linear::<Tensor>(self.targets(), None),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use compsem_corpora::Tokeniser;
+
+    use super::*;
+    use crate::{Dataset, Training};
+
+    fn untrained(text: &str, tokeniser: Tokeniser) -> SentenceModel {
+        let train = Dataset::from_labelled([(Sentence::cut(text, tokeniser), "yes")]);
+        let mut training = Training::new(&train);
+        training.model.encoder = EncoderKind::DeepAveraging;
+        let mut model = training.untrained().unwrap();
+        model.blueprint.tokeniser = tokeniser;
+        model
+    }
+
+    #[test]
+    fn a_vector_that_overflows_is_an_error_that_names_its_sentence() {
+        let model = untrained("small huge", Tokeniser::Current);
+        let _ = model.words.get(2).fill_(f64::from(f32::MAX));
+        let sentences = ["small", "huge huge", "small"].map(Sentence::from_text);
+        assert!(matches!(model.encode(&sentences), Err(Error::NotFinite { line: 2 })));
+    }
+
+    #[test]
+    fn raw_text_is_cut_by_the_tokeniser_of_the_model_and_given_tokens_are_not() {
+        let text = "it's 很好吃";
+        for tokeniser in [Tokeniser::FirstRelease, Tokeniser::Spaces] {
+            let model = untrained(text, tokeniser);
+            let own = Sentence::from_tokens(tokeniser.cut(text));
+            let vectors = model.encode(&[Sentence::from_text(text), own]).unwrap();
+            assert_eq!(vectors[0], vectors[1]);
+            assert_eq!(model.unknown_words(&Sentence::from_text(text)), 0);
+
+            let mut edited = Sentence::from_text(text);
+            edited.tokens = vec!["other".to_owned()];
+            assert_eq!(model.unknown_words(&edited), 1);
+        }
+        let model = untrained(text, Tokeniser::FirstRelease);
+        assert_eq!(model.unknown_words(&Sentence::cut("很 好 吃", Tokeniser::Spaces)), 3);
     }
 }

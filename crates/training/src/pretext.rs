@@ -39,7 +39,7 @@ impl SentenceModel {
     }
 
     /// Refuses data that its pretext cannot use.
-    fn admit_text(&self, text: &Dataset) -> Result<(), Error> {
+    pub(crate) fn admit_text(&self, text: &Dataset) -> Result<(), Error> {
         require(text.sentences_per_example == 1, "this objective does not take pairs")?;
         let has_neighbours = text.examples.iter().all(|example| example.sentences.len() > 1);
         match self.config().pretext().is_some_and(Pretext::uses_neighbours) {
@@ -51,6 +51,7 @@ impl SentenceModel {
     pub(crate) fn evaluate_text(&self, text: &Dataset) -> Result<Evaluation, Error> {
         self.admit_text(text)?;
         require(!text.is_empty(), "there are no examples to score")?;
+        self.check_lengths(text, false)?;
         let (_guard, rows) = (tch::no_grad_guard(), self.word_rows(text));
         let examples: Vec<&Example> = text.examples.iter().collect();
         let (mut totals, mut count) = ([0.0; 2], 0);
@@ -61,6 +62,9 @@ impl SentenceModel {
                 self.with_passages(piece, words, Pass::default(), |head, encoding, passages| {
                     [false, true].map(|mismatched| head.loss(&encoding.roots, passages, mismatched))
                 })?;
+            if losses.iter().any(|loss| !loss.total.double_value(&[]).is_finite()) {
+                return Err(Error::NotFinite { line: piece[0].line });
+            }
             count += losses[0].count;
             totals
                 .iter_mut()
@@ -110,7 +114,7 @@ impl<'a> Unsupervised<'a> {
         dev: Option<&'a Dataset>,
     ) -> Result<Self, Error> {
         require(!train.is_empty(), "there is no text to train on")?;
-        [train].into_iter().chain(dev).try_for_each(|text| model.admit_text(text))?;
+        model.admit_text(train)?;
         Ok(Self { train, dev, lookup: Lookup::new(model, train) })
     }
 }

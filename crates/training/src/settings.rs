@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{EncoderKind, Error, Extensions, Heads, Optimiser, Parses, Runtime, encoders};
 
 pub(crate) const MAX_SIZE: usize = 4096;
+const DEFAULT_BEAM: usize = 5;
 
 /// The shape of a model. The defaults are those of §7.2.1.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -22,13 +23,10 @@ pub struct ModelConfig {
     /// Whether words are lower-cased before they are looked up.
     pub lowercase: bool,
     /// Whether each sentence of a pair becomes a weighted sum of its nodes (§7.2.1).
-    #[serde(default)]
     pub attention: bool,
     /// The width of the beam, for shift-reduce and the beam tree.
-    #[serde(default = "default_beam")]
     pub beam: usize,
     /// A width to start from, which narrows to `beam` over two epochs.
-    #[serde(default)]
     pub first_beam: Option<usize>,
     /// What goes past the thesis.
     #[serde(default, skip_serializing_if = "Extensions::is_default")]
@@ -36,10 +34,6 @@ pub struct ModelConfig {
     /// What stands above the encoder.
     #[serde(default, skip_serializing_if = "Heads::is_default")]
     pub heads: Heads,
-}
-
-fn default_beam() -> usize {
-    5
 }
 
 impl Default for ModelConfig {
@@ -51,7 +45,7 @@ impl Default for ModelConfig {
             head_size: 200,
             lowercase: true,
             attention: false,
-            beam: default_beam(),
+            beam: DEFAULT_BEAM,
             first_beam: None,
             extensions: Extensions::default(),
             heads: Heads::default(),
@@ -105,12 +99,12 @@ impl ModelConfig {
     }
 
     pub(crate) fn has_own_beam(&self) -> bool {
-        self.beam != default_beam() || self.first_beam.is_some()
+        self.beam != DEFAULT_BEAM || self.first_beam.is_some()
     }
 }
 
 /// How training proceeds. The thesis gives the batch size and the optimiser, but no rate.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Schedule {
     /// The most passes over the training data.
@@ -122,18 +116,14 @@ pub struct Schedule {
     /// Examples in a step.
     pub batch_size: usize,
     /// The update rule.
-    #[serde(default, skip_serializing_if = "Optimiser::is_default")]
     pub optimiser: Optimiser,
     /// Its step size.
     pub learning_rate: f64,
     /// The step size halves, smoothly, over each so many epochs.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub half_life: Option<f64>,
     /// Whether the first epoch takes the examples in the order given, such as the easy ones first.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub curriculum: bool,
     /// Whether the word vectors stay as they start.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub freeze_words: bool,
     /// Gradients are scaled down to this norm.
     pub max_gradient_norm: f64,

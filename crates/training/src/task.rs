@@ -11,12 +11,11 @@ use crate::{Dataset, Error, SentenceModel};
 const NORM_FLOOR: f64 = 1e-8;
 
 /// What a model is trained to give.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Task {
     /// One of its labels, by cross-entropy.
-    #[default]
     Labels,
     /// A number, by squared error on the training scores' standard scale.
     Scores {

@@ -57,7 +57,7 @@ impl<'a> Trainer<'a> {
     /// Trains from the folder's checkpoint, if it has one, until the schedule says to stop.
     pub(crate) fn run(
         &mut self,
-        folder: &RunFolder,
+        folder: &mut RunFolder,
         save_every: Duration,
         report: &mut dyn FnMut(Progress),
     ) -> Result<(), Error> {
@@ -67,6 +67,9 @@ impl<'a> Trainer<'a> {
             tracing::info!("{verb} at epoch {:.2}", self.model.epochs_done);
             // A kill may have come between a checkpoint and the model that follows it.
             self.save_model_if_best(folder)?;
+        }
+        if !self.is_finished() {
+            folder.begin()?;
         }
         let total = self.objective.examples().saturating_mul(self.schedule.epochs);
         let (mut clock, mut saved) = (Instant::now(), Instant::now());
@@ -151,7 +154,7 @@ impl<'a> Trainer<'a> {
         Ok(())
     }
 
-    fn save_model_if_best(&self, folder: &RunFolder) -> Result<(), Error> {
+    fn save_model_if_best(&self, folder: &mut RunFolder) -> Result<(), Error> {
         let is_best =
             self.position.history.best().is_some_and(|best| best.epochs == self.model.epochs_done);
         if is_best { folder.save_model(&self.model) } else { Ok(()) }

@@ -1,24 +1,28 @@
 //! One run, from data and settings to a saved model.
 
+use std::mem;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use compsem_corpora::Tokeniser;
 use compsem_embeddings::WordVectors;
-use compsem_tensor::{Random, to_vec};
-use serde_json::json;
-use sha2::{Digest, Sha256};
+use compsem_files::OutputGate;
+use compsem_tensor::Random;
 
-use crate::folder::RunFolder;
-use crate::model::Blueprint;
+use crate::blueprint::Blueprint;
+use crate::folder::{Claim, ModelWriter, RunFolder, rules_to_resume};
+use crate::memory::Weights;
 use crate::objective::{Objective, Supervised};
 use crate::pretext::{MultiTask, Unsupervised};
+use crate::rules::Rules;
 use crate::settings::require;
+use crate::spelling::Spelling;
 use crate::targets::Targets;
 use crate::trainer::Trainer;
-use crate::word_table::WordTable;
+use crate::word_table::{UntrainedWords, WordSources, WordTable};
 use crate::{
     Dataset, Error, History, ModelConfig, Optimiser, PairHead, Parses, Progress, Runtime, Schedule,
-    SentenceModel, Task,
+    SentenceModel, Task, check_folder,
 };
 
 /// A run, described. Start from [`Training::new`] and change what you need.
@@ -35,12 +39,15 @@ pub struct Training<'a> {
     /// model learns to give its vector. Without `vectors`, the inputs start from these too, reduced
     /// by PCA to the word size.
     pub targets: Option<&'a Path>,
-    /// More data, such as a test set, whose words should keep their vector from `vectors` even if
-    /// training never sees them. Only its words are read, and for a reverse dictionary the words
-    /// that it defines, which will be ranked.
+    /// The examples that the model will be scored on. They are refused before the first step if
+    /// they are for another task, and have no effect on the model.
+    pub test: Option<&'a Dataset>,
+    /// More data whose words keep their vector from `vectors`, whatever `kept_words` is. A reverse
+    /// dictionary also ranks the words that this data defines.
     pub extra_words: Option<&'a Dataset>,
-    /// So many of the first words of `vectors` keep theirs too, for a model that will see new text.
-    pub common_words: usize,
+    /// How many words from the start of `vectors` the saved model knows besides those of the data.
+    /// `None` keeps them all.
+    pub kept_words: Option<usize>,
     /// Running text, from which the model learns its pretext beside the labels of `train`. Without
     /// it, a model with a pretext learns only that, from `train`.
     pub text: Option<&'a Dataset>,
@@ -52,8 +59,10 @@ pub struct Training<'a> {
     pub runtime: Runtime,
     /// The most work that a kill can lose.
     pub checkpoint_every: Duration,
-    /// Start afresh, deleting the model and checkpoint in the folder.
+    /// Start afresh. The model and checkpoint in the folder stay until this run has ended.
     pub overwrite: bool,
+    /// The text of a TOML file that repeats this run, to store in the folder.
+    pub settings: Option<&'a str>,
 }
 
 /// The result of a run.
@@ -65,10 +74,21 @@ pub struct Outcome {
     pub history: History,
     /// How many examples it trained on: not the definitions of words without a target vector.
     pub examples: usize,
-    /// The size of the vocabulary.
+    /// How many words training and the dev set have given the model.
     pub words: usize,
     /// How many of those words started from a vector in the file.
     pub pretrained_words: usize,
+    /// How many more words of that file the model knows.
+    pub untrained_words: usize,
+}
+
+/// The vectors that a run starts from and aims at.
+pub(crate) struct Start {
+    pub(crate) rules: Rules,
+    pub(crate) table: WordTable,
+    pub(crate) untrained: UntrainedWords,
+    pub(crate) targets: Option<Targets>,
+    random: Random,
 }
 
 #[doc(hidden)]
@@ -93,14 +113,16 @@ impl<'a> Training<'a> {
             dev: None,
             vectors: None,
             targets: None,
+            test: None,
             extra_words: None,
-            common_words: 0,
+            kept_words: None,
             text: None,
             model: ModelConfig::default(),
             schedule: Schedule::default(),
             runtime: Runtime::default(),
             checkpoint_every: Duration::from_secs(60),
             overwrite: false,
+            settings: None,
         }
     }
 
@@ -115,29 +137,41 @@ impl<'a> Training<'a> {
 
     /// Trains, keeping the best model in `folder`, and calls `report` before each step.
     ///
-    /// If the folder holds a checkpoint of the same run, training goes on from there, and with the
-    /// same number of threads ends in the same bits as if it had never stopped. The epochs and the
-    /// patience may differ, to train a finished run further.
+    /// If the folder holds a checkpoint of the same run, training goes on from there. On the CPU
+    /// with the same number of threads, it ends in the same bits as if it had never stopped. The
+    /// epochs and the patience may differ, to train a finished run further.
     pub fn run(&self, folder: &Path, mut report: impl FnMut(Progress)) -> Result<Outcome, Error> {
-        let (table, targets, random) = self.prepare(false)?;
-        let fingerprint = self.fingerprint(&table, targets.as_ref());
-        let (words, pretrained_words) = (table.vocab.len() - 1, table.pretrained);
-        let mut trainer = self.start(table, targets, random)?;
-        let run_folder = RunFolder::claim(folder, fingerprint, &self.schedule, self.overwrite)?;
-        trainer.run(&run_folder, self.checkpoint_every, &mut report)?;
-        Ok(Outcome {
-            model: SentenceModel::load(folder, self.runtime)?,
-            examples: trainer.objective.examples(),
-            history: trainer.position.history,
-            words,
-            pretrained_words,
-        })
+        let vector_files = self.vectors.into_iter().chain(self.targets);
+        check_folder(folder, &OutputGate::new(vector_files))?;
+        let rules = if self.overwrite { Rules::Current } else { rules_to_resume(folder) };
+        let mut start = self.prepare(rules, false)?;
+        let fingerprint = self.fingerprint(&start);
+        let untrained = mem::take(&mut start.untrained);
+        let words = start.table.vocab.len() - 1;
+        let pretrained_words = start.table.pretrained;
+        let untrained_words = untrained.words.len();
+        let mut trainer = self.trainer(start)?;
+
+        let weights = Weights::of(&trainer.model);
+        let bytes = weights.disk_bytes(self.schedule.optimiser, untrained.rows.len());
+        let claim =
+            Claim { fingerprint, overwrite: self.overwrite, settings: self.settings, bytes };
+        let writer = ModelWriter::new(&trainer.model, untrained, &self.schedule);
+        let mut run_folder = RunFolder::claim(folder, claim, writer)?;
+        trainer.run(&mut run_folder, self.checkpoint_every, &mut report)?;
+        run_folder.finish()?;
+
+        let examples = trainer.objective.examples();
+        let history = mem::take(&mut trainer.position.history);
+        // The best model takes the memory that training has held.
+        drop(trainer);
+        let model = SentenceModel::load(folder, self.runtime)?;
+        Ok(Outcome { model, history, examples, words, pretrained_words, untrained_words })
     }
 
-    /// The model as it would be before its first step.
+    /// The model as it would be before its first step, with the words of its data only.
     pub fn untrained(&self) -> Result<SentenceModel, Error> {
-        let (table, targets, random) = self.prepare(false)?;
-        Ok(self.start(table, targets, random)?.model)
+        Ok(self.trainer(self.prepare(Rules::Current, false)?)?.model)
     }
 
     /// How long all the epochs would take, judged from half a second of real steps.
@@ -166,12 +200,10 @@ impl<'a> Training<'a> {
     /// The run one step at a time, with no file read or written, for timing.
     #[doc(hidden)]
     pub fn steps(&self) -> Result<Steps<'_>, Error> {
-        let (table, targets, random) = self.prepare(true)?;
-        Ok(Steps(self.start(table, targets, random)?))
+        Ok(Steps(self.trainer(self.prepare(Rules::Current, true)?)?))
     }
 
-    /// The vectors to start from and to aim at. A trial makes them up.
-    fn prepare(&self, is_trial: bool) -> Result<(WordTable, Option<Targets>, Random), Error> {
+    fn check(&self, is_trial: bool) -> Result<(), Error> {
         self.model.check()?;
         self.schedule.check()?;
         require(!self.train.is_empty(), "there are no training examples")?;
@@ -194,43 +226,69 @@ impl<'a> Training<'a> {
             "a reverse dictionary learns only from definitions",
         )?;
         require(
-            is_trial || self.common_words == 0 || self.vectors.is_some(),
+            is_trial || self.kept_words.unwrap_or(0) == 0 || self.vectors.is_some(),
             "there are no word vectors to keep",
-        )?;
+        )
+    }
 
+    fn tokeniser(&self, rules: Rules) -> Tokeniser {
+        match rules {
+            Rules::FirstRelease => Tokeniser::FirstRelease,
+            Rules::Current => self.train.tokeniser(),
+        }
+    }
+
+    /// Reads the vectors. A trial makes them up.
+    fn prepare(&self, rules: Rules, is_trial: bool) -> Result<Start, Error> {
+        self.check(is_trial)?;
+        let ModelConfig { word_size, lowercase, .. } = self.model;
+        let spelling = Spelling { tokeniser: self.tokeniser(rules), lowercase };
         // A decoder takes the first words for the commonest.
         let sets: Vec<&Dataset> = [self.train].into_iter().chain(self.text).collect();
-        let counted = has_pretext.then(|| Dataset::words_by_count(&self.model, &sets));
-        let words = counted.as_ref().unwrap_or(self.train);
+        let counted = self.model.pretext().map(|_| Dataset::words_by_count(spelling, &sets));
+        let test = self.test.filter(|_| rules == Rules::FirstRelease);
+        let sources = WordSources {
+            spelling,
+            rules,
+            train: counted.as_ref().unwrap_or(self.train),
+            others: self.dev.into_iter().chain(self.extra_words).chain(test).collect(),
+        };
+
         let mut random = Random::new(self.schedule.seed);
+        let mut untrained = UntrainedWords::default();
         if is_trial {
-            let table = WordTable::random(&self.model, words, &mut random);
-            return Ok((table, self.targets.map(|_| Targets::stand_in(self.train)), random));
+            let table = sources.random(word_size, &mut random);
+            let targets = self.targets.map(|_| Targets::stand_in(self.train));
+            return Ok(Start { rules, table, untrained, targets, random });
         }
-        let all: Vec<&Dataset> =
-            [self.train].into_iter().chain(self.dev).chain(self.extra_words).collect();
         let outputs = self.targets.map(WordVectors::load).transpose()?.zip(self.targets);
         let table = match (self.vectors, &outputs) {
             (Some(path), _) => {
-                WordTable::from_file(&self.model, words, &all[1..], self.common_words, path)?
+                let (table, rest) =
+                    sources.with_file(path, self.kept_words, self.model.word_extras())?;
+                untrained = rest;
+                table
             }
-            (None, Some((vectors, path))) => {
-                WordTable::from_targets(&self.model, self.train, vectors, path)?
+            (None, Some((vectors, path))) => sources.with_targets(vectors, path, word_size)?,
+            (None, None) => {
+                let words = sources.train.words.len().saturating_mul(self.model.row_size());
+                self.check_memory(Weights { dense: 0, words }, 0)?;
+                sources.random(word_size, &mut random)
             }
-            (None, None) => WordTable::random(&self.model, words, &mut random),
         };
+        let defining: Vec<&Dataset> = [self.train].into_iter().chain(sources.others).collect();
         let targets =
-            outputs.map(|(vectors, path)| Targets::new(&vectors, path, &all)).transpose()?;
-        Ok((table, targets, random))
+            outputs.map(|(vectors, path)| Targets::new(&vectors, path, &defining)).transpose()?;
+        Ok(Start { rules, table, untrained, targets, random })
     }
 
-    fn start(
-        &self,
-        table: WordTable,
-        targets: Option<Targets>,
-        mut random: Random,
-    ) -> Result<Trainer<'_>, Error> {
-        let (task, labels) = match &targets {
+    /// Refuses weights that cannot be trained in memory, where `held` copies of them already are.
+    fn check_memory(&self, weights: Weights, held: usize) -> Result<(), Error> {
+        weights.check_training(&self.model, self.schedule.optimiser, self.runtime, held)
+    }
+
+    fn blueprint(&self, start: &Start) -> Blueprint {
+        let (task, labels) = match &start.targets {
             Some(Targets { words, vectors }) => {
                 (Task::Words { size: vectors.size()[1] as usize }, words)
             }
@@ -243,93 +301,61 @@ impl<'a> Training<'a> {
             None if self.train.has_scores => (Task::of_scores(self.train), &self.train.labels),
             None => (Task::Labels, &self.train.labels),
         };
-        let blueprint = Blueprint {
-            model: ModelConfig { word_size: table.size, ..self.model.clone() },
+        Blueprint {
+            model: ModelConfig { word_size: start.table.size, ..self.model.clone() },
             labels: labels.names().to_vec(),
             sentences_per_example: self.train.sentences_per_example,
             task,
             columns: self.train.columns.clone(),
-        };
+            tokeniser: self.tokeniser(start.rules),
+            has_file_spellings: start.rules == Rules::Current && start.table.pretrained > 0,
+            untrained_words: 0,
+            rules: start.rules,
+        }
+    }
+
+    fn first_model(&self, start: Start) -> Result<SentenceModel, Error> {
+        let blueprint = self.blueprint(&start);
+        let Start { table, targets, mut random, .. } = start;
+        // A bound on the weights refuses at once what would take long to draw, or fail to.
+        let words = table.vocab.len() * blueprint.model.row_size();
+        self.check_memory(Weights { dense: blueprint.fewest_weights(0), words }, 0)?;
         let values = table.widened(self.model.word_extras(), &mut random);
         let mut model =
-            SentenceModel::new(blueprint, table.vocab, &values, &mut random, self.runtime)?;
+            SentenceModel::new(blueprint, table.vocab, values, &mut random, self.runtime)?;
+        self.check_memory(Weights::of(&model), 2)?;
         model.targets = targets.map(|targets| targets.vectors.to_device(self.runtime.device));
+        Ok(model)
+    }
+
+    /// Refuses now what would otherwise fail at a later step, at a check or after the run.
+    fn check_data(&self, model: &SentenceModel) -> Result<(), Error> {
+        if let Some(dev) = self.dev {
+            model.admit(dev).map_err(|cause| Error::DevSet(cause.into()))?;
+        }
+        if let Some(test) = self.test {
+            model.admit(test).map_err(|cause| Error::TestSet(cause.into()))?;
+        }
+        for trained in [self.train].into_iter().chain(self.text) {
+            model.check_lengths(trained, true)?;
+        }
+        self.dev.into_iter().chain(self.test).try_for_each(|set| model.check_lengths(set, false))
+    }
+
+    fn trainer(&self, start: Start) -> Result<Trainer<'_>, Error> {
+        let model = self.first_model(start)?;
+        self.check_data(&model)?;
+        model.fit_manhattan_scale(self.train)?;
         let supervised = || Supervised::new(&model, self.train, self.dev);
         let objective: Box<dyn Objective> = match self.text {
             Some(text) => {
                 Box::new(MultiTask(supervised()?, Unsupervised::new(&model, text, None)?))
             }
-            None if task == Task::Text => {
+            None if model.task() == Task::Text => {
                 Box::new(Unsupervised::new(&model, self.train, self.dev)?)
             }
             None => Box::new(supervised()?),
         };
         Ok(Trainer::new(model, objective, &self.schedule))
-    }
-
-    /// A hash of all that decides the course of a run, as opposed to where it stops. It is stored
-    /// in checkpoints: a new setting must leave the hash alone while it has its default.
-    fn fingerprint(&self, table: &WordTable, targets: Option<&Targets>) -> String {
-        let ModelConfig {
-            encoder,
-            hidden_size,
-            head_size,
-            lowercase,
-            attention,
-            beam,
-            first_beam,
-            extensions,
-            heads,
-            word_size: _,
-        } = &self.model;
-        let Schedule {
-            check_every,
-            batch_size,
-            learning_rate,
-            max_gradient_norm,
-            seed,
-            optimiser,
-            half_life,
-            curriculum,
-            freeze_words,
-            epochs: _,
-            patience: _,
-        } = &self.schedule;
-        let description = json!([
-            [encoder, table.size, hidden_size, head_size, lowercase],
-            [check_every, batch_size, learning_rate, max_gradient_norm, seed],
-            [self.train.fingerprint(), self.dev.map(Dataset::fingerprint)],
-            table.vocab.words().collect::<Vec<_>>(),
-        ]);
-        let mut hash = Sha256::new_with_prefix(description.to_string());
-        if *attention || self.model.has_own_beam() {
-            hash.update(json!([attention, beam, first_beam]).to_string());
-        }
-        if !extensions.is_default() || half_life.is_some() || *curriculum {
-            hash.update(json!([extensions, half_life, curriculum]).to_string());
-        }
-        if self.model.parses(true) != Parses::Ignored {
-            hash.update(self.train.parse_fingerprint());
-        }
-        if !heads.is_default() || *freeze_words {
-            hash.update(
-                json!([heads, freeze_words, self.text.map(Dataset::fingerprint)]).to_string(),
-            );
-        }
-        if !optimiser.is_default() {
-            hash.update(json!(optimiser).to_string());
-        }
-        if let Some(Targets { words, vectors }) = targets {
-            hash.update(json!(words.names()).to_string());
-            // Coarsely, since their last bits may differ between machines.
-            to_vec(vectors)
-                .iter()
-                .step_by(97)
-                .for_each(|value| hash.update([u8::from(*value > 0.0)]));
-        }
-        if self.vectors.is_some() {
-            table.values.iter().for_each(|value| hash.update(value.to_le_bytes()));
-        }
-        hex::encode(hash.finalize())
     }
 }

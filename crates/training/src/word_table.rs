@@ -1,24 +1,30 @@
 //! A model's vocabulary and the vectors that it starts from.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use compsem_corpora::Vocab;
-use compsem_embeddings::{LoadOptions, WordVectors};
+use compsem_embeddings::WordVectors;
+use compsem_files::Error as FileError;
 use compsem_tensor::{Random, Tensor, to_vec};
 
+use crate::rules::Rules;
+use crate::spelling::Spelling;
 use crate::targets::principal_axes;
-use crate::{Dataset, Error, ModelConfig};
+use crate::vector_file::VectorFile;
+use crate::{Dataset, Error, memory};
 
 /// The first word of every model, which stands for those that it does not have.
 pub(crate) const UNKNOWN: &str = "<unk>";
 /// About the spread of GloVe's components, so that one learning rate suits both.
 const RANDOM_DEVIATION: f32 = 0.4;
-/// Of the values that follow a word's vector.
+/// The spread of the values that follow a word's vector.
 const EXTRA_DEVIATION: f32 = 0.05;
 /// Files put their commonest words first, and may have millions.
 const MAX_TARGET_WORDS: usize = 100_000;
 
+/// The words that a run trains and scores on.
 pub(crate) struct WordTable {
     pub(crate) vocab: Vocab,
     /// `[words, size]`.
@@ -28,94 +34,129 @@ pub(crate) struct WordTable {
     pub(crate) pretrained: usize,
 }
 
-pub(crate) fn spelling<'a>(config: &ModelConfig, word: &'a str) -> Cow<'a, str> {
-    if config.lowercase { word.to_lowercase().into() } else { word.into() }
+/// The other words of a vector file. No step would change them, so they join the model only when it
+/// is saved, and neither the optimiser nor a checkpoint holds them.
+#[derive(Default)]
+pub(crate) struct UntrainedWords {
+    pub(crate) words: Vec<String>,
+    /// `[words, row size]`.
+    pub(crate) rows: Vec<f32>,
 }
 
-fn training_vocab(config: &ModelConfig, train: &Dataset) -> Vocab {
-    [UNKNOWN].into_iter().chain(train.words.words()).map(|word| spelling(config, word)).collect()
+/// Where the words of a table come from.
+pub(crate) struct WordSources<'a> {
+    pub(crate) spelling: Spelling,
+    pub(crate) rules: Rules,
+    /// Each of its words gets a row, in its order.
+    pub(crate) train: &'a Dataset,
+    /// Their words get a row if the vector file has them.
+    pub(crate) others: Vec<&'a Dataset>,
 }
 
-impl WordTable {
-    pub(crate) fn random(config: &ModelConfig, train: &Dataset, random: &mut Random) -> Self {
-        let (vocab, size) = (training_vocab(config, train), config.word_size);
+impl WordSources<'_> {
+    pub(crate) fn random(&self, size: usize, random: &mut Random) -> WordTable {
+        let vocab = self.training_vocab();
         let mut values = random.normal(vocab.len() * size, RANDOM_DEVIATION);
         values[..size].fill(0.0);
-        Self { vocab, values, size, pretrained: 0 }
+        WordTable { vocab, values, size, pretrained: 0 }
     }
 
-    /// Takes the training words, and those of `others` that the file has. A word that the file
-    /// lacks gets the mean of all its vectors (§7.2.1). The file's first `common` words are kept too.
-    pub(crate) fn from_file(
-        config: &ModelConfig,
-        train: &Dataset,
-        others: &[&Dataset],
-        common: usize,
+    /// Takes the words of the data and, beside the table, the file's first `kept` words or all of
+    /// them. Those words' rows end in `extras` zeros.
+    pub(crate) fn with_file(
+        &self,
         path: &Path,
-    ) -> Result<Self, Error> {
-        let words = [train]
-            .into_iter()
-            .chain(others.iter().copied())
-            .flat_map(|dataset| dataset.words.words());
-        let wanted: Vocab = words.map(|word| spelling(config, word)).collect();
-        let mut options = LoadOptions::default();
-        options.only = (common == 0).then_some(&wanted);
-        let vectors = WordVectors::load_with(path, &options)?;
-        let common =
-            vectors.vocab().words().filter(|word| spelling(config, word) == *word).take(common);
-        Self::from_vectors(config, train, wanted.words().chain(common), &vectors, path)
-    }
+        kept: Option<usize>,
+        extras: usize,
+    ) -> Result<(WordTable, UntrainedWords), Error> {
+        let vectors = WordVectors::load(path)?;
+        let file = VectorFile::new(&vectors, self.spelling);
+        let tokens = self.others.iter().flat_map(|dataset| dataset.words.words());
+        if self.rules == Rules::FirstRelease {
+            let kept = self.spelt_alike(&vectors).take(kept.unwrap_or(0));
+            let table = self.table(tokens.chain(kept), &vectors, &file, path)?;
+            return Ok((table, UntrainedWords::default()));
+        }
+        let table = self.table(tokens, &vectors, &file, path)?;
 
-    /// The rows, each followed by so many small values.
-    pub(crate) fn widened(&self, extras: usize, random: &mut Random) -> Vec<f32> {
-        let row = |vector: &[f32]| [vector, &random.normal(extras, EXTRA_DEVIATION)].concat();
-        self.values.chunks(self.size).flat_map(row).collect()
+        let count = vectors.vocab().len().min(kept.unwrap_or(usize::MAX));
+        let row_size = table.size + extras;
+        memory::check_untrained_words(count, row_size)?;
+        let mut untrained = UntrainedWords::default();
+        // With room for the table's rows too, which are put before these.
+        untrained.rows.reserve_exact((table.vocab.len() + count + 1) * row_size);
+        let mut seen = HashSet::new();
+        for (word, vector) in file.first_words(count) {
+            if table.vocab.id(&word).is_none() && !word.is_empty() && seen.insert(word.clone()) {
+                untrained.words.push(word.into_owned());
+                untrained.rows.extend_from_slice(&vector);
+                untrained.rows.resize(untrained.words.len() * row_size, 0.0);
+            }
+        }
+        Ok((table, untrained))
     }
 
     /// A reverse dictionary's inputs: its output vectors, reduced by PCA if they are longer than
-    /// the word size (§7.2.2). It keeps the file's common words too, since it will be asked anything.
-    pub(crate) fn from_targets(
-        config: &ModelConfig,
-        train: &Dataset,
+    /// `size` (§7.2.2). It keeps the file's common words too, since it will be asked anything.
+    pub(crate) fn with_targets(
+        &self,
         vectors: &WordVectors,
         path: &Path,
-    ) -> Result<Self, Error> {
-        let spelt = vectors.vocab().words().filter(|word| spelling(config, word) == *word);
-        let table = Self::from_vectors(config, train, spelt.take(MAX_TARGET_WORDS), vectors, path)?;
-        let size = table.size.min(config.word_size);
+        size: usize,
+    ) -> Result<WordTable, Error> {
+        let file = VectorFile::new(vectors, self.spelling);
+        let common: Vec<Cow<str>> = match self.rules {
+            Rules::FirstRelease => {
+                self.spelt_alike(vectors).take(MAX_TARGET_WORDS).map(Cow::from).collect()
+            }
+            Rules::Current => file.first_words(MAX_TARGET_WORDS).map(|(word, _)| word).collect(),
+        };
+        let table = self.table(common.iter().map(AsRef::as_ref), vectors, &file, path)?;
+        let size = table.size.min(size);
         let centred = Tensor::from_slice(&table.values).view([-1, table.size as i64])
             - Tensor::from_slice(&vectors.mean());
         let reduced = centred.mm(&principal_axes(vectors, size));
         let scale =
             f64::from(RANDOM_DEVIATION) / reduced.std(false).clamp_min(1e-12).double_value(&[]);
-        Ok(Self { values: to_vec(&(reduced * scale)), size, ..table })
+        Ok(WordTable { values: to_vec(&(reduced * scale)), size, ..table })
     }
 
-    /// Takes the training words, and those of `others` that have vectors.
-    fn from_vectors<'a>(
-        config: &ModelConfig,
-        train: &Dataset,
-        others: impl Iterator<Item = &'a str>,
+    fn training_vocab(&self) -> Vocab {
+        let tokens = [UNKNOWN].into_iter().chain(self.train.words.words());
+        tokens.map(|token| self.spelling.word(token)).collect()
+    }
+
+    /// The file's words that it spells as the model does.
+    fn spelt_alike<'v>(&self, vectors: &'v WordVectors) -> impl Iterator<Item = &'v str> {
+        let spelling = self.spelling;
+        vectors.vocab().words().filter(move |word| spelling.word(word) == *word)
+    }
+
+    /// Takes the training words, and those of `others` that have vectors. A training word that the
+    /// file lacks gets the mean of all its vectors (§7.2.1).
+    fn table<'t>(
+        &'t self,
+        others: impl Iterator<Item = &'t str>,
         vectors: &WordVectors,
+        file: &VectorFile,
         path: &Path,
-    ) -> Result<Self, Error> {
-        let mut vocab = training_vocab(config, train);
-        let mut wanted = vocab.clone();
-        others.for_each(|word| _ = wanted.add(word));
-        let size = vectors.dimensions();
-        let found = wanted
-            .words()
-            .filter(|&word| word != UNKNOWN)
-            .filter_map(|word| Some((word, vectors.get(word)?)));
-        let found: Vec<_> = found.map(|(word, vector)| (vocab.add(word), vector)).collect();
-        if found.is_empty() {
-            let case = if config.lowercase { ", which are lower-cased" } else { "" };
-            return Err(compsem_files::Error::file(
-                path,
-                format!("it has none of the data's words{case}"),
-            )
-            .into());
+    ) -> Result<WordTable, Error> {
+        let mut vocab = self.training_vocab();
+        let mut found = HashMap::new();
+        for token in self.train.words.words().chain(others) {
+            let word = self.spelling.word(token);
+            let entry = (self.rules == Rules::Current).then(|| file.entry(token)).flatten();
+            // A model of subwords makes a vector for a word that it does not list.
+            if word != UNKNOWN
+                && let Some(vector) = vectors.get(entry.unwrap_or(&word))
+            {
+                found.entry(vocab.add(&word)).or_insert(vector);
+            }
         }
+        if found.is_empty() {
+            return Err(FileError::file(path, "it has none of the data's words").into());
+        }
+        let size = vectors.dimensions();
         let mut values = vectors.mean().repeat(vocab.len());
         for (id, vector) in &found {
             values[id.index() * size..][..size].copy_from_slice(vector);
@@ -126,26 +167,45 @@ impl WordTable {
             found.len(),
             vocab.len() - 1
         );
-        Ok(Self { vocab, values, size, pretrained: found.len() })
+        Ok(WordTable { vocab, values, size, pretrained: found.len() })
+    }
+}
+
+impl WordTable {
+    /// The rows, each followed by so many small values, as `[words, size + extras]`.
+    pub(crate) fn widened(&self, extras: usize, random: &mut Random) -> Tensor {
+        let row = |vector: &[f32]| [vector, &random.normal(extras, EXTRA_DEVIATION)].concat();
+        let values: Vec<f32> = self.values.chunks(self.size).flat_map(row).collect();
+        Tensor::from_slice(&values).view([self.vocab.len() as i64, -1])
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use compsem_corpora::{Sentence, Tokeniser};
+
     use super::*;
-    use crate::ReadOptions;
+
+    fn dataset(tokens: &str) -> Dataset {
+        Dataset::unlabelled(&[Sentence::cut(tokens, Tokeniser::Spaces)], 1)
+    }
+
+    fn sources<'a>(train: &'a Dataset, others: &[&'a Dataset]) -> WordSources<'a> {
+        let spelling = Spelling { tokeniser: Tokeniser::Current, lowercase: true };
+        WordSources { spelling, rules: Rules::Current, train, others: others.to_vec() }
+    }
+
+    fn file(text: &str) -> tempfile::NamedTempFile {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        file
+    }
 
     #[test]
     fn target_vectors_are_reduced_to_the_axis_along_which_they_vary() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("vectors");
-        std::fs::write(&path, "a 5 7 1.1\nb 5 9 -0.1\nc 5 5 -1.1\nd 5 7 0.1\nfar 5 107 0\n")
-            .unwrap();
-        let config = ModelConfig { word_size: 1, ..ModelConfig::default() };
-        let train = Dataset::unlabelled(&[compsem_corpora::Sentence::from_text("b")], 1);
-        let table =
-            WordTable::from_targets(&config, &train, &WordVectors::load(&path).unwrap(), &path)
-                .unwrap();
+        let file = file("a 5 7 1.1\nb 5 9 -0.1\nc 5 5 -1.1\nd 5 7 0.1\nfar 5 107 0\n");
+        let vectors = WordVectors::load(file.path()).unwrap();
+        let table = sources(&dataset("b"), &[]).with_targets(&vectors, file.path(), 1).unwrap();
         assert_eq!(table.vocab.words().collect::<Vec<_>>(), [UNKNOWN, "b", "a", "c", "d", "far"]);
         for (value, expected) in table.values.iter().zip([0.0, -18.0, -20.0, -22.0, -20.0, 80.0]) {
             assert!((80.0 * value / table.values[5] - expected).abs() < 0.01, "{:?}", table.values);
@@ -153,29 +213,29 @@ mod tests {
     }
 
     #[test]
-    fn words_get_their_vector_or_the_mean() {
-        let folder = tempfile::tempdir().unwrap();
-        let file = |name: &str, text: &str| {
-            std::fs::write(folder.path().join(name), text).unwrap();
-            folder.path().join(name)
-        };
-        let pairs = |row| {
-            Dataset::read(
-                &file("pairs", &format!("label,premise,hypothesis\n{row}")),
-                &ReadOptions::default(),
-            )
-            .unwrap()
-        };
-        let (train, dev) = (pairs("neutral,Cats purr,cats"), pairs("neutral,Dogs,bark"));
-        let vectors = file("vectors", "dogs 1 2\nfish 5 0\ncats 3 7\n");
+    fn words_get_their_vector_or_the_mean_and_the_others_wait_beside_the_table() {
+        let train = dataset("Cats purr cats");
+        let dev = dataset("Dogs bark");
+        let sources = sources(&train, &[&dev]);
+        let vectors = file("dogs 1 2\nFish 4 4\nfish 5 0\ncats 3 7\nOwl 2 2\n");
 
-        let table =
-            WordTable::from_file(&ModelConfig::default(), &train, &[&dev], 0, &vectors).unwrap();
+        let (table, untrained) = sources.with_file(vectors.path(), None, 1).unwrap();
         assert_eq!(table.vocab.words().collect::<Vec<_>>(), [UNKNOWN, "cats", "purr", "dogs"]);
         assert_eq!(table.values, [3.0, 3.0, 3.0, 7.0, 3.0, 3.0, 1.0, 2.0]);
-        assert!(
-            WordTable::from_file(&ModelConfig::default(), &train, &[], 0, &file("none", "x 1 2\n"))
-                .is_err()
+        assert_eq!(untrained.words, ["fish", "owl"]);
+        assert_eq!(untrained.rows, [5.0, 0.0, 0.0, 2.0, 2.0, 0.0]);
+        assert_eq!(sources.with_file(vectors.path(), Some(3), 0).unwrap().1.words, ["fish"]);
+        assert!(sources.with_file(file("x 1 2\n").path(), None, 0).is_err());
+    }
+
+    #[test]
+    fn a_word_is_found_under_the_spelling_of_the_file() {
+        let vectors = file(
+            "BAUM 9 9\nBaum 1 0\n( 2 0\n\" 3 0\nthe\u{301} 4 0\n❤ 5 0\n☀\u{fe0f} 6 0\ncan’t 7 0\n",
         );
+        let train = dataset("Baum -LRB- `` thé ❤\u{fe0f} ☀ n't");
+        let (table, _) = sources(&train, &[]).with_file(vectors.path(), None, 0).unwrap();
+        let firsts: Vec<f32> = table.values.iter().step_by(2).skip(1).copied().collect();
+        assert_eq!(firsts, [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
     }
 }

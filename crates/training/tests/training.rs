@@ -255,17 +255,12 @@ fn damaged_and_future_models_are_refused_by_name() {
     let cases = [
         (
             "config.json",
-            "\"format_version\": 1",
             "\"format_version\": 2",
-            "config.json: it has format version 2",
+            "\"format_version\": 3",
+            "config.json: it has format version 3",
         ),
-        (
-            "config.json",
-            "\"hidden_size\": 20",
-            "\"hidden_size\": 21",
-            "model.safetensors: tensor `cell.word` has shape",
-        ),
-        ("vocab.json", "\"the\",", "", "tensor `words` has shape"),
+        ("config.json", "\"hidden_size\": 20", "\"hidden_size\": 21", "config.json: it is damaged"),
+        ("vocab.json", "\"the\",", "", "vocab.json: it is damaged"),
         ("vocab.json", "]", "", "vocab.json: EOF"),
     ];
     for (name, old, new, expected) in cases {

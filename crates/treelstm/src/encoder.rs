@@ -49,6 +49,13 @@ pub trait Encoder {
 
     /// About how many bytes it takes to train on a sentence of `length` tokens.
     fn memory(&self, length: usize) -> usize;
+
+    /// About how many bytes it takes to train on one sentence with no others beside it, or only to
+    /// encode it. A sentence is refused if these do not fit, so the figure should not be generous.
+    fn memory_alone(&self, length: usize, is_training: bool) -> usize {
+        // Gradients take about as much as the values.
+        if is_training { self.memory(length) } else { self.memory(length) / 2 }
+    }
 }
 
 /// The circumstances of one call of [`Encoder::encode`].

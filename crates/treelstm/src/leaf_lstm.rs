@@ -2,7 +2,7 @@
 
 use compsem_tensor::{Device, Parameter, Random, Tensor, rows_of};
 
-use crate::baselines::gate_parameters;
+use crate::baselines::{gate_parameters, lstm_weights};
 use crate::{Batch, Error, Sizes};
 
 /// Gives each token its own vector, followed by the outputs of a forward and a backward LSTM that
@@ -52,11 +52,11 @@ impl LeafLstm {
         let mut tokens = vec![0; steps * sentences];
         places.iter().enumerate().for_each(|(token, &place)| tokens[place] = token);
 
-        let [word, state, bias] = &self.directions[usize::from(is_backward)];
+        let weights = lstm_weights(&self.directions[usize::from(is_backward)]);
         let (sentences, hidden) = (sentences as i64, self.sizes.hidden() as i64);
-        let start = Tensor::zeros([1, sentences, hidden], (bias.kind(), bias.device()));
+        let start = Tensor::zeros([1, sentences, hidden], (weights[0].kind(), weights[0].device()));
         let padded = rows_of(batch.inputs(), tokens).view([steps as i64, sentences, -1]);
-        let weights = [&**word, state, bias, &bias.zeros_like()];
+        let weights: Vec<&Tensor> = weights.iter().collect();
         let (outputs, ..) =
             padded.lstm(&[&start, &start], &weights, true, 1, 0.0, true, false, false);
         rows_of(&outputs.reshape([-1, hidden]), places)

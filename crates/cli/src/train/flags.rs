@@ -69,8 +69,8 @@ pub(super) struct ModelFlags {
     first_beam: Option<usize>,
     /// A file of word vectors to start from, in any format [default: random vectors]
     #[arg(long, value_name = "FILE")]
-    vectors: Option<PathBuf>,
-    /// Keep that file's first N words too, so that the model knows them in new text
+    pub(super) vectors: Option<PathBuf>,
+    /// Keep only that file's first N words besides those of the data, for a smaller model; 0 keeps all
     #[arg(long, value_name = "N", default_value_t = 0)]
     keep_words: usize,
     /// The length of a sentence vector [default: 100, or 256 with --targets]
@@ -107,7 +107,7 @@ pub(super) struct ScheduleFlags {
     #[arg(long, value_name = "N", default_value_t = Schedule::default().batch_size)]
     batch: usize,
     /// The update rule [default: adam, or sgd with --targets]
-    #[arg(long, alias = "optimizer", value_parser = one_of(OPTIMISERS))]
+    #[arg(long, value_parser = one_of(OPTIMISERS))]
     optimiser: Option<Optimiser>,
     /// Its step size [default: 0.001 for adam, 8 for sgd]
     #[arg(long, value_name = "RATE")]
@@ -136,7 +136,8 @@ impl ModelFlags {
     }
 
     pub(super) fn apply<'a>(&'a self, training: &mut Training<'a>) {
-        (training.vectors, training.common_words) = (self.vectors.as_deref(), self.keep_words);
+        training.vectors = self.vectors.as_deref();
+        training.kept_words = (self.keep_words > 0).then_some(self.keep_words);
         training.model = self.over(training.model.clone(), &mut training.schedule);
     }
 

@@ -9,7 +9,7 @@ const PAIR_HEADS: &[Choice<PairHead>] = &[
     ("thesis", PairHead::Thesis, "two layers over (u − v)², u ⊙ v, u and v"),
     ("infersent", PairHead::Infersent, "the same with |u − v|"),
     ("concatenation", PairHead::Concatenation, "two layers over u and v"),
-    ("manhattan", PairHead::Manhattan, "exp(−‖u − v‖₁), for scores: the Siamese LSTM's"),
+    ("manhattan", PairHead::Manhattan, "exp(−s‖u − v‖₁), for scores: the Siamese LSTM's"),
 ];
 
 const PRETEXTS: &[Choice<Pretext>] = &[

@@ -6,13 +6,15 @@ mod heads;
 pub(crate) mod settings;
 mod summary;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use clap::{ArgMatches, Args};
-use compsem_files::write_atomically;
-use compsem_training::{Columns, Dataset, Runtime, Training};
+use compsem_files::{OutputGate, write_atomically};
+use compsem_training::{
+    Columns, Dataset, Error, RESULT_FILE, Runtime, SETTINGS_FILE, Training, check_folder,
+    tokeniser_to_resume,
+};
 use flags::{ModelFlags, ScheduleFlags};
 
 use crate::input::ExampleFlags;
@@ -20,9 +22,8 @@ use crate::options::{Common, Lengths};
 use crate::progress::TrainingBar;
 
 /// In a model's folder, once its run has ended.
-pub(crate) const RESULT: &str = "result.json";
+pub(crate) const RESULT: &str = RESULT_FILE;
 const RESULT_VERSION: u32 = 1;
-const SETTINGS: &str = "settings.toml";
 /// The thesis holds out 128 batches of definitions (§7.2.2). Running text gets as many examples.
 const MAX_HELD_OUT_DEFINITIONS: usize = 2048;
 const MAX_HELD_OUT: usize = 10_000;
@@ -42,7 +43,7 @@ pub(crate) struct Train {
     /// Without --dev, the share to hold out, up to 10,000 examples; with 0 the last model is kept
     #[arg(long, value_name = "SHARE", default_value_t = 0.1)]
     holdout: f64,
-    /// Examples to score once at the end; their words also keep their vectors from --vectors
+    /// Examples to score once at the end; they have no effect on the model
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
     /// The folder for the model and its checkpoint
@@ -51,7 +52,7 @@ pub(crate) struct Train {
     /// A TOML file of these flags, such as `dim = 50`; those given here win
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Start afresh, deleting the model and checkpoint in that folder
+    /// Start afresh, and when the run ends replace the model and checkpoint in that folder
     #[arg(long)]
     overwrite: bool,
     /// Read the first N examples of each training file only, and N sentences of --text
@@ -88,6 +89,7 @@ impl Train {
             self.text.is_some() == self.model.config().heads.pretext.is_some(),
             "--text and --objective go together"
         );
+        check_folder(folder, &self.gate(folder))?;
         let (train, dev) = self.train_and_dev(runtime)?;
         let text = self.text.as_ref().filter(|_| !self.train.is_empty());
         let text = text.map(|path| self.read_as(path, runtime, true, true)).transpose()?;
@@ -97,26 +99,22 @@ impl Train {
             Some(targets) => Training::dictionary(&train, targets),
             None => Training::new(&train),
         };
-        (training.dev, training.extra_words) = (dev.as_ref(), test.as_ref());
+        training.dev = dev.as_ref();
+        training.test = test.as_ref();
         (training.runtime, training.overwrite, training.schedule.seed) =
             (runtime, self.overwrite, common.seed);
         training.text = text.as_ref();
         self.model.apply(&mut training);
         self.schedule.apply(&mut training);
 
-        // The first step shows that the folder is this run's, and that it has more to do.
-        let (settings, mut started) = (settings::to_toml(matches)?, None);
+        let settings = settings::to_toml(matches)?;
+        training.settings = Some(&settings);
+
         let mut bar = TrainingBar::new(train.unit());
-        let outcome = training.run(folder, |progress| {
-            started.get_or_insert_with(|| {
-                let _ = fs::remove_file(folder.join(RESULT));
-                write_atomically(&folder.join(SETTINGS), settings.as_bytes())
-            });
-            bar.show("training", progress.done, progress.total);
-        });
+        let outcome =
+            training.run(folder, |progress| bar.show("training", progress.done, progress.total));
         drop(bar);
-        let outcome = outcome?;
-        started.transpose()?;
+        let outcome = outcome.map_err(|error| self.name_file(error))?;
 
         let mut summary = summary::of(folder, &training, &outcome, threads);
         if let Some(test) = &test {
@@ -132,6 +130,32 @@ impl Train {
         Ok(summary.print(common.json)?)
     }
 
+    /// A gate that protects every file that the run reads.
+    fn gate(&self, folder: &Path) -> OutputGate {
+        let mut gate = OutputGate::new(&self.text);
+        let others = [&self.dev, &self.test, &self.targets, &self.model.vectors];
+        let inputs = self.train.iter().chain(&self.unseen).chain(others.into_iter().flatten());
+        // WordNet's folder may hold the model, since only its own files are read from it.
+        gate.protect(inputs.filter(|input| !input.is_dir()));
+        // A run may be repeated from the settings that it stored, and then stores them again.
+        let stored = folder.join(SETTINGS_FILE).canonicalize().ok();
+        gate.protect(self.config.iter().filter(|config| config.canonicalize().ok() != stored));
+        gate
+    }
+
+    /// Adds the file's name to an error about a set that the library knows only by its role.
+    fn name_file(&self, error: Error) -> anyhow::Error {
+        let file = match error {
+            Error::DevSet(_) => self.dev.as_ref(),
+            Error::TestSet(_) => self.test.as_ref(),
+            _ => None,
+        };
+        match file {
+            Some(file) => anyhow::Error::new(error).context(file.display().to_string()),
+            None => error.into(),
+        }
+    }
+
     fn read(&self, path: &Path, runtime: Runtime, is_training: bool) -> anyhow::Result<Dataset> {
         self.read_as(path, runtime, is_training, self.train.is_empty())
     }
@@ -145,6 +169,8 @@ impl Train {
     ) -> anyhow::Result<Dataset> {
         let mut options = self.lengths.read_options(&self.model.config(), runtime, is_training);
         self.columns.apply(&Columns::default(), &mut options);
+        let resumed = self.out.as_deref().filter(|_| !self.overwrite);
+        options.tokeniser = resumed.and_then(tokeniser_to_resume).unwrap_or(options.tokeniser);
         options.limit = self.limit.filter(|_| is_training);
         (options.binary_sentiment, options.phrases) = (self.binary, self.phrases && is_training);
         Ok(match self.model.config().heads.pretext.filter(|_| is_text) {

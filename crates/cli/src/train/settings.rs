@@ -3,10 +3,10 @@
 use std::any::TypeId;
 use std::path::{self, Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, CommandFactory};
-use compsem_files::Lines;
+use compsem_files::{check_version, read_text};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
@@ -14,8 +14,8 @@ use crate::Arguments;
 
 const TRAIN: &str = "train";
 const VERSION_KEY: &str = "format_version";
-const FORMAT_VERSION: i64 = 1;
-const MAX_LINES: usize = 10_000;
+const FORMAT_VERSION: u64 = 1;
+const MAX_BYTES: usize = 1 << 20;
 /// These belong to one call, not to the run.
 const NOT_SAVED: [&str; 4] = ["config", "overwrite", "json", "help"];
 
@@ -40,33 +40,20 @@ pub(crate) fn as_text(value: &Value) -> String {
 }
 
 pub(crate) fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let (mut lines, mut text, mut last_line) = (Lines::open(path)?, String::new(), 1);
-    while lines.advance()? {
-        ensure!(
-            lines.number() <= MAX_LINES,
-            lines.error(format!("settings may take {MAX_LINES} lines"))
-        );
-        // Blank lines keep their place, so that an error has the right number.
-        text += &"\n".repeat(lines.number() - std::mem::replace(&mut last_line, lines.number()));
-        text += lines.text();
-    }
-    toml::from_str(&text).with_context(|| path.display().to_string())
+    toml::from_str(&read_text(path, MAX_BYTES)?).with_context(|| path.display().to_string())
 }
 
 /// Spells each key as its flag, and makes paths absolute from the folder of `file`.
 pub(crate) fn normalise(mut settings: Table, file: &Path) -> Result<Table> {
-    if let Some(version) =
-        settings.remove(VERSION_KEY).filter(|version| *version != FORMAT_VERSION.into())
-    {
-        bail!("it has format version {version}, and this release reads {FORMAT_VERSION}");
+    // A file that a person wrote need not state a version.
+    if let Some(version) = settings.remove(VERSION_KEY) {
+        let version = version.as_integer().and_then(|version| version.try_into().ok());
+        check_version(file, version, FORMAT_VERSION)?;
     }
     let (command, file, mut normal) = (train_command(), path::absolute(file)?, Table::new());
     for (key, mut value) in settings {
         let name = key.to_lowercase().replace('_', "-");
-        let is_named = |flag: &&Arg| {
-            flag.get_long() == Some(&name)
-                || flag.get_all_aliases().unwrap_or_default().contains(&&*name)
-        };
+        let is_named = |flag: &&Arg| flag.get_long() == Some(&name);
         let flag =
             command.get_arguments().find(is_named).filter(|_| !matches!(&*name, "config" | "help"));
         let flag =

@@ -8,7 +8,9 @@ use serde_json::json;
 use crate::output::Summary;
 
 pub(super) fn of(folder: &Path, training: &Training, outcome: &Outcome, threads: usize) -> Summary {
-    let Outcome { model, history, examples: size, words, pretrained_words, .. } = outcome;
+    let Outcome {
+        model, history, examples: size, words, pretrained_words, untrained_words, ..
+    } = outcome;
     let mut summary = Summary::default();
     let folder = folder.display().to_string();
     summary.add("model", &folder, json!({ "model": folder, "encoder": model.config().encoder }));
@@ -18,10 +20,14 @@ pub(super) fn of(folder: &Path, training: &Training, outcome: &Outcome, threads:
         format!("{parameters} outside the word vectors"),
         json!({ "parameters": parameters }),
     );
+    let mut text = format!("{words}, of which {pretrained_words} pretrained");
+    if *untrained_words > 0 {
+        text += &format!("; {untrained_words} more kept from the vector file");
+    }
     summary.add(
         "words",
-        format!("{words}, of which {pretrained_words} pretrained"),
-        json!({ "words": words, "pretrained_words": pretrained_words }),
+        text,
+        json!({ "words": words, "pretrained_words": pretrained_words, "untrained_words": untrained_words }),
     );
     if let Task::Words { .. } = model.task() {
         let (ranked, dropped) = (model.labels().len(), training.train.len() - size);

@@ -130,6 +130,8 @@ impl ClassifierJob {
         let (model, seed, mut training) =
             (self.folder(&training), training.schedule.seed, training);
         training.vectors = vectors.as_deref();
+        // The model will see only its own data, and a table has many runs to store.
+        training.kept_words = Some(0);
         let outcome = train_in(results, &model, training, report)?;
         if self.is_tuning {
             let value =

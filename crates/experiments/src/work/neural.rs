@@ -50,7 +50,7 @@ impl NeuralJob {
         cached(&results.join(&folder), || {
             let (vectors, mut training) = (self.inputs.vectors(results, report)?, self.training());
             training.vectors = vectors.as_deref();
-            training.common_words = if vectors.is_some() { COMMON_WORDS } else { 0 };
+            training.kept_words = vectors.is_some().then_some(COMMON_WORDS);
             let untrained = training.untrained()?;
             let outcome = train_in(results, &folder, training, report)?;
 

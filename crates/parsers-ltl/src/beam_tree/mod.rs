@@ -154,4 +154,9 @@ impl Encoder for BeamTree {
         states
             .saturating_add(self.backend.node_memory(length * (1 + width) / 2, self.output_size()))
     }
+
+    fn memory_alone(&self, length: usize, _: bool) -> usize {
+        // The search keeps all its states, with or without gradients.
+        self.memory(length)
+    }
 }

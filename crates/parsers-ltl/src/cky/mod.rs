@@ -181,6 +181,11 @@ impl Encoder for Cky {
     fn memory(&self, length: usize) -> usize {
         self.backend.pruned_chart_memory(length, self.band(), self.output_size())
     }
+
+    fn memory_alone(&self, length: usize, is_training: bool) -> usize {
+        let chart = self.backend.encoded_chart_memory(length, self.band(), self.output_size());
+        if is_training { self.memory(length).max(chart.saturating_mul(2)) } else { chart }
+    }
 }
 
 /// The spans of a chart, by width and then from left to right, so that the root is last.

@@ -27,6 +27,12 @@ impl Parameter {
         Self { name: name.into(), values }
     }
 
+    /// Takes over a table whose rows learn by [`RowGradient`](super::RowGradient)s. Autograd does
+    /// not track it, so it has no gradient of its own size.
+    pub fn table(name: impl Into<String>, values: Tensor) -> Self {
+        Self { name: name.into(), values }
+    }
+
     /// Draws the values uniformly from ±1/√`inputs`.
     pub fn uniform(
         name: impl Into<String>,

@@ -20,10 +20,9 @@ impl TensorFile<'_> {
                 expected: expected.to_vec(),
             });
         }
-        let array = self.array(name)?;
+        let values = self.values_of(name)?;
         let sizes: Vec<i64> = expected.iter().map(|&size| size as i64).collect();
-        let values = array.as_slice().expect("a new array is in row-major order");
-        Ok(Tensor::from_slice(values).view(&sizes[..]).to_device(device))
+        Ok(Tensor::from_slice(&values).view(&sizes[..]).to_device(device))
     }
 
     /// Overwrites `target` with the stored tensor, whose shape must be the same.

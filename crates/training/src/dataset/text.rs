@@ -11,8 +11,8 @@ use compsem_sentence_encoders::Pretext;
 
 use super::{Dataset, Labels};
 use crate::settings::require;
-use crate::word_table::spelling;
-use crate::{Error, ModelConfig, ReadOptions, TooLong};
+use crate::spelling::Spelling;
+use crate::{Error, ReadOptions, TooLong};
 
 /// The sentences of a passage. Seven of every eight links between neighbours lie within one.
 const PASSAGE: usize = 8;
@@ -84,11 +84,11 @@ impl Dataset {
     }
 
     /// No examples, and all the words of `sets` as a model spells them, the commonest first.
-    pub(crate) fn words_by_count(config: &ModelConfig, sets: &[&Self]) -> Self {
+    pub(crate) fn words_by_count(spelling: Spelling, sets: &[&Self]) -> Self {
         let (mut words, mut counts) = (Vocab::default(), Vec::new());
         for set in sets {
             let rows: Vec<_> =
-                set.words.words().map(|word| words.add(&spelling(config, word)).index()).collect();
+                set.words.words().map(|word| words.add(&spelling.word(word)).index()).collect();
             counts.resize(words.len(), 0_usize);
             set.examples
                 .iter()

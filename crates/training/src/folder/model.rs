@@ -1,59 +1,131 @@
 //! The files that make a model.
+//!
+//! The header of the weights holds their own checksum, and one for each other file. The weights are
+//! written last, so a folder that has them is whole.
 
-use std::fs;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use compsem_corpora::Vocab;
 use compsem_files::{Error as FileError, write_atomically};
-use compsem_tensor::{Kind, Random, Tensor, TensorFile};
-use serde::de::DeserializeOwned;
+use compsem_tensor::{Random, TensorFile, to_vec};
+use ndarray::ArrayView2;
+use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::replacement::locate;
 use super::{
-    CONFIG, FORMAT_VERSION, TARGETS, VERSION_KEY, VOCAB, WEIGHTS, check_version, read_tensors,
-    restore_weights, weights_of, write_tensors,
+    CHECKSUM_KEY, CONFIG, EPOCHS_KEY, TARGETS, VERSION_KEY, VOCAB, WEIGHTS, check_seal,
+    dense_weights_of, header_value, read_json, read_rules, read_tensors, restore_dense_weights,
+    seal, write_tensors,
 };
-use crate::model::Blueprint;
-use crate::word_table::UNKNOWN;
-use crate::{Error, Runtime, Schedule, SentenceModel, Task};
+use crate::blueprint::Blueprint;
+use crate::model::WORDS;
+use crate::rules::Rules;
+use crate::word_table::{UNKNOWN, UntrainedWords};
+use crate::{Error, Runtime, Schedule, SentenceModel, Task, memory};
 
 const TARGETS_KEY: &str = "targets";
+const SCHEDULE_KEY: &str = "schedule";
+const OTHER_FILES_KEY: &str = "crc32_of_files";
+const SEALED_KEYS: [&str; 2] = [EPOCHS_KEY, OTHER_FILES_KEY];
+
+/// The checksum of each file but the weights, by its name. Each is of the file's meaning and not
+/// of its bytes, so an editor or Git may change the spaces and the line ends.
+type Checksums = BTreeMap<String, u32>;
 
 impl SentenceModel {
     /// Opens the model that training left in `folder`, on any back end and device.
     pub fn load(folder: &Path, runtime: Runtime) -> Result<Self, Error> {
-        let path = folder.join(CONFIG);
-        let config: Value = read_json(&path)?;
-        check_version(&path, config[VERSION_KEY].as_u64())?;
-        let blueprint: Blueprint =
-            serde_json::from_value(config).map_err(|error| FileError::file(&path, error))?;
-        blueprint.check().map_err(|error| FileError::file(&path, error))?;
+        let config_path = locate(folder, CONFIG);
+        let config: Value = read_json(&config_path)?;
+        let rules = read_rules(&config_path, config[VERSION_KEY].as_u64())?;
 
-        let path = folder.join(VOCAB);
-        let vocab: Vocab = read_json::<Vec<String>>(&path)?.into_iter().collect();
-        if vocab.words().next() != Some(UNKNOWN) {
-            return Err(
-                FileError::file(&path, format!("its first word should be {UNKNOWN}")).into()
-            );
-        }
+        let path = locate(folder, WEIGHTS);
+        let (weights, _) = read_tensors(&path)?;
+        let checksums = read_checksums(&path, &weights, rules)?;
+        let verify = |name: &str, found: u32| match &checksums {
+            Some(checksums) if checksums.get(name) != Some(&found) => {
+                let problem = format!(
+                    "it is damaged, or is from another model: its checksum is not the one in {WEIGHTS}"
+                );
+                Err(FileError::file(&locate(folder, name), problem))
+            }
+            _ => Ok(()),
+        };
+        verify(CONFIG, config_checksum(&config))?;
+        let blueprint = read_blueprint(&config_path, config, rules)?;
+        let vocab = read_vocab(&locate(folder, VOCAB))?;
+        verify(VOCAB, vocab_checksum(vocab.words()))?;
 
-        let path = folder.join(WEIGHTS);
-        let weights = read_tensors(&path)?;
         check_size(&path, &weights, blueprint.fewest_weights(vocab.len()))?;
-        let words = vec![0.0; vocab.len() * blueprint.model.row_size()];
-        let mut model = Self::new(blueprint, vocab, &words, &mut Random::new(0), runtime)?;
-        restore_weights(&mut model, &path, &weights)?;
+        memory::check_loading(&blueprint.model, runtime, &weights)?;
+        let shape = [vocab.len(), blueprint.model.row_size()];
+        let words = weights.tensor(WORDS, &shape, runtime.device);
+        let words = words.map_err(|error| FileError::file(&path, error))?;
+        let mut model = Self::new(blueprint, vocab, words, &mut Random::new(0), runtime)?;
+        restore_dense_weights(&mut model, &path, &weights)?;
 
         if let Task::Words { size } = model.task() {
-            let (path, words) = (folder.join(TARGETS), model.labels().len());
-            let file = read_tensors(&path)?;
-            check_size(&path, &file, words.saturating_mul(size))?;
-            let targets = Tensor::zeros([words as i64, size as i64], (Kind::Float, runtime.device));
-            file.copy_into(TARGETS_KEY, &targets).map_err(|error| FileError::file(&path, error))?;
-            model.targets = Some(targets);
+            let path = locate(folder, TARGETS);
+            let (file, _) = read_tensors(&path)?;
+            verify(TARGETS, file.checksum(&[]))?;
+            let targets = file.tensor(TARGETS_KEY, &[model.labels().len(), size], runtime.device);
+            model.targets = Some(targets.map_err(|error| FileError::file(&path, error))?);
         }
         Ok(model)
     }
+}
+
+/// Verifies the weights, and returns what they say of the other files. The first release stored no
+/// checksums.
+fn read_checksums(
+    path: &Path,
+    weights: &TensorFile,
+    rules: Rules,
+) -> Result<Option<Checksums>, FileError> {
+    if rules == Rules::FirstRelease && weights.metadata(CHECKSUM_KEY).is_none() {
+        return Ok(None);
+    }
+    check_seal(path, weights, &SEALED_KEYS)?;
+    header_value(path, weights, OTHER_FILES_KEY).map(Some)
+}
+
+fn read_blueprint(path: &Path, config: Value, rules: Rules) -> Result<Blueprint, FileError> {
+    let stored = serde_json::from_value(config).map_err(|error| FileError::file(path, error))?;
+    let blueprint = Blueprint { rules, ..stored };
+    blueprint.check().map_err(|error| FileError::file(path, error))?;
+    Ok(blueprint)
+}
+
+fn read_vocab(path: &Path) -> Result<Vocab, FileError> {
+    let vocab: Vocab = read_json::<Vec<String>>(path)?.into_iter().collect();
+    if vocab.words().next() != Some(UNKNOWN) {
+        return Err(FileError::file(path, format!("its first word should be {UNKNOWN}")));
+    }
+    Ok(vocab)
+}
+
+/// Leaves out where the run stops. That may be raised, and the model in the folder must still load
+/// between the writing of the new configuration and of the new weights.
+fn config_checksum(config: &Value) -> u32 {
+    let mut config = config.clone();
+    if let Some(schedule) = config.get_mut(SCHEDULE_KEY).and_then(Value::as_object_mut) {
+        schedule.remove("epochs");
+        schedule.remove("patience");
+    }
+    config.sort_all_objects();
+    crc32fast::hash(config.to_string().as_bytes())
+}
+
+fn vocab_checksum<'a>(words: impl Iterator<Item = &'a str>) -> u32 {
+    let mut sum = crc32fast::Hasher::new();
+    for word in words {
+        sum.update(word.as_bytes());
+        // This byte does not occur in UTF-8.
+        sum.update(&[0xff]);
+    }
+    sum.finalize()
 }
 
 /// Refuses a configuration that is far too large for its file, before any memory is taken for it.
@@ -68,31 +140,83 @@ fn check_size(path: &Path, file: &TensorFile, needed: usize) -> Result<(), FileE
     Ok(())
 }
 
-/// The weights go last, so a folder that has them is whole.
-pub(super) fn save(
-    folder: &Path,
-    model: &SentenceModel,
-    schedule: &Schedule,
-) -> Result<(), FileError> {
-    let mut config = json!(model.blueprint);
-    config[VERSION_KEY] = FORMAT_VERSION.into();
-    config["schedule"] = json!(schedule);
-    write_json(&folder.join(CONFIG), &config)?;
-    write_json(&folder.join(VOCAB), &model.vocab.words().collect())?;
-    if let Some(targets) = model.targets.as_ref().filter(|_| !folder.join(TARGETS).exists()) {
-        let mut file = TensorFile::default();
-        file.insert(TARGETS_KEY, targets);
-        write_tensors(&folder.join(TARGETS), file)?;
+/// Saves one run's model as often as it improves, with the words that it does not train.
+pub(crate) struct ModelWriter {
+    schedule: Schedule,
+    untrained_words: Vec<String>,
+    /// The rows of the saved word table. Each save fills in the model's own, which come first.
+    table: Vec<f32>,
+    /// Set once the files that never change have been written.
+    checksums: Option<Checksums>,
+}
+
+impl ModelWriter {
+    pub(crate) fn new(
+        model: &SentenceModel,
+        untrained: UntrainedWords,
+        schedule: &Schedule,
+    ) -> Self {
+        let UntrainedWords { words, mut rows } = untrained;
+        rows.splice(..0, to_vec(&model.words));
+        Self { schedule: schedule.clone(), untrained_words: words, table: rows, checksums: None }
     }
-    write_tensors(&folder.join(WEIGHTS), weights_of(model))
+
+    pub(super) fn save(&mut self, folder: &Path, model: &SentenceModel) -> Result<(), FileError> {
+        if self.checksums.is_none() {
+            self.checksums = Some(self.write_fixed_files(folder, model)?);
+        }
+        let trained = to_vec(&model.words);
+        self.table[..trained.len()].copy_from_slice(&trained);
+        let shape = [model.vocab.len() + self.untrained_words.len(), model.config().row_size()];
+        let table = ArrayView2::from_shape(shape, &self.table).expect("each word has a row");
+
+        let mut file = dense_weights_of(model);
+        file.insert_array(WORDS, table);
+        file.set_metadata(OTHER_FILES_KEY, json!(self.checksums).to_string());
+        seal(&mut file, &SEALED_KEYS);
+        write_tensors(&folder.join(WEIGHTS), file, model.blueprint.rules)
+    }
+
+    fn write_fixed_files(
+        &self,
+        folder: &Path,
+        model: &SentenceModel,
+    ) -> Result<Checksums, FileError> {
+        let mut checksums = Checksums::new();
+        let rules = model.blueprint.rules;
+        let untrained_words = self.untrained_words.len();
+        let mut config = json!(Blueprint { untrained_words, ..model.blueprint.clone() });
+        config[VERSION_KEY] = rules.version().into();
+        config[SCHEDULE_KEY] = json!(self.schedule);
+        checksums.insert(CONFIG.to_owned(), config_checksum(&config));
+        write_json(&folder.join(CONFIG), &config)?;
+
+        let untrained = self.untrained_words.iter().map(String::as_str);
+        let words: Vec<&str> = model.vocab.words().chain(untrained).collect();
+        checksums.insert(VOCAB.to_owned(), vocab_checksum(words.iter().copied()));
+        write_json(&folder.join(VOCAB), &words)?;
+
+        if let Some(targets) = &model.targets {
+            let path = folder.join(TARGETS);
+            // The last bits may differ between machines, and the stored weights vouch for the file
+            // as it is. So a run that resumes keeps it.
+            if !path.exists() {
+                let mut file = TensorFile::default();
+                file.insert(TARGETS_KEY, targets);
+                seal(&mut file, &[]);
+                write_tensors(&path, file, rules)?;
+            }
+            let (file, _) = read_tensors(&path)?;
+            if file.metadata(CHECKSUM_KEY).is_some() {
+                check_seal(&path, &file, &[])?;
+            }
+            checksums.insert(TARGETS.to_owned(), file.checksum(&[]));
+        }
+        Ok(checksums)
+    }
 }
 
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
-    let text = fs::read_to_string(path).map_err(FileError::io(path))?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .map_err(|error| FileError::file(path, error))
-}
-
-fn write_json(path: &Path, value: &Value) -> Result<(), FileError> {
-    write_atomically(path, format!("{value:#}\n").as_bytes())
+fn write_json(path: &Path, value: &impl Serialize) -> Result<(), FileError> {
+    let text = serde_json::to_string_pretty(value).map_err(|error| FileError::file(path, error))?;
+    write_atomically(path, (text + "\n").as_bytes())
 }

@@ -3,102 +3,88 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use compsem_files::Error as FileError;
-use compsem_tensor::TensorFile;
-use serde_json::json;
+use compsem_files::{Error as FileError, OutputGate, write_atomically};
 
+use super::checkpoint::{self, Checkpoint};
 use super::{
-    CHECKPOINT, CONFIG, EPOCHS_KEY, PREVIOUS_CHECKPOINT, TARGETS, VOCAB, WEIGHTS, header_value,
-    model, read_tensors, restore_weights, weights_of, write_tensors,
+    ModelWriter, RESULT_FILE, SETTINGS_FILE, TRAINED_FILES, WEIGHTS, file_names, ownership,
+    replacement,
 };
 use crate::optimiser::Updater;
+use crate::rules::Rules;
 use crate::trainer::Position;
-use crate::{Error, Schedule, SentenceModel};
+use crate::{Error, SentenceModel};
 
-const RUN_KEY: &str = "run";
-const POSITION_KEY: &str = "position";
-const CHECKSUM_KEY: &str = "crc32";
-
-fn checksum(file: &TensorFile) -> String {
-    file.checksum(&[RUN_KEY, POSITION_KEY, EPOCHS_KEY]).to_string()
-}
-
-/// A save that failed or was killed leaves only the one before it.
-fn latest_checkpoint(folder: &Path) -> Option<PathBuf> {
-    [CHECKPOINT, PREVIOUS_CHECKPOINT]
-        .map(|name| folder.join(name))
-        .into_iter()
-        .find(|path| path.exists())
-}
-
-fn read_checkpoint(path: &Path) -> Result<TensorFile<'static>, FileError> {
-    let file = read_tensors(path)?;
-    if file.metadata(CHECKSUM_KEY).is_some_and(|stored| stored != checksum(&file)) {
-        return Err(FileError::file(path, "it is damaged: its checksum is wrong"));
-    }
-    Ok(file)
+/// What a run asks of its folder.
+pub(crate) struct Claim<'a> {
+    /// Tells this run's checkpoint from any other's.
+    pub(crate) fingerprint: String,
+    pub(crate) overwrite: bool,
+    pub(crate) settings: Option<&'a str>,
+    /// The most that the run's files take at one time.
+    pub(crate) bytes: usize,
 }
 
 pub(crate) struct RunFolder<'a> {
-    path: &'a Path,
-    /// Tells this run's checkpoint from any other's.
-    fingerprint: String,
-    schedule: &'a Schedule,
+    folder: &'a Path,
+    /// Where the run writes: the folder or, while it replaces another run, a subfolder.
+    place: PathBuf,
+    claim: Claim<'a>,
+    checkpoint: Option<Checkpoint>,
+    writer: ModelWriter,
     /// The system releases it when the process ends, however that happens.
     _lock: File,
 }
 
 impl<'a> RunFolder<'a> {
+    /// Locks a folder that has passed [`check_folder`](super::check_folder), and finds the run's
+    /// checkpoint in it.
     pub(crate) fn claim(
-        path: &'a Path,
-        fingerprint: String,
-        schedule: &'a Schedule,
-        overwrite: bool,
+        folder: &'a Path,
+        claim: Claim<'a>,
+        writer: ModelWriter,
     ) -> Result<Self, Error> {
-        fs::create_dir_all(path).map_err(FileError::io(path))?;
-        let lock = File::create(path.join(".lock")).map_err(FileError::io(path))?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => return Err(Error::Busy(path.to_owned())),
-            // Some cluster file systems have no locks, which is no reason not to train.
-            Err(TryLockError::Error(error)) => {
-                tracing::warn!("cannot lock {}: {error}", path.display())
-            }
-            Ok(()) => {}
+        fs::create_dir_all(folder).map_err(FileError::io(folder))?;
+        let lock = lock(folder)?;
+        replacement::move_into_place(folder)?;
+        ownership::remove_temporary_files(folder)?;
+        let partial = replacement::partial(folder);
+        if claim.overwrite || !checkpoint::exists_in(&partial) {
+            replacement::remove(&partial)?;
         }
-        let can_resume = latest_checkpoint(path).is_some();
-        for file in [WEIGHTS, TARGETS, CONFIG, VOCAB, PREVIOUS_CHECKPOINT, CHECKPOINT]
-            .map(|name| path.join(name))
-            .iter()
-            .filter(|file| file.exists())
-        {
-            if overwrite {
-                fs::remove_file(file).map_err(FileError::io(file))?;
-            } else if !can_resume {
-                // A run writes its checkpoint first, so these files are not from an interrupted one.
-                return Err(Error::Occupied(path.to_owned()));
-            }
-        }
-        Ok(Self { path, fingerprint, schedule, _lock: lock })
+        let (place, checkpoint) = find_place(folder, &claim)?;
+        fs::create_dir_all(&place).map_err(FileError::io(&place))?;
+        let run = Self { folder, place, claim, checkpoint, writer, _lock: lock };
+        run.check_room()?;
+        Ok(run)
+    }
+
+    fn check_room(&self) -> Result<(), FileError> {
+        let size = |name| fs::metadata(self.place.join(name)).map_or(0, |file| file.len());
+        let written: u64 = file_names().map(size).sum();
+        let needed = (self.claim.bytes as u64).saturating_sub(written);
+        OutputGate::default().admit_sized(&self.place.join(WEIGHTS), needed)
     }
 
     /// Loads the checkpoint, if there is one.
     pub(crate) fn restore(
-        &self,
+        &mut self,
         model: &mut SentenceModel,
         updater: &mut Updater,
     ) -> Result<Option<Position>, Error> {
-        let Some(path) = latest_checkpoint(self.path) else { return Ok(None) };
-        let file = read_checkpoint(&path).map_err(|cause| {
-            let has_earlier =
-                path.ends_with(CHECKPOINT) && self.path.join(PREVIOUS_CHECKPOINT).exists();
-            if has_earlier { Error::DamagedCheckpoint(cause) } else { cause.into() }
-        })?;
-        if header_value::<String>(&path, &file, RUN_KEY)? != self.fingerprint {
-            return Err(Error::Occupied(self.path.to_owned()));
+        Ok(self.checkpoint.take().map(|found| found.restore(model, updater)).transpose()?)
+    }
+
+    /// Records that the run has steps left to take.
+    pub(crate) fn begin(&self) -> Result<(), Error> {
+        let result = self.place.join(RESULT_FILE);
+        if result.exists() {
+            fs::remove_file(&result).map_err(FileError::io(&result))?;
         }
-        restore_weights(model, &path, &file)?;
-        updater.restore(&file).map_err(|error| FileError::file(&path, error))?;
-        Ok(Some(header_value(&path, &file, POSITION_KEY)?))
+        if let Some(settings) = self.claim.settings {
+            write_atomically(&self.place.join(SETTINGS_FILE), settings.as_bytes())?;
+        }
+        Ok(())
     }
 
     pub(crate) fn save_checkpoint(
@@ -107,19 +93,72 @@ impl<'a> RunFolder<'a> {
         updater: &Updater,
         position: &Position,
     ) -> Result<(), Error> {
-        let mut file = weights_of(model);
-        updater.save(&mut file);
-        file.set_metadata(RUN_KEY, json!(self.fingerprint).to_string());
-        file.set_metadata(POSITION_KEY, json!(position).to_string());
-        file.set_metadata(CHECKSUM_KEY, checksum(&file));
-        let path = self.path.join(CHECKPOINT);
-        if path.exists() {
-            fs::rename(&path, self.path.join(PREVIOUS_CHECKPOINT)).map_err(FileError::io(&path))?;
-        }
-        Ok(write_tensors(&path, file)?)
+        Ok(checkpoint::save(&self.place, &self.claim.fingerprint, model, updater, position)?)
     }
 
-    pub(crate) fn save_model(&self, classifier: &SentenceModel) -> Result<(), Error> {
-        Ok(model::save(self.path, classifier, self.schedule)?)
+    pub(crate) fn save_model(&mut self, model: &SentenceModel) -> Result<(), Error> {
+        Ok(self.writer.save(&self.place, model)?)
+    }
+
+    /// Puts a run that has ended in the place of the one that it replaces, if there is one.
+    pub(crate) fn finish(self) -> Result<(), Error> {
+        if self.is_replacing() {
+            replacement::commit(self.folder)?;
+        }
+        Ok(())
+    }
+
+    fn is_replacing(&self) -> bool {
+        self.place != self.folder
+    }
+}
+
+impl Drop for RunFolder<'_> {
+    /// A replacement that failed before its first checkpoint leaves nothing to go on from.
+    fn drop(&mut self) {
+        if self.is_replacing() && !checkpoint::exists_in(&self.place) {
+            let _ = replacement::remove(&self.place);
+        }
+    }
+}
+
+fn lock(folder: &Path) -> Result<File, Error> {
+    let lock = File::options().create(true).append(true).open(folder.join(".lock"));
+    let lock = lock.map_err(FileError::io(folder))?;
+    match lock.try_lock() {
+        Err(TryLockError::WouldBlock) => return Err(Error::Busy(folder.to_owned())),
+        // Some cluster file systems have no locks, which is no reason not to train.
+        Err(TryLockError::Error(error)) => {
+            tracing::warn!("cannot lock {}: {error}", folder.display())
+        }
+        Ok(()) => {}
+    }
+    Ok(lock)
+}
+
+/// Where the run is to write, and the checkpoint that it has there.
+fn find_place(folder: &Path, claim: &Claim) -> Result<(PathBuf, Option<Checkpoint>), Error> {
+    let partial = replacement::partial(folder);
+    let is_own = |checkpoint: &Checkpoint| checkpoint.fingerprint == claim.fingerprint;
+    if let Some(checkpoint) = Checkpoint::open(&partial)?.filter(is_own) {
+        return Ok((partial, Some(checkpoint)));
+    }
+    let is_occupied = TRAINED_FILES.iter().any(|name| folder.join(name).exists());
+    if !is_occupied && (claim.overwrite || !partial.exists()) {
+        return Ok((folder.to_owned(), None));
+    }
+    if claim.overwrite {
+        return Ok((partial, None));
+    }
+    match Checkpoint::open(folder)? {
+        Some(checkpoint) if is_own(&checkpoint) => Ok((folder.to_owned(), Some(checkpoint))),
+        // This run was set up by the replacement's rules, so its fingerprint proves nothing.
+        Some(checkpoint) if checkpoint.rules == Rules::FirstRelease && partial.exists() => {
+            let problem = "it holds another run, which was to replace the model: resume that run, \
+                           or delete this subfolder to go on with the model's own";
+            Err(FileError::file(&partial, problem).into())
+        }
+        // A run writes its checkpoint first, so a model without one is not from an interrupted run.
+        _ => Err(Error::Occupied(folder.to_owned())),
     }
 }

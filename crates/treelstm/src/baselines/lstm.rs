@@ -2,7 +2,7 @@
 
 use compsem_tensor::{Device, Parameter, Random, Tensor, indices, rows_of};
 
-use super::{Packing, by_sentence, gate_parameters};
+use super::{Packing, by_sentence, gate_parameters, lstm_weights};
 use crate::{Backend, Batch, Encoder, Encoding, Error, Pass, Sizes};
 
 /// Reads from left to right, and gives the last output. Its nodes are the outputs of all steps.
@@ -23,17 +23,16 @@ impl Encoder for Lstm {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
         batch.require_input_size(self.sizes.input())?;
         let Packing { steps, tokens, row_of_token } = Packing::of(batch);
-        let [word, state, bias] = &self.parameters;
+        let inputs = batch.inputs();
         let start = Tensor::zeros(
             [1, steps[0] as i64, self.sizes.hidden() as i64],
-            (bias.kind(), bias.device()),
+            (inputs.kind(), inputs.device()),
         );
         let (outputs, ..) = Tensor::lstm_data(
-            &rows_of(batch.inputs(), tokens),
+            &rows_of(inputs, tokens),
             &indices(steps, Device::Cpu),
             &[&start, &start],
-            // libtorch has a second bias, which would only repeat the first.
-            &[&**word, state, bias, &bias.zeros_like()],
+            &lstm_weights(&self.parameters).iter().collect::<Vec<_>>(),
             true,
             1,
             0.0,

@@ -75,3 +75,42 @@ pub(crate) fn gate_parameters(
     let bias = [0.0, 1.0, 0.0, 0.0].map(|bias| vec![bias; sizes.hidden()]).concat();
     [word, state, Parameter::new(format!("{prefix}.bias"), &bias, &[width], device)]
 }
+
+/// The [gates' parameters](gate_parameters) as libtorch's LSTM takes them, with a second bias of
+/// zeros, since that would only repeat the first.
+pub(crate) fn lstm_weights([word, state, bias]: &[Parameter; 3]) -> Vec<Tensor> {
+    let weights =
+        vec![word.shallow_clone(), state.shallow_clone(), bias.shallow_clone(), bias.zeros_like()];
+    // cuDNN warns at every call unless they lie end to end in one buffer.
+    if bias.device().is_cuda() { end_to_end(&weights) } else { weights }
+}
+
+/// Equal tensors that are views of one new buffer. Gradients flow back to the originals.
+fn end_to_end(tensors: &[Tensor]) -> Vec<Tensor> {
+    let flat: Vec<Tensor> = tensors.iter().map(|tensor| tensor.flatten(0, -1)).collect();
+    let sizes: Vec<i64> = tensors.iter().map(|tensor| tensor.numel() as i64).collect();
+    let parts = Tensor::cat(&flat, 0).split_with_sizes(sizes, 0);
+    parts.iter().zip(tensors).map(|(part, tensor)| part.view_as(tensor)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use compsem_tensor::to_vec;
+
+    use super::*;
+
+    #[test]
+    fn weights_laid_end_to_end_keep_their_values_and_pass_on_gradients() {
+        let sizes = Sizes::new(3, 2).unwrap();
+        let parameters = gate_parameters("lstm", sizes, &mut Random::new(1), Device::Cpu);
+        let apart = lstm_weights(&parameters);
+        let joined = end_to_end(&apart);
+        assert!(apart.iter().zip(&joined).all(|(apart, joined)| apart.equal(joined)));
+        for pair in joined.windows(2) {
+            let end = pair[0].data_ptr().addr() + pair[0].numel() * size_of::<f32>();
+            assert_eq!(pair[1].data_ptr().addr(), end);
+        }
+        (joined[1].sum(None) * 2.0).backward();
+        assert_eq!(to_vec(&parameters[1].grad()), [2.0; 16]);
+    }
+}

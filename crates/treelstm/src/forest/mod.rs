@@ -11,6 +11,7 @@ use std::ops::Range;
 
 use compsem_corpora::Tree;
 use compsem_tensor::Tensor;
+use compsem_tensor::kernels::padded;
 use fused::Fused;
 pub(crate) use fused::Spare;
 use graph::Graph;
@@ -52,6 +53,19 @@ impl Backend {
         // Vectors kept for each span, and by autograd for each candidate.
         let vectors = 27.0 * spans + if self == Self::Libtorch { 20.0 * candidates } else { 0.0 };
         (vectors * (hidden_size * size_of::<f32>()) as f64) as usize
+    }
+
+    /// About how many bytes it takes to fill such a chart without gradients.
+    pub fn encoded_chart_memory(self, length: usize, band: usize, hidden_size: usize) -> usize {
+        let band = band.min(length) as f64;
+        let spans = (band + 1.0) * (length as f64 - band / 2.0);
+        // A span keeps its state, and its terms as a left and as a right child.
+        let values = match self {
+            Self::Fused => 12 * padded(hidden_size),
+            // All the candidates of one width are there at once too.
+            Self::Libtorch => 22 * hidden_size,
+        };
+        (spans * (values * size_of::<f32>()) as f64) as usize
     }
 }
 
