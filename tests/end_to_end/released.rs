@@ -166,7 +166,8 @@ fn training_with_a_file_of_ids_gives_the_same_vectors() {
     let sandbox = with_fixtures();
     let corpus = File::options().write(true).open(sandbox.path("inputs/corpus.txt")).unwrap();
     corpus.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(1_700_000_000)).unwrap();
-    let train = "compsem vectors train inputs/corpus.txt --dim 4 --min-count 1 --epochs 5 --threads 1";
+    let train =
+        "compsem vectors train inputs/corpus.txt --dim 4 --min-count 1 --epochs 5 --threads 1";
     let summary = sandbox.json(&format!("{train} --out cached.vec --ids vectors/corpus.ids"));
     assert_eq!(summary["tokens"], 224);
     sandbox.succeed(&format!("{train} --out fresh.vec"));

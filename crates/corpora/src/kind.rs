@@ -10,10 +10,9 @@ use serde::Serialize;
 
 use crate::Columns;
 use crate::columns::STS;
+use crate::corpus::conll;
 use crate::labelled::{FASTTEXT_LABEL, WORDNET_FILES, is_listops, open_records};
 
-/// CoNLL-X files often leave out their last two columns.
-const CONLL_COLUMNS: usize = 8;
 /// Comments that only CoNLL has.
 const CONLL_KEYS: [&str; 7] =
     ["label", "sent_id", "text", "global.columns", "newdoc id", "newpar id", "generator"];
@@ -218,7 +217,7 @@ fn is_conll_comment(line: &str) -> bool {
 /// Whether the line is the first word of a CoNLL sentence, or the range `1-2` that stands before it.
 fn is_conll_word(line: &str) -> bool {
     ["1\t", "1-", "0"].iter().any(|id| line.starts_with(id))
-        && line.split('\t').count() >= CONLL_COLUMNS
+        && line.split('\t').count() >= conll::MIN_COLUMNS
 }
 
 /// Whether the line opens a tree with another inside it. A lone `( aside )` is as likely to be text.

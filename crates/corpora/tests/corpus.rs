@@ -72,9 +72,7 @@ fn both_forms_of_wikiextractor_give_articles() {
 fn a_corpus_on_one_line_loses_no_token() {
     let text = "ab écd ".repeat(400_000);
     assert_eq!(
-        read(&[("text8", &text)], |options| options.tokeniser = Tokeniser::Spaces)
-            .unwrap()
-            .0,
+        read(&[("text8", &text)], |options| options.tokeniser = Tokeniser::Spaces).unwrap().0,
         text + "||"
     );
 }

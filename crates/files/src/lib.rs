@@ -5,9 +5,9 @@ mod error;
 mod gate;
 mod input;
 mod lines;
+mod lock;
 mod records;
 mod table;
-mod lock;
 mod text;
 mod version;
 mod write;
@@ -17,11 +17,11 @@ pub use error::Error;
 pub use gate::OutputGate;
 pub use input::{Input, NOT_UTF8, read_text};
 pub use lines::{Lines, MAX_LINE_BYTES};
+pub use lock::Lock;
 pub use records::{ColumnNames, Field, Record, Records};
 pub use table::{
     Header, MAX_TITLE_LINES, Row, Separators, Table, find_in_first_lines, parse_number, same_name,
 };
-pub use lock::Lock;
 pub use text::{excerpt, printable, spreadsheet_safe};
 pub use version::check_version;
 pub use write::{

@@ -12,7 +12,7 @@ mod train;
 use clap::Subcommand;
 pub(crate) use evaluate::find_set;
 pub(crate) use files::read_words;
-pub(crate) use train::{check_outside, set, train_with_bar};
+pub(crate) use train::{set, train_with_bar};
 
 use crate::options::Common;
 

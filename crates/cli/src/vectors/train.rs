@@ -295,19 +295,6 @@ fn context_path(out: &Path) -> PathBuf {
     out.with_file_name(name.replacen(&*stem, &format!("{stem}.context"), 1))
 }
 
-/// Refuses to write `path`, which need not exist yet, over an input or within its folder.
-pub(crate) fn check_outside(path: &Path, input: &Path) -> anyhow::Result<()> {
-    let existing =
-        Path::new(".").join(path).ancestors().find_map(|ancestor| ancestor.canonicalize().ok());
-    let both = existing.zip(input.canonicalize().ok());
-    anyhow::ensure!(
-        !both.is_some_and(|(existing, input)| existing.starts_with(input)),
-        "{} would overwrite the corpus or another input, or become part of it",
-        path.display()
-    );
-    Ok(())
-}
-
 /// Replaces a default with a flag, if that was given.
 pub(crate) fn set<T>(setting: &mut T, flag: Option<T>) {
     if let Some(value) = flag {
