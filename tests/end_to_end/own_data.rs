@@ -168,6 +168,6 @@ fn saved_settings_repeat_a_run_and_flags_win_over_them() {
     );
     assert_mentions(
         &sandbox.fail("compsem predict one data/t.csv"),
-        "the shapes in config.json need at least",
+        "one/config.json: it is damaged",
     );
 }

@@ -202,6 +202,14 @@ fn a_report_that_could_not_be_written_is_refused_before_any_training() {
 fn text_to_parse_is_not_downloaded_without_spacy() {
     let sandbox = Sandbox::new();
     Upstream::start(&sandbox, "wikitext", b"text".into(), None, &[Reply::Whole]);
+    // Without the table's own sets, no corpus would be wanted.
+    for file in [
+        "mitchell-lapata-2010/mitchell-lapata.txt",
+        "men/MEN_dataset_lemma_form_full",
+        "men/MEN_dataset_lemma_form.test",
+    ] {
+        sandbox.write(&format!("mirror/{file}"), "never read");
+    }
     let mut command = sandbox.command(
         "compsem reproduce --only adjectives --profile standard --catalogue catalogue.toml",
     );

@@ -59,7 +59,9 @@ fn a_long_sentence_is_refused_before_training_or_cut_or_skipped() {
         format!("compsem train --train pairs.tsv --out model --epochs 1 --overwrite {SMALL}");
     let error = sandbox.fail(&line);
     assert_mentions(&error, "pairs.tsv:4: a sentence has 400 tokens, and the limit is 256");
-    assert_mentions(&error, "--too-long truncate or --too-long skip");
+    assert_mentions(&error, "--max-span 5");
+    let pruned = sandbox.fail(&format!("{line} --max-span 5 --max-tokens 256"));
+    assert_mentions(&pruned, "--too-long truncate or --too-long skip");
     assert!(!sandbox.path("model").exists());
 
     let skipped = sandbox.json(&format!("{line} --too-long skip"));
@@ -132,6 +134,14 @@ fn a_folder_of_format_version_1_still_scores_and_resumes() {
             fs::read(entry.path()).unwrap(),
         );
     }
+    // With no checksum to go by, an absurd size is refused before memory is taken for it.
+    let config = sandbox.read("model/config.json");
+    sandbox
+        .write("model/config.json", config.replace("\"hidden_size\": 5", "\"hidden_size\": 4096"));
+    let refusal = sandbox.fail("compsem evaluate model model/pairs.tsv");
+    assert_mentions(&refusal, "the shapes in config.json need at least");
+    sandbox.write("model/config.json", config);
+
     assert_eq!(sandbox.json("compsem evaluate model model/pairs.tsv")["correct"], 4);
     let flags = "--dim 5 --word-dim 4 --head-dim 6 --learning-rate 0.05 --batch 2 --epochs 31";
     let (_, log) =

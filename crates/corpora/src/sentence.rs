@@ -15,8 +15,8 @@ pub struct Sentence {
     pub tree: Option<Tree>,
     /// The dependency parse that came with the text.
     pub dependencies: Option<Dependencies>,
-    /// The raw text that the tokens were cut from. Equality ignores it.
-    pub(crate) text: Option<String>,
+    /// The raw text that the tokens were cut from, and the tokeniser. Equality ignores them.
+    pub(crate) text: Option<(String, Tokeniser)>,
 }
 
 impl PartialEq for Sentence {
@@ -43,13 +43,19 @@ impl Sentence {
 
     /// Cuts raw text into tokens with `tokeniser`.
     pub fn cut(text: &str, tokeniser: Tokeniser) -> Self {
-        Self { text: Some(text.to_owned()), ..Self::from_tokens(tokeniser.cut(text)) }
+        Self { text: Some((text.to_owned(), tokeniser)), ..Self::from_tokens(tokeniser.cut(text)) }
     }
 
     /// The raw text, for a model that cuts text in its own way. `None` if the sentence came as
     /// tokens or has been truncated.
     pub fn text(&self) -> Option<&str> {
-        self.text.as_deref()
+        self.text.as_ref().map(|(text, _)| text.as_str())
+    }
+
+    /// The raw text, if [`from_text`](Self::from_text) made this sentence and nothing has changed it.
+    pub fn untouched_text(&self) -> Option<&str> {
+        let (text, tokeniser) = self.text.as_ref()?;
+        (*tokeniser == Tokeniser::default() && *self == Self::from_text(text)).then_some(text)
     }
 
     /// Takes tokens as they are.

@@ -85,7 +85,7 @@ fn mixture(random: &mut ChaCha8Rng, parts: &[&str], most: usize) -> String {
 }
 
 fn words(random: &mut ChaCha8Rng) -> Vec<String> {
-    let word = |random: &mut ChaCha8Rng| mixture(random, WORD_PARTS, 3).replace("*x**x*", "x");
+    let word = |random: &mut ChaCha8Rng| mixture(random, WORD_PARTS, 3);
     (0..random.random_range(1..8)).map(|_| word(random)).collect()
 }
 

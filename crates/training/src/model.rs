@@ -190,15 +190,12 @@ impl SentenceModel {
     /// A sentence as the model reads it. Raw text that the default tokeniser has cut is cut again
     /// by the model's own, unless the caller has changed its tokens or given it a parse.
     pub(crate) fn recut<'a>(&self, sentence: &'a Sentence) -> Cow<'a, Sentence> {
-        match sentence.text() {
-            Some(text)
-                if self.tokeniser() != Tokeniser::default()
-                    && *sentence == Sentence::from_text(text) =>
-            {
-                Cow::Owned(Sentence::cut(text, self.tokeniser()))
-            }
-            _ => Cow::Borrowed(sentence),
+        if self.tokeniser() != Tokeniser::default()
+            && let Some(text) = sentence.untouched_text()
+        {
+            return Cow::Owned(Sentence::cut(text, self.tokeniser()));
         }
+        Cow::Borrowed(sentence)
     }
 
     /// Sentences for the model to look at, `per_example` at a time.

@@ -140,5 +140,8 @@ mod tests {
         }
         let model = untrained(text, Tokeniser::FirstRelease);
         assert_eq!(model.unknown_words(&Sentence::cut("很 好 吃", Tokeniser::Spaces)), 3);
+        // The default tokeniser would give these same tokens.
+        let model = untrained("👎🏽", Tokeniser::FirstRelease);
+        assert_eq!(model.unknown_words(&Sentence::cut("👎🏽", Tokeniser::Spaces)), 1);
     }
 }

@@ -24,7 +24,7 @@ impl Spelling {
         if self.lowercase && !is_unchanged {
             self.tokeniser.lowercase(token).into()
         } else {
-            token.into()
+            self.tokeniser.normalise(token)
         }
     }
 

@@ -7,8 +7,10 @@ use compsem_files::{Error, Lines, MAX_LINE_BYTES, excerpt};
 use super::brackets::{has_labels, steps};
 use crate::{Sentence, TreeError};
 
-/// Some files of the Penn Treebank open with a notice whose lines start and end with this.
-const BANNER: &str = "*x*";
+/// Some files of the Penn Treebank open with a notice in a frame of `*x*x*x`.
+fn is_banner(line: &str) -> bool {
+    line.ends_with("*x*") && (line.starts_with("*x* ") || line.starts_with("*x*x*x*"))
+}
 
 /// Streams the trees of a file, each as a [`Sentence`] that has a tree.
 ///
@@ -72,9 +74,7 @@ impl TreeReader {
         }
         while self.lines.advance()? {
             let line = self.lines.text();
-            let is_banner =
-                line.trim_ascii().strip_prefix(BANNER).is_some_and(|rest| rest.ends_with(BANNER));
-            if !line.starts_with("# ") && !is_banner {
+            if !line.starts_with("# ") && !is_banner(line.trim_ascii()) {
                 return Ok(Some(0));
             }
         }

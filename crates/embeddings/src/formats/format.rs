@@ -72,8 +72,13 @@ impl Format {
         path: &Path,
         words: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<(), Error> {
-        match words.into_iter().find(|word| !self.holds(word.as_ref())) {
-            Some(word) => {
+        // At the very start of a text file, U+FEFF is read as a byte-order mark.
+        let opens_with_word = matches!(self, Self::Glove | Self::Npy);
+        let is_unfit = |place: usize, word: &str| {
+            !self.holds(word) || (opens_with_word && place == 0 && word.starts_with('\u{feff}'))
+        };
+        match words.into_iter().enumerate().find(|(place, word)| is_unfit(*place, word.as_ref())) {
+            Some((_, word)) => {
                 Err(Error::UnfitWord { path: path.to_owned(), word: word.as_ref().to_owned() })
             }
             None => Ok(()),
