@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use compsem_files::{Error as FileError, extension, is_stream, uncompressed_name};
 
-use super::{npy, text};
+use super::{native, npy, text};
 use crate::Error;
 
 /// A file format for word vectors.
@@ -72,10 +72,12 @@ impl Format {
         path: &Path,
         words: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<(), Error> {
-        // At the very start of a text file, U+FEFF is read as a byte-order mark.
+        // At the very start of a text file, these would be read as a byte-order mark or a signature.
         let opens_with_word = matches!(self, Self::Glove | Self::Npy);
+        let is_mark =
+            |word: &str| word.starts_with('\u{feff}') || word.as_bytes().starts_with(native::MAGIC);
         let is_unfit = |place: usize, word: &str| {
-            !self.holds(word) || (opens_with_word && place == 0 && word.starts_with('\u{feff}'))
+            !self.holds(word) || (opens_with_word && place == 0 && is_mark(word))
         };
         match words.into_iter().enumerate().find(|(place, word)| is_unfit(*place, word.as_ref())) {
             Some((_, word)) => {
