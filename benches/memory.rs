@@ -1,8 +1,8 @@
 //! The peak memory of the whole process after fused training steps on sixteen long sentences.
 
 use std::error::Error;
-use std::fs;
 
+use compsem_benches::peak_megabytes;
 use compsem_parsers_ltl::{Cky, CkyConfig};
 use compsem_tensor::{Device, Random, Tensor};
 use compsem_treelstm::{Backend, Batch, Encoder, Pass};
@@ -30,10 +30,4 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     Ok(())
-}
-
-fn peak_megabytes() -> Option<f64> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.trim_end_matches("kB").trim().parse::<f64>().ok()? * 1024.0 / 1e6)
 }

@@ -1,16 +1,14 @@
 //! How much of the machine's best matrix-product speed a whole CKY training step achieves.
 
-mod snli_lengths;
-
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use compsem_benches::snli_lengths;
 use compsem_corpora::Sentence;
 use compsem_corpora::synthetic::ToyInference;
 use compsem_tensor::kernels::{Packed, Rows, multiply};
 use compsem_tensor::{Random, Tensor, tch};
 use compsem_training::{Dataset, ModelConfig, Runtime, Training};
-use snli_lengths::snli_lengths;
 
 const ROUNDS: usize = 3;
 const BATCH: usize = 16;

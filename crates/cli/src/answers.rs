@@ -20,7 +20,7 @@ pub(crate) struct Questions {
     #[command(flatten)]
     pub(crate) sentences: Sentences,
     #[command(flatten)]
-    lengths: Lengths,
+    pub(crate) lengths: Lengths,
 }
 
 impl Questions {
@@ -33,8 +33,8 @@ impl Questions {
         answer: impl Fn(&SentenceModel, &[Sentence]) -> Result<Vec<T>, Error>,
         mut print: impl FnMut(Option<(&[Sentence], T)>) -> Result<()>,
     ) -> Result<()> {
-        let options = self.lengths.read_options(model.config(), *runtime, false);
-        ensure!(options.max_tokens > 0, "the limit on tokens must be at least 1");
+        let options = self.lengths.read_options(model.config(), *runtime);
+        options.check()?;
         let as_trained = LabelledOptions {
             columns: model.columns().clone(),
             tokeniser: model.tokeniser(),
@@ -95,8 +95,7 @@ pub(crate) fn typed_sentence(
     model: &SentenceModel,
     runtime: Runtime,
 ) -> Result<Sentence> {
-    let encoder = model.config().encoder;
-    let sentence = match encoder.parses(false) {
+    let sentence = match model.config().encoder.parses_to_encode {
         Parses::Ignored => Sentence::cut(text, model.tokeniser()),
         _ => Sentence::from_any_brackets(text)
             .map_err(|error| anyhow!("this model needs trees, and `{text}` is not one: {error}"))?,

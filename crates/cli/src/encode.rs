@@ -1,24 +1,60 @@
-//! `compsem encode`.
+//! `compsem encode`, which is also `compsem sentences encode`.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
-use compsem_training::{SentenceModel, model_files};
+use compsem_datasets::StoreOptions;
+use compsem_embeddings::ComposedWords;
+use compsem_training::{Sentence, SentenceModel, TooLong, model_files};
 
 use crate::answers::Questions;
-use crate::input::Rows;
-use crate::options::Common;
+use crate::bert;
+use crate::encoder::{Method, Named, read_texts};
+use crate::input::{Rows, answer_rows, as_raw_text, raw_text};
+use crate::options::{Common, Lengths};
 use crate::vector_output::VectorOutput;
 
+const ENCODER_HELP: &str = "A folder from `compsem train`, a file of word vectors, or a BERT's folder \
+                            or name on the Hugging Face hub";
+
 #[derive(Args)]
+#[command(mut_args = |flag| if flag.get_id() == "model" { flag.help(ENCODER_HELP) } else { flag })]
 pub(crate) struct Encode {
     #[command(flatten)]
     output: VectorOutput,
     #[command(flatten)]
     questions: Questions,
+    #[command(flatten)]
+    method: Method,
+    #[command(flatten)]
+    data: StoreOptions,
 }
 
 impl Encode {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
+        let Lengths { max_tokens, too_long } = self.questions.lengths;
+        match self.method.kind_of(&self.questions.model)? {
+            Named::Model => self.with_model(common),
+            Named::Bert => {
+                let is_used = max_tokens.is_none() && too_long != TooLong::Skip;
+                ensure!(is_used, "a BERT has its own limit, and takes only --too-long truncate");
+                let Questions { model, sentences, .. } = self.questions;
+                let truncate = too_long == TooLong::Truncate;
+                let command =
+                    bert::Encode::new(&model, sentences, truncate, self.output, self.data);
+                command.run(common, bert::start(common)?)
+            }
+            Named::Vectors => {
+                let has_limit = max_tokens.is_some() || too_long != TooLong::Refuse;
+                ensure!(
+                    !has_limit,
+                    "word vectors take any length: leave out --max-tokens and --too-long"
+                );
+                self.with_word_vectors(common)
+            }
+        }
+    }
+
+    fn with_model(&self, common: &Common) -> Result<()> {
         let mut inputs = model_files(&self.questions.model);
         inputs.push(self.questions.sentences.file.clone());
         let writer = self.output.prepare(inputs, common.json)?;
@@ -29,4 +65,39 @@ impl Encode {
             })
         })
     }
+
+    fn with_word_vectors(&self, common: &Common) -> Result<()> {
+        let Questions { model: vectors, sentences, .. } = &self.questions;
+        common.require_cpu()?;
+        common.start()?;
+        let inputs = [vectors, &sentences.file].into_iter().chain(&self.method.fit);
+        let writer = self.output.prepare(inputs, common.json)?;
+        let (encoder, _) = self.method.load(vectors, common.seed, &sentences.flags)?;
+        let source = sentences.open(as_raw_text(), Rows::Of(1))?;
+        let mut zero_rows = 0;
+        writer.write(encoder.size(), |write| {
+            let mut write_row = |vector: &[f32]| {
+                zero_rows += usize::from(vector.iter().all(|&value| value == 0.0));
+                write(Some(vector))
+            };
+            if encoder.is_streamable() {
+                let admit = |row: Vec<Sentence>| Ok(Some(raw_text(&row[0])));
+                let print = |answer: Option<(&String, Vec<f32>)>| {
+                    answer.map_or(Ok(()), |(_, vector)| write_row(&vector))
+                };
+                return answer_rows(source, admit, |texts| compose(&encoder, texts), print);
+            }
+            // These methods weigh each word by the statistics of all the sentences.
+            compose(&encoder, &read_texts(source)?)?.iter().try_for_each(|vector| write_row(vector))
+        })?;
+        if zero_rows > 0 {
+            tracing::warn!("rows of zeros, for lines with no known word: {zero_rows}");
+        }
+        Ok(())
+    }
+}
+
+fn compose(encoder: &ComposedWords, texts: &[String]) -> Result<Vec<Vec<f32>>> {
+    let matrix = encoder.compose(&Vec::from_iter(texts.iter().map(String::as_str)))?;
+    Ok(matrix.rows().into_iter().map(|row| row.to_vec()).collect())
 }

@@ -29,7 +29,7 @@ pub(crate) struct Evaluate {
 impl Evaluate {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
         let (model, runtime) = common.load(&self.model)?;
-        let mut options = self.lengths.read_options(model.config(), runtime, false);
+        let mut options = self.lengths.read_options(model.config(), runtime);
         (options.limit, options.binary_sentiment) = (self.limit, model.labels().len() == 2);
         options.tokeniser = model.tokeniser();
         self.columns.apply(model.columns(), &mut options);

@@ -6,6 +6,7 @@ mod attend;
 mod bert;
 mod compose;
 mod encode;
+mod encoder;
 mod evaluate;
 mod input;
 mod listops;
@@ -46,7 +47,7 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     /// Give each row of a file a trained model's label and probabilities, or its score
     Predict(predict::Predict),
-    /// Turn sentences into vectors
+    /// Turn sentences into vectors, with a trained model, word vectors or a BERT
     Encode(encode::Encode),
     /// Find the words that fit a description, with a trained reverse dictionary
     Lookup(lookup::Lookup),
@@ -83,11 +84,11 @@ enum Command {
 }
 
 fn run(typed: ArgMatches) -> anyhow::Result<()> {
-    let matches = train::settings::with_config_file(typed)?;
-    let Arguments { command, common } = Arguments::from_arg_matches(&matches)?;
-    sweep::enter_job(&matches)?;
+    let given = train::settings::with_config_file(typed)?;
+    let Arguments { command, common } = Arguments::from_arg_matches(&given.matches)?;
+    sweep::enter_job(&given.matches)?;
     match command {
-        Command::Train(train) => train.run(&common, &matches),
+        Command::Train(train) => train.run(&common, &given),
         Command::Predict(predict) => predict.run(&common),
         Command::Encode(encode) => encode.run(&common),
         Command::Lookup(lookup) => lookup.run(&common),

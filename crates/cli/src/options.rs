@@ -1,11 +1,14 @@
 //! Flags that mean the same in several commands.
 
+use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
-use compsem_training::{Backend, Error, ModelConfig, ReadOptions, Runtime, SentenceModel, TooLong};
+use compsem_training::{
+    Backend, Error, ModelConfig, ReadOptions, Runtime, SentenceModel, TooLong, encoders,
+};
 
 /// A name, what it stands for, and its help.
 pub(crate) type Choice<T> = (&'static str, T, &'static str);
@@ -17,6 +20,26 @@ pub(crate) fn one_of<T: Copy + Send + Sync>(
     let names = choices.iter().map(|(name, _, help)| PossibleValue::new(name).help(help));
     PossibleValuesParser::new(names)
         .map(|chosen| choices.iter().find(|(name, ..)| *name == chosen).expect("clap checked it").1)
+}
+
+/// A flag's help, with a default that is not one fixed value and so cannot be left to clap.
+pub(crate) fn with_default(help: &str, default: impl Display) -> String {
+    format!("{help} [default: {default}]")
+}
+
+/// Lists a setting's value for each named model: the commonest value, and then the exceptions.
+pub(crate) fn by_model<'a>(values: impl IntoIterator<Item = (&'a str, impl Display)>) -> String {
+    let mut groups: Vec<(String, Vec<&str>)> = Vec::new();
+    for (model, value) in values.into_iter().map(|(model, value)| (model, value.to_string())) {
+        match groups.iter_mut().find(|(known, _)| *known == value) {
+            Some((_, models)) => models.push(model),
+            None => groups.push((value, vec![model])),
+        }
+    }
+    groups.sort_by_key(|(_, models)| std::cmp::Reverse(models.len()));
+    let exceptions =
+        groups[1..].iter().map(|(value, models)| format!("; {value} for {}", models.join(", ")));
+    groups[0].0.clone() + &exceptions.collect::<String>()
 }
 
 const BACKENDS: &[Choice<Backend>] = &[
@@ -61,11 +84,15 @@ impl Common {
         Ok(())
     }
 
-    /// Refuses a GPU for a command that would not use it.
+    /// Refuses a GPU or a back end for a command that would use neither.
     pub(crate) fn require_cpu(&self) -> anyhow::Result<()> {
         anyhow::ensure!(
             self.device == "cpu",
             "this command runs only on the CPU: leave out --device"
+        );
+        anyhow::ensure!(
+            self.backend.is_none(),
+            "this command builds no trees: leave out --backend"
         );
         Ok(())
     }
@@ -108,24 +135,25 @@ impl Common {
 #[derive(Args)]
 #[command(next_help_heading = "Long sentences")]
 pub(crate) struct Lengths {
-    /// The longest sentence allowed [default: 1000; 256 for unpruned CKY and Gumbel; 100 for CKY on libtorch; 62 for ARC]
-    #[arg(long, value_name = "N")]
-    max_tokens: Option<usize>,
+    #[arg(long, value_name = "N", help = max_tokens_help())]
+    pub(crate) max_tokens: Option<usize>,
     /// What to do with a longer one
     #[arg(long, value_name = "ACTION", default_value = "refuse", value_parser = one_of(TOO_LONG))]
-    too_long: TooLong,
+    pub(crate) too_long: TooLong,
+}
+
+fn max_tokens_help() -> String {
+    let limits = by_model(encoders::ALL.iter().map(|spec| (spec.name, spec.max_tokens)));
+    with_default(
+        "The longest sentence allowed. A chart takes more once pruned, and fewer on libtorch",
+        limits,
+    )
 }
 
 impl Lengths {
-    pub(crate) fn read_options(
-        &self,
-        model: &ModelConfig,
-        runtime: Runtime,
-        is_training: bool,
-    ) -> ReadOptions {
-        let mut options = ReadOptions::for_model(model, runtime, is_training);
-        options.max_tokens = self.max_tokens.unwrap_or(options.max_tokens);
-        options.too_long = self.too_long;
-        options
+    pub(crate) fn read_options(&self, model: &ModelConfig, runtime: Runtime) -> ReadOptions {
+        let usual = model.read_options(runtime);
+        let max_tokens = self.max_tokens.unwrap_or(usual.max_tokens);
+        ReadOptions { max_tokens, too_long: self.too_long, ..usual }
     }
 }

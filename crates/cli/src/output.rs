@@ -89,7 +89,6 @@ impl Summary {
                     json!({ "loss": loss, "mismatched_loss": mismatched_loss, "total": count }),
                 );
             }
-            other => self.add(label, other.value().to_string(), Value::Null),
         }
     }
 

@@ -24,7 +24,7 @@ impl Parse {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
         let loaded = common.load(&self.questions.model)?;
         let (has_weights, mut printer) =
-            (loaded.0.config().encoder.is_parser(), Printer::new(self.format, common.json));
+            (loaded.0.config().encoder.is_parser, Printer::new(self.format, common.json));
         self.questions.answer(
             &loaded,
             Rows::single(self.both),

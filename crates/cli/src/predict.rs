@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 use compsem_training::{Prediction, SentenceModel, Task};
 use serde_json::{Map, Value, json};
@@ -76,6 +76,5 @@ fn describe(prediction: Prediction, labels: &[String]) -> Result<(Value, Vec<Str
         Prediction::Word(word, cosine) => {
             (json!({ "word": word, "cosine": cosine }), vec![word, format!("{cosine:.6}")])
         }
-        other => bail!("cannot show {other:?}"),
     })
 }

@@ -44,7 +44,6 @@ impl NliLabel {
 
 /// One labelled pair of sentences.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct NliPair {
     /// The first sentence.
     pub premise: Sentence,

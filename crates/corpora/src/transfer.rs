@@ -14,7 +14,6 @@ const LABEL: &[&str] = &["label", "entailment_judgment", "quality"];
 
 /// A sentence or a pair, with its rating or label.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct TextExample<T> {
     /// One sentence or two.
     pub texts: Vec<String>,

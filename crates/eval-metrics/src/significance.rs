@@ -38,7 +38,6 @@ impl Mean {
 
 /// Welch's test of whether two samples, whose variances may differ, have the same mean.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct Welch {
     /// Positive if the first mean is the higher.
     pub t: f64,

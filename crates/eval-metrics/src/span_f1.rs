@@ -18,7 +18,6 @@ pub fn span_f1(first: &[Range<usize>], second: &[Range<usize>]) -> f64 {
 
 /// How a score varies over runs.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct Spread {
     /// The mean.
     pub mean: f64,

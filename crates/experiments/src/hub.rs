@@ -1,7 +1,9 @@
 //! Finding a BERT by its name on the Hugging Face hub.
 
 use compsem_datasets::{Snapshot, Store};
-use compsem_sentence_encoders::bert::{Checkpoint, Error as BertError, Purpose};
+use compsem_embeddings::{EncodeError, SentenceEncoder};
+use compsem_sentence_encoders::bert::{Bert, Checkpoint, Error as BertError, Purpose};
+use ndarray::Array2;
 
 use crate::Error;
 
@@ -75,4 +77,13 @@ fn local_copy(
     });
     let is_certain = has_every_file && checkpoint.is_ok();
     Ok(is_whole(&checkpoint).then_some(LocalCopy { checkpoint, is_certain }))
+}
+
+/// Lets the harness score a checkpoint's own vectors. A sentence past the model's limit is cut.
+pub fn bert_encoder(bert: Bert) -> impl SentenceEncoder {
+    move |sentences: &[&str]| -> Result<Array2<f32>, EncodeError> {
+        let pieces = sentences.iter().map(|text| bert.truncated_pieces(text));
+        let vectors = bert.encode(&pieces.collect::<Result<Vec<_>, _>>()?)?;
+        Ok(Array2::from_shape_vec((vectors.len(), bert.size()), vectors.concat())?)
+    }
 }

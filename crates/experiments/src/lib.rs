@@ -1,9 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![allow(clippy::needless_doctest_main)]
 
-mod bert_encoder;
 mod hub;
-mod model_encoder;
 mod plot;
 mod report;
 mod reproduction;
@@ -13,13 +11,11 @@ mod tables;
 mod treebank;
 mod work;
 
-pub use bert_encoder::BertEncoder;
-pub use hub::obtain_checkpoint;
-pub use model_encoder::ModelEncoder;
+pub use hub::{bert_encoder, obtain_checkpoint};
 pub use report::Report;
 pub use reproduction::Reproduction;
 pub use settings::{Profile, Settings};
-pub use tables::table_names;
+pub use tables::{apply_tuned_preset, table_names};
 
 /// Why a reproduction stopped. Missing data is not an error: its rows say how to get it.
 #[derive(Debug, thiserror::Error)]

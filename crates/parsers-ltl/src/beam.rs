@@ -1,7 +1,7 @@
 //! The settings that the beam parsers share.
 
-use compsem_tensor::Random;
-use compsem_treelstm::{CellKind, Error, Pass};
+use compsem_tensor::{Random, check_range};
+use compsem_treelstm::{CellKind, Error, NewCell, Pass};
 
 const MAX_WIDTH: usize = 1000;
 const NARROWING_EPOCHS: f64 = 2.0;
@@ -27,12 +27,9 @@ impl Beam {
 
     /// A width that goes evenly from `first` to `last` over the first two epochs.
     pub fn narrowing(first: usize, last: usize) -> Result<Self, Error> {
-        match [first, last].into_iter().find(|width| !(1..=MAX_WIDTH).contains(width)) {
-            Some(width) => Err(Error::Setting(format!(
-                "a beam's width must be from 1 to {MAX_WIDTH}, not {width}"
-            ))),
-            None => Ok(Self { first, last }),
-        }
+        check_range("a beam's width", first, 1..=MAX_WIDTH)?;
+        check_range("a beam's width", last, 1..=MAX_WIDTH)?;
+        Ok(Self { first, last })
     }
 
     pub(crate) fn widest(self) -> usize {
@@ -47,18 +44,24 @@ impl Beam {
 }
 
 /// The settings of a [`ShiftReduce`](crate::ShiftReduce) or a [`BeamTree`](crate::BeamTree).
-#[derive(Debug, Clone, Default, PartialEq)]
-#[non_exhaustive]
+#[derive(Debug, Clone)]
 pub struct SearchConfig {
     /// How many derivations to keep.
     pub beam: Beam,
-    /// The composition function.
-    pub cell: CellKind,
+    /// Makes the composition function. Any but the tree-LSTM needs the libtorch back end.
+    pub cell: NewCell,
     /// The width of the scorer's hidden layer, in place of the parser's usual one.
     pub scorer_size: Option<usize>,
     /// The scale of the Gumbel noise on the scores by which training picks the beam, in place of
     /// the parser's usual one.
     pub noise: Option<f32>,
+}
+
+impl Default for SearchConfig {
+    fn default() -> Self {
+        let cell = CellKind::TreeLstm.constructor();
+        Self { beam: Beam::default(), cell, scorer_size: None, noise: None }
+    }
 }
 
 /// The Gumbel noise of one sentence's search.

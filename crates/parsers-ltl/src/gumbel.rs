@@ -8,8 +8,7 @@ use compsem_tensor::{
     Device, Parameter, Ragged, Random, Tensor, rows_of, straight_through, to_vec,
 };
 use compsem_treelstm::{
-    Backend, Batch, Cell, Encoder, Encoding, Error, Pass, Side, Sizes, State, TreeLstm,
-    WeightedTree,
+    Backend, Batch, Cell, Encoder, Encoding, Error, Pass, Side, State, WeightedTree,
 };
 
 /// Choi et al.'s, so that the first choices are nearly uniform.
@@ -18,10 +17,10 @@ const QUERY_DEVIATION: f32 = 0.01;
 /// Composes every pair of neighbours, merges the best, and repeats. While training it samples the
 /// merge with Gumbel noise at temperature 1 (eq. 6.4). A span's weight is its validity (eq. 6.3).
 ///
-/// Its leaves are the tree-LSTM's own: this is the variant without a leaf RNN.
+/// Its leaves are the cell's own: this is the variant without a leaf RNN.
 #[derive(Debug)]
 pub struct Gumbel {
-    cell: TreeLstm,
+    cell: Box<dyn Cell>,
     query: Parameter,
 }
 
@@ -42,11 +41,11 @@ impl Merges {
 }
 
 impl Gumbel {
-    /// Draws the weights from `random`.
-    pub fn new(sizes: Sizes, random: &mut Random, device: Device) -> Self {
-        let cell = TreeLstm::new(sizes.input(), sizes.hidden(), random, device);
-        let query = random.normal(sizes.hidden(), QUERY_DEVIATION);
-        Self { cell, query: Parameter::new("scorer.query", &query, &[sizes.hidden()], device) }
+    /// Composes with `cell`, and draws the scorer's query from `random`.
+    pub fn new(cell: Box<dyn Cell>, random: &mut Random, device: Device) -> Self {
+        let size = cell.hidden_size();
+        let query = random.normal(size, QUERY_DEVIATION);
+        Self { cell, query: Parameter::new("scorer.query", &query, &[size], device) }
     }
 
     /// Takes one node from each sentence of `open`, whose nodes are the first rows of `layer`.
@@ -153,10 +152,6 @@ impl Encoder for Gumbel {
 
     fn output_size(&self) -> usize {
         self.cell.hidden_size()
-    }
-
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
     }
 
     fn memory(&self, length: usize) -> usize {

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 /// A shape for a parser to favour, by how much, and for how long.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Prior {
     /// The shape.
     pub shape: TreePrior,

@@ -15,7 +15,6 @@ const TRACKER_SIZE: usize = 64;
 
 /// How the transition classifier learns.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Teaching {
     /// SPINN: training follows the batch's trees, and the auxiliary loss is their cross-entropy.
     Imitation,
@@ -248,10 +247,6 @@ impl Encoder for Spinn {
 
     fn output_size(&self) -> usize {
         self.cell.hidden_size()
-    }
-
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
     }
 
     fn memory(&self, length: usize) -> usize {

@@ -1,7 +1,7 @@
 //! ARC-I and ARC-II (Hu et al. 2014): convolutions over each sentence, or over the pair at once.
 
 use compsem_tensor::{Device, Kind, Parameter, Random, Tensor};
-use compsem_treelstm::{Backend, Batch, Encoder, Encoding, Error, Pass, Sizes};
+use compsem_treelstm::{Batch, Encoder, Encoding, Error, Pass, Sizes};
 
 use crate::layers::{Padding, halves};
 use crate::{admit, training_bytes};
@@ -107,10 +107,6 @@ impl Encoder for ArcOne {
         length_after(self.layers.len()) * self.sizes.hidden()
     }
 
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
-    }
-
     fn memory(&self, _: usize) -> usize {
         training_bytes(ARC_TOKENS * (self.sizes.input() + 3 * self.sizes.hidden()))
     }
@@ -139,10 +135,6 @@ impl Encoder for PaddedWords {
 
     fn output_size(&self) -> usize {
         ARC_TOKENS * self.0.input()
-    }
-
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
     }
 
     /// Its half of the pair's grid.

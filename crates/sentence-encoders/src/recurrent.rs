@@ -1,14 +1,13 @@
 //! The recurrent encoders: InferSent's, Skip-Thought's, Quick Thoughts' and ADNet's.
 
 use compsem_tensor::{Device, Linear, Parameter, Random, Tensor, rows_of};
-use compsem_treelstm::{Backend, Batch, Encoder, Encoding, Error, Pass, Sizes};
+use compsem_treelstm::{Batch, Encoder, Encoding, Error, Pass, Sizes};
 
 use crate::layers::{Direction, Gates, Padding, Rnn};
 use crate::{admit, training_bytes};
 
 /// How a [`Recurrent`] encoder reads a sentence. All but the first give two halves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Reading {
     /// A GRU's last state (Kiros et al. 2015).
     Gru,
@@ -86,10 +85,6 @@ impl Encoder for Recurrent {
 
     fn output_size(&self) -> usize {
         self.sizes.hidden()
-    }
-
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
     }
 
     fn memory(&self, length: usize) -> usize {

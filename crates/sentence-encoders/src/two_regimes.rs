@@ -14,7 +14,6 @@ const OFFSET: f64 = 1.5;
 /// How a modular layer of linear modules did on new points, when one regime rotates its inputs and
 /// the other scales them. Training is never told the regimes.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct TwoRegimes {
     /// For each regime, how many of its points the controller gave to each module.
     pub usage: [Vec<usize>; 2],

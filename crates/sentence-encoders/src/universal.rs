@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use compsem_tensor::{Device, Kind, Linear, Parameter, Ragged, Random, Tensor, rows_of};
-use compsem_treelstm::{Backend, Batch, Encoder, Encoding, Error, Pass, Sizes};
+use compsem_treelstm::{Batch, Encoder, Encoding, Error, Pass, Sizes};
 
 use crate::layers::{Block, BlockShape, Padding, column};
 use crate::{admit, training_bytes};
@@ -72,10 +72,6 @@ impl Encoder for DeepAveraging {
 
     fn output_size(&self) -> usize {
         self.sizes.hidden()
-    }
-
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
     }
 
     fn memory(&self, length: usize) -> usize {
@@ -155,10 +151,6 @@ impl Encoder for Transformer {
 
     fn output_size(&self) -> usize {
         self.sizes.hidden()
-    }
-
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
     }
 
     fn memory(&self, length: usize) -> usize {

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use compsem_tensor::NotEnoughMemory;
+use compsem_tensor::{Cancelled, NotEnoughMemory, OutOfRange};
+
+use crate::config::Setting;
 
 /// Why training, loading or scoring failed.
 #[derive(Debug, thiserror::Error)]
@@ -17,7 +19,27 @@ pub enum Error {
     /// The encoder refused its settings or a batch.
     #[error(transparent)]
     Encoder(#[from] compsem_treelstm::Error),
-    /// A setting is out of range, or does not suit the data.
+    /// A setting's value is out of its range.
+    #[error(transparent)]
+    OutOfRange(#[from] OutOfRange),
+    /// A setting was changed that the encoder does not use.
+    #[error("the encoder `{encoder}` does not take {setting}")]
+    UnusedSetting {
+        /// The setting.
+        setting: Setting,
+        /// The encoder's name.
+        encoder: &'static str,
+    },
+    /// No encoder has this name. A model with your own needs [`load_with`](crate::SentenceModel::load_with).
+    #[error("the encoder `{0}` is not built in: a program that has its spec must load the model")]
+    UnknownEncoder(String),
+    /// The data is not for the model's task. The text says how it differs.
+    #[error("the model is for another task: {0}")]
+    OtherTask(String),
+    /// The run's [`CancelFlag`](crate::CancelFlag) was set.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    /// Two settings do not go together, or one does not suit the data.
     #[error("{0}")]
     Setting(String),
     /// A sentence is past the limit, and [`TooLong::Refuse`](crate::TooLong::Refuse) is in force.
@@ -55,7 +77,7 @@ pub enum Error {
         label: String,
     },
     /// Training here would destroy something else.
-    #[error("{} holds a model or a checkpoint that this run, with its data and settings, cannot continue", .0.display())]
+    #[error("{} holds a model or a checkpoint of a run with other data or settings", .0.display())]
     Occupied(PathBuf),
     /// The folder has a file with one of a model's names, which no run wrote. Nothing overwrites it.
     #[error("{}: compsem did not write this file, and training in its folder would replace it", .0.display())]
@@ -102,4 +124,9 @@ pub enum Error {
         /// Of the training data.
         lines: Vec<usize>,
     },
+}
+
+/// Fails with `problem` as an [`Error::Setting`], unless the condition holds.
+pub(crate) fn require(holds: bool, problem: &str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Setting(problem.to_owned())) }
 }

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use compsem_corpora::synthetic::{ListOps, ToyInference};
 use compsem_corpora::{NliPair, Sentence};
+use compsem_training::encoders::{self, Nodes, Output};
 use compsem_training::{
-    Backend, CellKind, Dataset, EncoderKind, Error, Extensions, Prior, Runtime, SentenceModel,
-    Training, TreePrior,
+    Backend, CellKind, Dataset, EncoderOptions, EncoderSpec, Error, ModelConfig, Parses, Prior,
+    Runtime, SentenceModel, Setting, Training, TreePrior,
 };
 use tempfile::tempdir;
 
@@ -41,35 +42,74 @@ fn libtorch() -> Runtime {
     Runtime::new("cpu", Some(Backend::Libtorch)).unwrap()
 }
 
-const ENCODERS: [EncoderKind; 16] = {
-    use EncoderKind::*;
-    [
-        Cky,
-        CkyStraightThrough,
-        BagOfWords,
-        Lstm,
-        Left,
-        Right,
-        Balanced,
-        Random,
-        Supervised,
-        ChildSum,
-        ShiftReduce,
-        Spinn,
-        RlSpinn,
-        Gumbel,
-        BeamTree,
-        OnLstm,
-    ]
-};
+/// The encoders that give nodes to attention: the thesis's.
+fn with_nodes() -> impl Iterator<Item = &'static EncoderSpec> {
+    encoders::ALL.iter().copied().filter(|spec| spec.nodes != Nodes::None)
+}
+
+#[test]
+fn every_spec_says_what_its_encoder_does() {
+    let sentence = |tree| Sentence::from_brackets(tree).unwrap();
+    let sentences = [sentence("( ( a dog ) runs )"), sentence("( cats sleep )")];
+    let forms = Dataset::from_labelled(sentences.clone().into_iter().zip(["x", "y"])).unwrap();
+    let train = pairs(1, 8);
+    for &spec in encoders::ALL {
+        assert!(std::ptr::eq(encoders::find(spec.name, &[]).unwrap(), spec), "{}", spec.name);
+        let mut training = small(if spec.pretext.is_some() { &forms } else { &train });
+        training.model.encoder = spec;
+        let model = training.run(tempdir().unwrap().path(), |_| {}).unwrap().model;
+        assert_eq!(model.backend() == Backend::Fused, spec.can_fuse, "{}", spec.name);
+        assert!(model.parameter_count() >= spec.hidden_matrices * 20 * 20, "{}", spec.name);
+        let bare = model.encode(&[Sentence::from_text("a dog runs")]);
+        let has_vectors = spec.output != Output::Words;
+        let needs_parses = spec.parses_to_encode != Parses::Ignored;
+        assert_eq!(bare.is_ok(), has_vectors && !needs_parses, "{}", spec.name);
+        assert_eq!(model.encode(&sentences).is_ok(), has_vectors, "{}", spec.name);
+        assert!(!spec.is_parser || model.parse(&sentences).is_ok(), "{}", spec.name);
+    }
+}
+
+#[test]
+fn a_setting_changes_the_run_of_each_encoder_that_takes_it_and_the_others_refuse_it() {
+    type Change = fn(&mut ModelConfig);
+    let changes: [(Setting, Change); 9] = [
+        (Setting::Attention, |model| model.attention = true),
+        (Setting::Beam, |model| model.beam = 2),
+        (Setting::LeafLstm, |model| model.options.leaf_lstm = true),
+        (Setting::Cell, |model| model.options.cell = CellKind::Gated),
+        (Setting::ScorerSize, |model| model.options.scorer_size = Some(7)),
+        (Setting::Noise, |model| model.options.noise = Some(3.0)),
+        (Setting::Prior, |model| model.options.prior = Some(Prior::new(TreePrior::Left, 5.0))),
+        (Setting::Chart, |model| model.options.max_span = Some(1)),
+        (Setting::AdversaryWeight, |model| model.head.adversary_weight = Some(1.0)),
+    ];
+    let train = pairs(1, 4);
+    for &spec in encoders::ALL.iter().filter(|spec| spec.pretext.is_none()) {
+        let run = |change: Change| {
+            let mut training = small(&train);
+            training.model.encoder = spec;
+            change(&mut training.model);
+            training.fit(|_| {}).map(|outcome| outcome.history.checks)
+        };
+        let plain = run(|_| {}).unwrap();
+        for (setting, change) in changes {
+            match run(change) {
+                Ok(checks) => assert_ne!(checks, plain, "{} ignores {setting}", spec.name),
+                Err(Error::UnusedSetting { .. }) => assert!(!spec.takes(setting)),
+                Err(other) => panic!("{} with {setting}: {other}", spec.name),
+            }
+        }
+    }
+}
 
 #[test]
 fn parameters_are_counted_as_in_table_7_2() {
-    use EncoderKind::*;
+    use encoders::{BALANCED, BOW, CKY, LEFT, LSTM, RANDOM, RIGHT, SUPERVISED};
     let train = pairs(1, 4);
-    let plain_trees = [Left, Right, Balanced, Random, Supervised].map(|encoder| (encoder, 231_303));
+    let plain_trees =
+        [&LEFT, &RIGHT, &BALANCED, &RANDOM, &SUPERVISED].map(|encoder| (encoder, 231_303));
     for (encoder, expected) in
-        [(BagOfWords, 90_903), (Lstm, 161_203), (Cky, 231_403)].into_iter().chain(plain_trees)
+        [(&BOW, 90_903), (&LSTM, 161_203), (&CKY, 231_403)].into_iter().chain(plain_trees)
     {
         let mut training = Training::new(&train);
         (training.model.encoder, training.schedule.epochs) = (encoder, 1);
@@ -82,16 +122,16 @@ fn parameters_are_counted_as_in_table_7_2() {
 fn every_encoder_attends_over_spans_of_its_sentences() {
     let (train, pair) = (pairs(1, 8), ToyInference::new(2).next().unwrap());
     let pair = [pair.premise, pair.hypothesis];
-    for encoder in ENCODERS {
+    for encoder in with_nodes() {
         let mut training = small(&train);
         (training.model.encoder, training.model.attention) = (encoder, true);
         let model = training.run(tempdir().unwrap().path(), |_| {}).unwrap().model;
-        assert_eq!(model.backend() == Backend::Fused, encoder.can_fuse());
+        assert_eq!(model.backend() == Backend::Fused, encoder.can_fuse);
         for (sentence, nodes) in pair.iter().zip(model.attend(&pair).unwrap()) {
             let length = sentence.tokens.len();
-            let expected = match encoder {
-                EncoderKind::Cky | EncoderKind::CkyStraightThrough => length * (length + 1) / 2,
-                EncoderKind::BagOfWords | EncoderKind::Lstm | EncoderKind::OnLstm => length,
+            let expected = match encoder.nodes {
+                Nodes::Chart => length * (length + 1) / 2,
+                Nodes::Tokens => length,
                 _ => 2 * length - 1,
             };
             assert_eq!(nodes.len(), expected, "{encoder:?}");
@@ -108,12 +148,12 @@ fn a_sentence_gets_the_same_tree_alone_and_among_others() {
     let train = pairs(1, 8);
     let mut sentences: Vec<_> = ToyInference::new(2).take(4).map(|pair| pair.premise).collect();
     sentences.extend(["dog", "( the dog )"].map(|tree| Sentence::from_brackets(tree).unwrap()));
-    for encoder in ENCODERS {
+    for encoder in with_nodes() {
         let mut training = small(&train);
         training.model.encoder = encoder;
         let model = training.run(tempdir().unwrap().path(), |_| {}).unwrap().model;
         let Ok(together) = model.parse(&sentences) else {
-            assert!(matches!(encoder, EncoderKind::BagOfWords | EncoderKind::Lstm));
+            assert!(matches!(encoder.name, "bow" | "lstm"));
             continue;
         };
         for (sentence, among_others) in sentences.chunks(1).zip(together) {
@@ -131,7 +171,7 @@ fn spinn_learns_to_parse_what_it_has_not_seen() {
     let nested = |seed| ListOps::new(seed, 12).filter(|item| item.expression.tokens.len() > 7);
     let train = Dataset::from_listops(nested(1).take(800));
     let mut training = small(&train);
-    (training.model.encoder, training.schedule.learning_rate) = (EncoderKind::Spinn, 0.01);
+    (training.model.encoder, training.schedule.learning_rate) = (&encoders::SPINN, 0.01);
     let model = training.run(tempdir().unwrap().path(), |_| {}).unwrap().model;
     let (bare, gold): (Vec<_>, Vec<_>) = nested(2)
         .map(|item| item.expression)
@@ -148,7 +188,7 @@ fn every_encoder_learns_and_the_best_model_is_the_one_kept() {
         Dataset::from_listops(ListOps::new(1, 5).take(1500)),
         Dataset::from_listops(ListOps::new(2, 5).take(300)),
     );
-    for encoder in ENCODERS {
+    for encoder in with_nodes() {
         let (mut training, folder) = (small(&train), tempdir().unwrap());
         (training.dev, training.model.encoder) = (Some(&dev), encoder);
         (
@@ -178,7 +218,7 @@ fn every_encoder_learns_and_the_best_model_is_the_one_kept() {
 fn both_back_ends_follow_the_same_curve() {
     let train = pairs(1, 100);
     for (encoder, attention) in
-        [(EncoderKind::Cky, false), (EncoderKind::Cky, true), (EncoderKind::Supervised, false)]
+        [(&encoders::CKY, false), (&encoders::CKY, true), (&encoders::SUPERVISED, false)]
     {
         let mut training = small(&train);
         (training.model.encoder, training.model.attention) = (encoder, attention);
@@ -193,14 +233,12 @@ fn both_back_ends_follow_the_same_curve() {
 #[test]
 fn an_interrupted_run_ends_as_an_unbroken_one_does() {
     // The last three draw random numbers, and one keeps a baseline.
-    for encoder in
-        [EncoderKind::Cky, EncoderKind::Random, EncoderKind::Gumbel, EncoderKind::RlSpinn]
-    {
+    for encoder in [&encoders::CKY, &encoders::RANDOM, &encoders::GUMBEL, &encoders::RL_SPINN] {
         interrupt(encoder);
     }
 }
 
-fn interrupt(encoder: EncoderKind) {
+fn interrupt(encoder: &'static EncoderSpec) {
     let (train, dev) = (pairs(1, 100), pairs(2, 30));
     let mut training = small(&train);
     training.model.encoder = encoder;
@@ -277,16 +315,16 @@ fn damaged_and_future_models_are_refused_by_name() {
 #[test]
 fn every_extension_changes_the_run_and_is_saved_with_the_model() {
     let changes: [fn(&mut Training); 12] = [
-        |training| training.model.extensions.leaf_lstm = true,
-        |training| training.model.extensions.dropout = 0.3,
-        |training| training.model.extensions.cell = CellKind::LayerNorm,
-        |training| training.model.extensions.cell = CellKind::Gated,
-        |training| training.model.extensions.scorer_size = Some(7),
-        |training| training.model.extensions.noise = Some(1.0),
-        |training| training.model.extensions.additive = true,
-        |training| training.model.extensions.prior = Some(Prior::new(TreePrior::Left, 1.0)),
-        |training| training.model.extensions.max_span = Some(2),
-        |training| training.model.extensions.tree_loss = 1.0,
+        |training| training.model.options.leaf_lstm = true,
+        |training| training.model.options.dropout = 0.3,
+        |training| training.model.options.cell = CellKind::LayerNorm,
+        |training| training.model.options.cell = CellKind::Gated,
+        |training| training.model.options.scorer_size = Some(7),
+        |training| training.model.options.noise = Some(1.0),
+        |training| training.model.options.additive = true,
+        |training| training.model.options.prior = Some(Prior::new(TreePrior::Left, 1.0)),
+        |training| training.model.options.max_span = Some(2),
+        |training| training.model.options.tree_loss = 1.0,
         |training| training.schedule.half_life = Some(0.2),
         |training| training.schedule.curriculum = true,
     ];
@@ -309,7 +347,7 @@ fn every_extension_changes_the_run_and_is_saved_with_the_model() {
 fn a_leaf_lstm_and_dropout_learn_the_same_below_either_back_end() {
     let train = pairs(1, 32);
     let mut training = small(&train);
-    (training.model.extensions.leaf_lstm, training.model.extensions.dropout) = (true, 0.2);
+    (training.model.options.leaf_lstm, training.model.options.dropout) = (true, 0.2);
     training.schedule.learning_rate = 0.02;
     let fused = losses(&training, tempdir().unwrap().path());
     training.runtime = libtorch();
@@ -326,7 +364,7 @@ fn the_tree_loss_needs_some_parses_but_not_all() {
     };
     let run = |train: &Dataset| {
         let mut training = small(train);
-        training.model.extensions.tree_loss = 1.0;
+        training.model.options.tree_loss = 1.0;
         training.run(tempdir().unwrap().path(), |_| {}).map(drop).map_err(|error| error.to_string())
     };
     let mut train = Dataset::from_nli(ToyInference::new(1).take(8).map(unparsed));
@@ -338,17 +376,23 @@ fn the_tree_loss_needs_some_parses_but_not_all() {
 #[test]
 fn an_extension_that_the_encoder_lacks_is_refused() {
     let train = pairs(1, 4);
-    let refusal = |encoder, change: fn(&mut Extensions)| {
+    let refusal = |encoder, change: fn(&mut EncoderOptions)| {
         let mut training = small(&train);
         training.model.encoder = encoder;
-        change(&mut training.model.extensions);
+        change(&mut training.model.options);
         training.estimate().unwrap_err().to_string()
     };
-    assert!(refusal(EncoderKind::BeamTree, |all| all.additive = true).contains("only for CKY"));
-    assert!(refusal(EncoderKind::Lstm, |all| all.noise = Some(1.0)).contains("only CKY"));
-    assert!(refusal(EncoderKind::Cky, |all| all.dropout = 1.0).contains("below 1"));
-    assert!(refusal(EncoderKind::Cky, |all| all.noise = Some(f32::NAN)).contains("from 0 to 100"));
-    assert!(refusal(EncoderKind::Cky, |all| all.max_span = Some(0)).contains("at least 1"));
+    assert!(
+        refusal(&encoders::BEAM_TREE, |all| all.additive = true)
+            .contains("`beam-tree` does not take additive")
+    );
+    assert!(
+        refusal(&encoders::LSTM, |all| all.noise = Some(1.0))
+            .contains("`lstm` does not take noise")
+    );
+    assert!(refusal(&encoders::CKY, |all| all.dropout = 1.0).contains("below 1"));
+    assert!(refusal(&encoders::CKY, |all| all.noise = Some(f32::NAN)).contains("from 0 to 100"));
+    assert!(refusal(&encoders::CKY, |all| all.max_span = Some(0)).contains("at least 1"));
 }
 
 #[test]

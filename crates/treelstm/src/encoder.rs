@@ -1,7 +1,7 @@
 //! What every sentence encoder offers.
 
 use compsem_corpora::Tree;
-use compsem_tensor::{Parameter, Tensor};
+use compsem_tensor::{Parameter, Tensor, check_range};
 use serde::{Deserialize, Serialize};
 
 use crate::{Backend, Batch, Error, Forest};
@@ -16,9 +16,8 @@ pub struct Sizes {
 impl Sizes {
     /// Refuses a size of zero.
     pub fn new(input: usize, hidden: usize) -> Result<Self, Error> {
-        if input == 0 || hidden == 0 {
-            return Err(Error::Setting("the input and hidden sizes must be at least 1".to_owned()));
-        }
+        check_range("the input size", input, 1..)?;
+        check_range("the hidden size", hidden, 1..)?;
         Ok(Self { input, hidden })
     }
 
@@ -44,11 +43,16 @@ pub trait Encoder {
     /// The length of a sentence vector.
     fn output_size(&self) -> usize;
 
-    /// The back end it runs on.
-    fn backend(&self) -> Backend;
+    /// The back end that it runs on.
+    fn backend(&self) -> Backend {
+        Backend::Libtorch
+    }
 
-    /// About how many bytes it takes to train on a sentence of `length` tokens.
-    fn memory(&self, length: usize) -> usize;
+    /// About how many bytes it takes to train on a sentence of `length` tokens. The default
+    /// suits an encoder that computes one binary tree.
+    fn memory(&self, length: usize) -> usize {
+        self.backend().node_memory(2 * length, self.output_size())
+    }
 
     /// About how many bytes it takes to train on one sentence with no others beside it, or only to
     /// encode it. A sentence is refused if these do not fit, so the figure should not be generous.
@@ -60,7 +64,6 @@ pub trait Encoder {
 
 /// The circumstances of one call of [`Encoder::encode`].
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Pass {
     /// How far training has come, with fractions. Schedules such as annealing read it.
     pub epochs_done: f64,
@@ -75,7 +78,6 @@ pub struct Pass {
 
 /// A tree with the weight that the parser gave to each of its decisions (Figure 8.2).
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct WeightedTree {
     /// The tree.
     pub tree: Tree,
@@ -108,12 +110,11 @@ pub struct NodeCounts {
     pub naive: usize,
 }
 
-impl std::iter::Sum for NodeCounts {
-    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
-        counts.fold(Self::default(), |total, next| Self {
-            computed: total.computed + next.computed,
-            naive: total.naive + next.naive,
-        })
+impl std::ops::Add for NodeCounts {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { computed: self.computed + other.computed, naive: self.naive + other.naive }
     }
 }
 
@@ -158,7 +159,9 @@ impl<'a> Encoding<'a> {
 
     /// Adds the gradient of `loss` to every parameter and input below it.
     ///
-    /// Use this in place of `loss.backward()`, which stops short of a fused forest.
+    /// Use this in place of `loss.backward()`, which stops short of a fused forest. If a gradient
+    /// has stopped there, the cell's next forest fails with [`Error::LostGradient`], and dropping
+    /// the cell panics.
     pub fn backward(self, loss: &Tensor) {
         let loss =
             self.auxiliary_loss.map_or_else(|| loss.shallow_clone(), |auxiliary| loss + auxiliary);

@@ -9,7 +9,6 @@ use crate::Error;
 /// A shape of tree to favour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum TreePrior {
     /// By the share of a span's tokens that its left child has.
     Left,

@@ -1,5 +1,7 @@
 //! The energy of a candidate (eq. 7.1).
 
+use std::fmt;
+
 use compsem_tensor::{Device, Linear, Parameter, Random, Tensor, quick_gelu};
 
 /// Added to a squared norm, so that a zero vector has a cosine of zero.
@@ -20,6 +22,15 @@ pub trait Scorer {
         None
     }
 }
+
+impl fmt::Debug for dyn Scorer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Scorer").finish_non_exhaustive()
+    }
+}
+
+/// Makes a scorer of vectors with the given length, with weights drawn from the generator.
+pub type NewScorer = fn(usize, &mut Random, Device) -> Box<dyn Scorer>;
 
 /// The cosine between a candidate's output and a learned query (eq. 7.1).
 #[derive(Debug)]

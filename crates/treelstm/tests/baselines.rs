@@ -3,11 +3,15 @@
 use compsem_corpora::{Dependencies, Tree};
 use compsem_tensor::{Device, Parameter, Random, Tensor, to_vec};
 use compsem_treelstm::{
-    Backend, BagOfWords, Batch, ChildSum, Encoder, Error, FixedTree, LeafLstm, Lstm, OnLstm, Pass,
-    Sizes, TreeShape,
+    Backend, BagOfWords, Batch, Cell, CellKind, ChildSum, Encoder, Error, FixedTree, LeafLstm,
+    Lstm, OnLstm, Pass, Sizes, TreeShape,
 };
 
 const LENGTHS: [usize; 4] = [2, 5, 1, 4];
+
+fn tree_lstm() -> Box<dyn Cell> {
+    CellKind::TreeLstm.constructor()(sizes(), &mut Random::new(1), Device::Cpu)
+}
 
 fn sizes() -> Sizes {
     Sizes::new(3, 6).unwrap()
@@ -155,7 +159,7 @@ fn a_fixed_tree_follows_eq_6_2_over_its_shape_on_both_back_ends() {
     ];
     for (shape, trees) in shapes {
         for backend in [Backend::Fused, Backend::Libtorch] {
-            let model = FixedTree::new(sizes(), shape, backend, &mut Random::new(1), Device::Cpu);
+            let model = FixedTree::new(tree_lstm(), shape, backend);
             let [w, u, v, b] = &model.parameters()[..] else { panic!("four parameters") };
             let cell = |terms: Tensor, [left, right]: [&Tensor; 2]| {
                 let gates = (terms + &**b).chunk(5, 0);
@@ -182,8 +186,7 @@ fn a_fixed_tree_follows_eq_6_2_over_its_shape_on_both_back_ends() {
 
 #[test]
 fn random_trees_change_with_the_training_seed_and_given_ones_must_be_there() {
-    let model =
-        |shape| FixedTree::new(sizes(), shape, Backend::Fused, &mut Random::new(1), Device::Cpu);
+    let model = |shape| FixedTree::new(tree_lstm(), shape, Backend::Fused);
     let trees = |training| {
         let mut pass = Pass::default();
         (pass.trees, pass.training) = (true, training);

@@ -8,7 +8,8 @@ const HIDDEN: i64 = 6;
 /// A cell with no weight at its first value, two leaves, and their parent.
 fn family(kind: CellKind) -> (Box<dyn Cell>, [State; 3]) {
     let mut random = Random::new(1);
-    let cell = kind.build(Sizes::new(4, HIDDEN as usize).unwrap(), &mut random, Device::Cpu);
+    let cell =
+        kind.constructor()(Sizes::new(4, HIDDEN as usize).unwrap(), &mut random, Device::Cpu);
     for parameter in cell.parameters() {
         let mut values = parameter.detach();
         values += Tensor::from_slice(&random.normal(values.numel(), 0.3)).view_as(&values);

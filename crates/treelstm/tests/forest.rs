@@ -96,3 +96,27 @@ fn batches_and_temperatures_are_checked() {
     );
     assert!(Mixing::soft(0.0).is_err() && Mixing::soft(f64::NAN).is_err());
 }
+
+/// Takes the gradient of one state with libtorch alone, after its forest has gone.
+fn plain_backward(cell: &TreeLstm) -> Result<(), Error> {
+    let batch = Batch::new(words(&mut Random::new(1)), LENGTHS.to_vec())?;
+    let mut forest = Forest::new(&batch, cell, Backend::Fused)?;
+    let parent = forest.join(forest.leaf(0, 0), forest.leaf(0, 1));
+    let states = forest.states(&[parent]);
+    drop(forest);
+    states.sum(None).backward();
+    Ok(())
+}
+
+#[test]
+fn a_plain_backward_is_an_error_at_the_next_step() {
+    let cell = TreeLstm::new(7, 11, &mut Random::new(1), Device::Cpu);
+    plain_backward(&cell).unwrap();
+    assert!(matches!(plain_backward(&cell), Err(Error::LostGradient)));
+}
+
+#[test]
+#[should_panic(expected = "in place of `loss.backward()`")]
+fn a_plain_backward_in_the_last_step_is_reported_when_the_cell_goes() {
+    plain_backward(&TreeLstm::new(7, 11, &mut Random::new(1), Device::Cpu)).unwrap();
+}

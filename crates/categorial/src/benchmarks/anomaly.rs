@@ -23,7 +23,6 @@ pub struct AnomalySet {
 /// Welch's test of acceptable against deviant phrases, over those whose words have vectors. A
 /// positive t is the expected direction.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct AnomalyScore {
     /// Of a phrase's cosine with its noun.
     pub cosine: Option<Welch>,

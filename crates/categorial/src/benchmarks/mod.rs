@@ -23,7 +23,6 @@ use crate::{Composed, Composer, Error, Form, Model, Phrase};
 
 /// A set of any kind.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub enum Benchmark {
     /// Terms with their properties.
     Relpron(Relpron),
@@ -127,7 +126,6 @@ impl Benchmark {
 
 /// How much of a set the lexicon could serve. It displays as the functors' training sizes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Coverage {
     /// The items whose words all have vectors.
     pub covered: usize,

@@ -19,7 +19,6 @@ pub struct Relpron {
 
 /// One term's ranking of all properties.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct TermScore {
     /// The term.
     pub term: String,
@@ -31,7 +30,6 @@ pub struct TermScore {
 
 /// How well terms and their properties find each other.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct RelpronScore {
     /// In alphabetical order.
     pub terms: Vec<TermScore>,

@@ -32,7 +32,6 @@ pub struct PhraseSimilarity {
 
 /// How well a model's cosines agree with the ratings.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct PhraseScore {
     /// Over the individual ratings, with an interval that counts pairs. `None` if nothing varies.
     pub correlation: Option<Spearman>,

@@ -9,7 +9,6 @@ use crate::arrays::{Vector, cosine, highest};
 
 /// The settings of the algebraic models. Each model ignores those that are not its own.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Parameters {
     /// Weighted addition: the functor's share.
     pub weight: f32,

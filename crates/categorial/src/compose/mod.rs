@@ -30,7 +30,6 @@ pub struct Composer<'a> {
 
 /// A phrase's vector, and what went into it.
 #[derive(Debug, Clone, Default)]
-#[non_exhaustive]
 pub struct Composed {
     /// As long as a word's, or the square of that for the models that take outer products.
     pub vector: ndarray::Array1<f32>,

@@ -5,7 +5,6 @@ use compsem_corpora::PhraseKind;
 /// A way to compose a phrase. Below, u is a functor's vector, v its argument's, and V its matrix;
 /// in a clause, h is the head noun or the subject, and a the other noun.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Model {
     /// The sum of the words.
     Addition,

@@ -26,7 +26,6 @@ use crate::spelling::spellings;
 /// that multiplies a row vector from the right.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Form {
     /// `[d, d]`, for each functor of a two-word phrase.
     Matrix,
@@ -84,7 +83,6 @@ pub(crate) struct Shelf {
 
 /// What a [`Lexicon`] holds of one form for one kind of phrase.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Holding {
     /// The form.
     pub form: Form,

@@ -24,7 +24,6 @@ pub struct SvoModel {
 
 /// Which of two sentences' verbs are composed with their nouns before they are compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum SvoComparison {
     /// Neither: the baseline.
     Verbs,

@@ -19,7 +19,6 @@ const MOST_WEIGHTS: usize = 500_000_000;
 
 /// The settings of an [`SvoModel`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct SvoConfig {
     /// The number of latent factors.
     pub factors: usize,

@@ -11,7 +11,6 @@ use crate::{Error, Form, require};
 /// examples stays near the sum of its words.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Learner {
     /// Ridge regression to two-step phrase vectors (thesis §4.3).
     Ridge,
@@ -51,7 +50,6 @@ impl Learner {
 /// A phrase's weight in regression, from its count.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Weighting {
     /// One.
     None,
@@ -82,7 +80,6 @@ impl Weighting {
 
 /// The settings of a [`Trainer`](crate::Trainer).
 #[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct TrainConfig {
     /// How words' matrices are learned. All else is learned by regression, shrunk or not as they are.
     pub learner: Learner,

@@ -1,5 +1,7 @@
 //! `compsem bert encode`.
 
+use std::path::Path;
+
 use anyhow::Result;
 use clap::Args;
 use compsem_datasets::StoreOptions;
@@ -7,7 +9,7 @@ use compsem_tensor::Device;
 
 use super::Checkpoint;
 use super::texts::Texts;
-use crate::input::answer_rows;
+use crate::input::{Sentences, answer_rows};
 use crate::options::Common;
 use crate::vector_output::VectorOutput;
 
@@ -24,7 +26,19 @@ pub(crate) struct Encode {
 }
 
 impl Encode {
-    pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
+    /// The command as `compsem encode` runs it, with every head switched on.
+    pub(crate) fn new(
+        model: &Path,
+        sentences: Sentences,
+        truncate: bool,
+        output: VectorOutput,
+        data: StoreOptions,
+    ) -> Self {
+        let checkpoint = Checkpoint { model: model.display().to_string(), off: None };
+        Self { checkpoint, texts: Texts { sentences, limit: None, truncate }, output, data }
+    }
+
+    pub(crate) fn run(self, common: &Common, device: Device) -> Result<()> {
         let bert = self.checkpoint.load(&self.data, device)?;
         let inputs = bert.files().iter().chain([&self.texts.sentences.file]);
         let writer = self.output.prepare(inputs, common.json)?;

@@ -14,6 +14,7 @@ use compsem_experiments::{Error, obtain_checkpoint};
 use compsem_sentence_encoders::bert::{self, Bert, Heads, Purpose};
 use compsem_tensor::Device;
 
+pub(crate) use self::encode::Encode;
 use crate::options::Common;
 
 #[derive(Subcommand)]
@@ -25,7 +26,7 @@ pub(crate) enum Command {
     /// Give the cosine between two checkpoints' attention, head by head
     Compare(survey::Compare),
     /// Turn texts into vectors: the mean of their last states, or the model's own pooling
-    Encode(encode::Encode),
+    Encode(Encode),
 }
 
 impl Command {

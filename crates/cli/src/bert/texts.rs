@@ -14,10 +14,10 @@ pub(super) struct Texts {
     pub(super) sentences: Sentences,
     /// Read the first N texts only
     #[arg(long, value_name = "N")]
-    limit: Option<usize>,
+    pub(super) limit: Option<usize>,
     /// Keep the start of a single text that is longer than the model takes
     #[arg(long)]
-    truncate: bool,
+    pub(super) truncate: bool,
 }
 
 /// One row that is not blank: a text or a pair.

@@ -96,7 +96,6 @@ impl Evaluate {
                 }
                 Benchmark::Anomaly(set) => add_rows(&mut summary, "models", scorer.anomaly(set)?),
                 Benchmark::Words(set) => add_rows(&mut summary, "measures", scorer.words(set)),
-                _ => anyhow::bail!("{name} is of a kind that this command cannot score"),
             }
             summary.print(common.json)?;
         }

@@ -1,18 +1,18 @@
 //! `compsem sentences evaluate` and `compsem sentences list`.
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use compsem_datasets::{Store, StoreOptions};
 use compsem_embeddings::{Format, Harness, SentenceEncoder, SentenceTask, StoredVectors};
-use compsem_experiments::{BertEncoder, ModelEncoder};
+use compsem_experiments::bert_encoder;
 use compsem_sentence_encoders::bert::Purpose;
 use serde_json::{Map, json};
 
-use super::encoder::Method;
 use crate::bert;
+use crate::encoder::{Method, Named};
 use crate::options::Common;
 use crate::output::Summary;
 
@@ -74,20 +74,18 @@ impl Evaluate {
         common: &Common,
     ) -> anyhow::Result<(Box<dyn SentenceEncoder>, &str)> {
         let path = &self.encoder;
-        let format = Format::from_name(path);
-        let is_hub_name =
-            !path.exists() && path != "-" && format.is_none() && !self.method.is_given();
-        if path.is_dir() || is_hub_name {
-            anyhow::ensure!(!self.method.is_given(), "--method is for word vectors, not a model");
-            if is_our_model(path) {
-                return Ok((Box::new(ModelEncoder(common.load(path)?.0)), "model"));
+        match self.method.kind_of(path)? {
+            Named::Model => return Ok((Box::new(common.load(path)?.0), "model")),
+            Named::Bert => {
+                let bert =
+                    bert::open(path, Purpose::Vectors, &self.tasks.data, bert::start(common)?)?;
+                return Ok((Box::new(bert_encoder(bert)), "bert"));
             }
-            let bert = bert::open(path, Purpose::Vectors, &self.tasks.data, bert::start(common)?)?;
-            return Ok((Box::new(BertEncoder(bert)), "bert"));
+            Named::Vectors => {}
         }
         common.start()?;
         let has_words = self.method.is_given() || path.with_extension("vocab").exists();
-        if format == Some(Format::Npy) && !has_words {
+        if Format::from_name(path) == Some(Format::Npy) && !has_words {
             return Ok((Box::new(StoredVectors::load(path, harness)?), "stored"));
         }
         let (encoder, method) = self.method.load(path, common.seed, &Default::default())?;
@@ -114,10 +112,4 @@ impl Evaluate {
         summary.add_table("tasks", &headings, [row], objects.into());
         Ok(summary.print(common.json)?)
     }
-}
-
-/// Whether `compsem train` wrote `folder`. Other libraries' `vocab.json` comes with `merges.txt`.
-fn is_our_model(folder: &Path) -> bool {
-    let has = |name| folder.join(name).exists();
-    has("checkpoint.safetensors") || (has("vocab.json") && !has("merges.txt"))
 }

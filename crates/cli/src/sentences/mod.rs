@@ -1,7 +1,5 @@
 //! `compsem sentences`.
 
-mod encode;
-mod encoder;
 mod evaluate;
 
 use clap::Subcommand;
@@ -14,8 +12,8 @@ pub(crate) enum Sentences {
     Evaluate(evaluate::Evaluate),
     /// Print the sentences of those tasks, one on each line, for another program to encode
     List(evaluate::Tasks),
-    /// Compose word vectors into a vector for each line of a file
-    Encode(encode::Encode),
+    /// Turn sentences into vectors, as `compsem encode` does
+    Encode(crate::encode::Encode),
 }
 
 impl Sentences {

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use toml::{Table, Value};
 
 use super::{JOB_FILE, inputs};
-use crate::train::RESULT;
-use crate::train::settings::{as_text, normalise, parse_with, read_toml};
+use crate::train::settings::{as_text, normalise, parse_with, read_toml, unused_in};
+use compsem_training::RESULT_FILE;
 
 const MAX_JOBS: usize = 10_000;
 /// How much of a job's choices goes into its folder's name.
@@ -48,10 +48,12 @@ pub(super) struct Job {
     pub(super) folder: PathBuf,
     /// The files and folders that it reads.
     pub(super) inputs: Vec<PathBuf>,
+    /// The settings that its model does not use, each with the reason.
+    unused: BTreeMap<&'static str, String>,
 }
 
 pub(super) fn is_finished(folder: &Path) -> bool {
-    folder.join(RESULT).exists()
+    folder.join(RESULT_FILE).exists()
 }
 
 impl Job {
@@ -97,6 +99,7 @@ impl Job {
         self.settings.insert("out".to_owned(), self.folder.display().to_string().into());
         let matches = parse_with(["compsem", "train"], &self.settings)?;
         self.inputs = inputs::named_in(matches.subcommand_matches("train").expect("it was given"));
+        self.unused = unused_in(&matches)?.into_iter().collect();
         Ok(())
     }
 }
@@ -155,6 +158,13 @@ impl Grid {
             .out
             .map_or_else(|| path.with_extension("runs"), |out| path.with_file_name("").join(out));
         jobs.iter_mut().try_for_each(|job| job.place_in(&folder))?;
+        let unused: BTreeMap<_, _> = jobs.iter().flat_map(|job| &job.unused).collect();
+        for (setting, reason) in unused {
+            let uses = |job: &Job| {
+                job.settings.contains_key(*setting) && !job.unused.contains_key(setting)
+            };
+            ensure!(jobs.iter().any(uses), "`{setting}` would have no effect on any job: {reason}");
+        }
         Ok(Self { folder, jobs, slurm: file.slurm })
     }
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::grid::{Grid, Job, SEED};
 use crate::output::{Summary, csv_row};
-use crate::train::RESULT;
+use compsem_training::RESULT_FILE;
 
 pub(super) const TABLE: &str = "summary.csv";
 /// Each split, and its score's key in a run's result.
@@ -20,7 +20,7 @@ fn without_seed(job: &Job) -> Vec<&(String, String)> {
 }
 
 fn result_of(job: &Job) -> Result<Value> {
-    let path = job.folder.join(RESULT);
+    let path = job.folder.join(RESULT_FILE);
     let read = || -> Result<Value> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
     read().with_context(|| path.display().to_string())
 }

@@ -3,48 +3,37 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
-use compsem_training::{EncoderKind, ModelConfig, Optimiser, Preset, Schedule, Training};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use compsem_experiments::apply_tuned_preset;
+use compsem_training::{
+    EncoderSpec, ModelConfig, Optimiser, Schedule, Training, VectorSource, encoders,
+};
 
-use super::extensions::ExtensionFlags;
+use super::encoder_options::EncoderFlags;
 use super::heads::HeadFlags;
-use crate::options::{Choice, one_of};
+use crate::options::{Choice, one_of, with_default};
 
-const ENCODERS: &[Choice<EncoderKind>] = &[
-    ("cky", EncoderKind::Cky, "the CKY tree-LSTM with an annealed softmax"),
-    ("cky-st", EncoderKind::CkyStraightThrough, "the CKY tree-LSTM with straight-through choices"),
-    ("shift-reduce", EncoderKind::ShiftReduce, "the beam search shift-reduce tree-LSTM"),
-    ("beam-tree", EncoderKind::BeamTree, "the beam search easy-first parser"),
-    ("gumbel", EncoderKind::Gumbel, "the easy-first, straight-through Gumbel tree-LSTM"),
-    ("rl-spinn", EncoderKind::RlSpinn, "SPINN with its parser trained by REINFORCE"),
-    ("spinn", EncoderKind::Spinn, "SPINN, which imitates the training data's parses"),
-    ("supervised", EncoderKind::Supervised, "the tree-LSTM over the data's binary parses"),
-    (
-        "child-sum",
-        EncoderKind::ChildSum,
-        "the child-sum tree-LSTM over full parses or dependencies",
-    ),
-    ("left", EncoderKind::Left, "the tree-LSTM over left-branching trees"),
-    ("right", EncoderKind::Right, "the tree-LSTM over right-branching trees"),
-    ("balanced", EncoderKind::Balanced, "the tree-LSTM over balanced trees"),
-    ("random", EncoderKind::Random, "the tree-LSTM over random trees"),
-    ("on-lstm", EncoderKind::OnLstm, "the ordered-neurons LSTM"),
-    ("lstm", EncoderKind::Lstm, "the LSTM"),
-    ("bow", EncoderKind::BagOfWords, "the bag of words"),
-    ("rae", EncoderKind::RecursiveAutoencoder, "the recursive autoencoder, with greedy trees"),
-    ("mv-rnn", EncoderKind::MatrixVector, "the matrix-vector network over the data's parses"),
-    ("arc-i", EncoderKind::ArcOne, "convolutions over each sentence; --dim is the feature maps"),
-    ("arc-ii", EncoderKind::ArcTwo, "convolutions over the pair; likewise"),
-    ("bilstm-max", EncoderKind::BiLstmMax, "InferSent's bidirectional LSTM with max pooling"),
-    ("dan", EncoderKind::DeepAveraging, "the deep averaging network over words and bigrams"),
-    ("transformer", EncoderKind::Transformer, "two layers of the Transformer"),
-    ("gru", EncoderKind::Gru, "Skip-Thought's GRU"),
-    ("twin-gru", EncoderKind::TwinGru, "Quick Thoughts' two GRUs"),
-    ("adnet", EncoderKind::Adnet, "splits meaning from form, where each label is a form"),
-];
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Preset {
+    /// the options that did best on SNLI dev
+    Tuned,
+}
 
-const PRESETS: &[Choice<Preset>] =
-    &[("tuned", Preset::Tuned, "the options that did best on SNLI dev")];
+fn encoder_names() -> impl TypedValueParser<Value = &'static EncoderSpec> {
+    let names = encoders::ALL.iter().map(|spec| PossibleValue::new(spec.name).help(spec.summary));
+    PossibleValuesParser::new(names).try_map(|name| encoders::find(&name, &[]))
+}
+
+fn size_help(help: &str, usual: usize) -> String {
+    with_default(help, format!("{usual}, or {} with --targets", Training::DICTIONARY_SIZE))
+}
+
+fn rate_help() -> String {
+    let rates =
+        OPTIMISERS.iter().map(|(name, rule, _)| format!("{} for {name}", rule.usual_rate()));
+    with_default("The optimiser's step size", rates.collect::<Vec<_>>().join(", "))
+}
 
 const OPTIMISERS: &[Choice<Optimiser>] =
     &[("adam", Optimiser::Adam, "Adam"), ("sgd", Optimiser::Sgd, "plain gradient descent")];
@@ -53,15 +42,15 @@ const OPTIMISERS: &[Choice<Optimiser>] =
 #[command(next_help_heading = "Model")]
 pub(super) struct ModelFlags {
     /// How to compose a sentence
-    #[arg(long, default_value = "cky", value_parser = one_of(ENCODERS))]
-    encoder: EncoderKind,
+    #[arg(long, default_value = ModelConfig::default().encoder.name, value_parser = encoder_names())]
+    encoder: &'static EncoderSpec,
     /// Start from these settings; other flags win
-    #[arg(long, value_parser = one_of(PRESETS))]
+    #[arg(long, value_enum)]
     preset: Option<Preset>,
     /// Attend over each sentence's steps, nodes or spans, guided by the other sentence
     #[arg(long)]
     attention: bool,
-    /// The width of the beam, for shift-reduce and the beam tree
+    /// The width of the parser's beam
     #[arg(long, value_name = "N", default_value_t = ModelConfig::default().beam)]
     beam: usize,
     /// Start with a beam this wide, and narrow it to --beam over two epochs
@@ -73,11 +62,11 @@ pub(super) struct ModelFlags {
     /// Keep only that file's first N words besides those of the data, for a smaller model; 0 keeps all
     #[arg(long, value_name = "N", default_value_t = 0)]
     keep_words: usize,
-    /// The length of a sentence vector [default: 100, or 256 with --targets]
     #[arg(long, value_name = "N")]
+    #[arg(help = size_help("The length of a sentence vector", ModelConfig::default().hidden_size))]
     dim: Option<usize>,
-    /// The length of a random word vector, or of one reduced from --targets [default: 100, or 256]
     #[arg(long, value_name = "N", conflicts_with = "vectors")]
+    #[arg(help = size_help("The length of a word vector", ModelConfig::default().word_size))]
     word_dim: Option<usize>,
     /// The width of the classifier's hidden layer, or of a decoder's state
     #[arg(long, value_name = "N", default_value_t = ModelConfig::default().head_size)]
@@ -86,7 +75,7 @@ pub(super) struct ModelFlags {
     #[arg(long)]
     keep_case: bool,
     #[command(flatten)]
-    extensions: ExtensionFlags,
+    options: EncoderFlags,
     #[command(flatten)]
     heads: HeadFlags,
 }
@@ -109,8 +98,7 @@ pub(super) struct ScheduleFlags {
     /// The update rule [default: adam, or sgd with --targets]
     #[arg(long, value_parser = one_of(OPTIMISERS))]
     optimiser: Option<Optimiser>,
-    /// Its step size [default: 0.001 for adam, 8 for sgd]
-    #[arg(long, value_name = "RATE")]
+    #[arg(long, value_name = "RATE", help = rate_help())]
     learning_rate: Option<f64>,
     /// Halve the step size, smoothly, over each so many epochs
     #[arg(long, value_name = "EPOCHS")]
@@ -124,9 +112,9 @@ pub(super) struct ScheduleFlags {
     /// Scale gradients down to this norm
     #[arg(long, value_name = "NORM", default_value_t = Schedule::default().max_gradient_norm)]
     clip: f64,
-    /// Save a checkpoint at each check, and at least this often [default: 60]
-    #[arg(long, value_name = "SECONDS")]
-    checkpoint_every: Option<u64>,
+    /// Save a checkpoint at each check, and at least this often
+    #[arg(long, value_name = "SECONDS", default_value_t = Training::CHECKPOINT_EVERY.as_secs())]
+    checkpoint_every: u64,
 }
 
 impl ModelFlags {
@@ -136,22 +124,22 @@ impl ModelFlags {
     }
 
     pub(super) fn apply<'a>(&'a self, training: &mut Training<'a>) {
-        training.vectors = self.vectors.as_deref();
+        training.vectors = self.vectors.as_deref().map(VectorSource::File);
         training.kept_words = (self.keep_words > 0).then_some(self.keep_words);
         training.model = self.over(training.model.clone(), &mut training.schedule);
     }
 
     fn over(&self, mut model: ModelConfig, schedule: &mut Schedule) -> ModelConfig {
-        if let Some(preset) = self.preset {
-            preset.apply(&mut model, schedule);
+        if self.preset == Some(Preset::Tuned) {
+            apply_tuned_preset(&mut model, schedule);
         }
         (model.encoder, model.attention) = (self.encoder, model.attention || self.attention);
         (model.beam, model.first_beam) = (self.beam, self.first_beam);
         model.hidden_size = self.dim.unwrap_or(model.hidden_size);
         model.word_size = self.word_dim.unwrap_or(model.word_size);
         (model.head_size, model.lowercase) = (self.head_dim, !self.keep_case);
-        self.extensions.apply(&mut model.extensions);
-        self.heads.apply(&mut model.heads);
+        self.options.apply(&mut model.options);
+        self.heads.apply(&mut model.head);
         model
     }
 }
@@ -174,7 +162,6 @@ impl ScheduleFlags {
         training.schedule.curriculum = self.curriculum;
         training.schedule.max_gradient_norm = self.clip;
         training.schedule.freeze_words = self.freeze_words;
-        training.checkpoint_every =
-            self.checkpoint_every.map_or(training.checkpoint_every, Duration::from_secs);
+        training.checkpoint_every = Duration::from_secs(self.checkpoint_every);
     }
 }

@@ -1,9 +1,11 @@
 //! The flags for what stands above the encoder.
 
 use clap::Args;
-use compsem_training::{Heads, PairHead, Pretext};
+use compsem_training::{HeadOptions, PairHead, Pretext};
 
-use crate::options::{Choice, one_of};
+use crate::options::{Choice, one_of, with_default};
+
+const PICKS: usize = 1;
 
 const PAIR_HEADS: &[Choice<PairHead>] = &[
     ("thesis", PairHead::Thesis, "two layers over (u − v)², u ⊙ v, u and v"),
@@ -30,19 +32,20 @@ pub(super) struct HeadFlags {
     /// Make the hidden layer of the head a modular one, with this many modules
     #[arg(long, value_name = "M")]
     modules: Option<usize>,
-    /// How many of them its controller picks for an example [default: 1]
     #[arg(long, value_name = "K")]
+    #[arg(help = with_default("How many modules the controller picks for an example", PICKS))]
     picks: Option<usize>,
-    /// The weight of ADNet's discriminator and motivator [default: 0.3]
     #[arg(long, value_name = "WEIGHT")]
+    #[arg(help = with_default("The weight of ADNet's adversaries", HeadOptions::ADVERSARY_WEIGHT))]
     adversary_weight: Option<f64>,
 }
 
 impl HeadFlags {
-    pub(super) fn apply(&self, heads: &mut Heads) {
+    pub(super) fn apply(&self, heads: &mut HeadOptions) {
         (heads.pair, heads.pretext) = (self.head, self.objective);
         let is_modular = self.modules.or(self.picks).is_some();
-        heads.modules = is_modular.then(|| [self.picks.unwrap_or(1), self.modules.unwrap_or(0)]);
+        heads.modules =
+            is_modular.then(|| [self.picks.unwrap_or(PICKS), self.modules.unwrap_or(0)]);
         heads.adversary_weight = self.adversary_weight;
     }
 }

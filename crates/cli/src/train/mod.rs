@@ -1,34 +1,35 @@
 //! `compsem train`.
 
-mod extensions;
+mod encoder_options;
 mod flags;
 mod heads;
 pub(crate) mod settings;
 mod summary;
+mod unused;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
-use clap::{ArgMatches, Args};
+use anyhow::{Context, bail, ensure};
+use clap::Args;
 use compsem_files::{OutputGate, write_atomically};
 use compsem_training::{
-    Columns, Dataset, Error, RESULT_FILE, Runtime, SETTINGS_FILE, Training, check_folder,
-    tokeniser_to_resume,
+    Columns, Dataset, Error, RESULT_FILE, Runtime, SETTINGS_FILE, Training, VectorSource,
+    check_folder, tokeniser_to_resume,
 };
 use flags::{ModelFlags, ScheduleFlags};
+use settings::Given;
 
 use crate::input::ExampleFlags;
 use crate::options::{Common, Lengths};
 use crate::progress::TrainingBar;
 
-/// In a model's folder, once its run has ended.
-pub(crate) const RESULT: &str = RESULT_FILE;
 const RESULT_VERSION: u32 = 1;
 /// The thesis holds out 128 batches of definitions (§7.2.2). Running text gets as many examples.
 const MAX_HELD_OUT_DEFINITIONS: usize = 2048;
 const MAX_HELD_OUT: usize = 10_000;
 
 #[derive(Args)]
+#[command(mut_args = unused::name_encoders)]
 pub(crate) struct Train {
     /// Training data, which may be repeated: CSV, TSV or JSON Lines; ListOps; the Sentiment
     /// Treebank; labelled CoNLL-U; or definitions. Plain, .gz or .zst
@@ -81,22 +82,30 @@ pub(crate) struct Train {
 }
 
 impl Train {
-    pub(crate) fn run(self, common: &Common, matches: &ArgMatches) -> anyhow::Result<()> {
+    pub(crate) fn run(self, common: &Common, given: &Given) -> anyhow::Result<()> {
+        let matches = given.matches.subcommand_matches("train").expect("it is training");
+        if let Some((flag, reason)) = self.unused_flags(matches).first() {
+            bail!("--{flag} would have no effect: {reason}");
+        }
         let folder = self.out.as_deref().context("give --out, or `out` in the TOML file")?;
         let (runtime, threads) = common.start()?;
         common.check_backend(&self.model.config())?;
         ensure!(
-            self.text.is_some() == self.model.config().heads.pretext.is_some(),
+            self.text.is_some() == self.model.config().head.pretext.is_some(),
             "--text and --objective go together"
         );
         check_folder(folder, &self.gate(folder))?;
         let (train, dev) = self.train_and_dev(runtime)?;
+        ensure!(
+            !(self.binary || self.phrases) || train.is_sentiment_treebank() || given.is_stored,
+            "--binary and --phrases would have no effect: they are only for the Sentiment Treebank"
+        );
         let text = self.text.as_ref().filter(|_| !self.train.is_empty());
         let text = text.map(|path| self.read_as(path, runtime, true, true)).transpose()?;
         let test = self.test.as_ref().map(|path| self.read(path, runtime, false)).transpose()?;
 
         let mut training = match &self.targets {
-            Some(targets) => Training::dictionary(&train, targets),
+            Some(targets) => Training::dictionary(&train, VectorSource::File(targets)),
             None => Training::new(&train),
         };
         training.dev = dev.as_ref();
@@ -126,7 +135,7 @@ impl Train {
         }
         let mut result = summary.json().clone();
         result["format_version"] = RESULT_VERSION.into();
-        write_atomically(&folder.join(RESULT), format!("{result:#}\n").as_bytes())?;
+        write_atomically(&folder.join(RESULT_FILE), format!("{result:#}\n").as_bytes())?;
         Ok(summary.print(common.json)?)
     }
 
@@ -167,13 +176,16 @@ impl Train {
         is_training: bool,
         is_text: bool,
     ) -> anyhow::Result<Dataset> {
-        let mut options = self.lengths.read_options(&self.model.config(), runtime, is_training);
+        let mut options = self.lengths.read_options(&self.model.config(), runtime);
+        if is_training {
+            options.parses = self.model.config().parses_to_train();
+        }
         self.columns.apply(&Columns::default(), &mut options);
         let resumed = self.out.as_deref().filter(|_| !self.overwrite);
         options.tokeniser = resumed.and_then(tokeniser_to_resume).unwrap_or(options.tokeniser);
         options.limit = self.limit.filter(|_| is_training);
         (options.binary_sentiment, options.phrases) = (self.binary, self.phrases && is_training);
-        Ok(match self.model.config().heads.pretext.filter(|_| is_text) {
+        Ok(match self.model.config().head.pretext.filter(|_| is_text) {
             Some(pretext) => Dataset::read_text(path, pretext, &options)?,
             None => Dataset::read(path, &options)?,
         })

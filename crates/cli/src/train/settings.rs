@@ -5,11 +5,12 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::parser::ValueSource;
-use clap::{Arg, ArgMatches, Command, CommandFactory};
+use clap::{Arg, ArgMatches, Command, CommandFactory, FromArgMatches};
 use compsem_files::{check_version, read_text};
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
+use super::Train;
 use crate::Arguments;
 
 const TRAIN: &str = "train";
@@ -87,12 +88,30 @@ pub(crate) fn parse_with(
     })
 }
 
+/// The flags of a call, with those from its `--config` file.
+pub(crate) struct Given {
+    pub(crate) matches: ArgMatches,
+    /// Whether compsem wrote that file. It then lists settings whether or not the model uses them.
+    pub(super) is_stored: bool,
+}
+
+/// The flags among `matches` that their run of `compsem train` would not use, with the reasons.
+pub(crate) fn unused_in(matches: &ArgMatches) -> Result<Vec<(&'static str, String)>> {
+    let train = matches.subcommand_matches(TRAIN).expect("it is training");
+    Ok(Train::from_arg_matches(train)?.unused_flags(train))
+}
+
 /// Adds what the `--config` file sets and the command line does not.
-pub(crate) fn with_config_file(matches: ArgMatches) -> Result<ArgMatches> {
-    let Some(train) = matches.subcommand_matches(TRAIN) else { return Ok(matches) };
-    let Some(file) = train.get_one::<PathBuf>("config") else { return Ok(matches) };
-    let mut settings =
-        normalise(read_toml(file)?, file).with_context(|| file.display().to_string())?;
+pub(crate) fn with_config_file(matches: ArgMatches) -> Result<Given> {
+    let train = matches.subcommand_matches(TRAIN);
+    let Some((train, file)) = train.zip(train.and_then(|train| train.get_one::<PathBuf>("config")))
+    else {
+        return Ok(Given { matches, is_stored: false });
+    };
+    let blame = || file.display().to_string();
+    let written: Table = read_toml(file)?;
+    let is_stored = written.contains_key(VERSION_KEY);
+    let mut settings = normalise(written, file).with_context(blame)?;
     let command = train_command();
     let is_typed = |flag: &&Arg| {
         flag.get_id() != "help"
@@ -101,13 +120,18 @@ pub(crate) fn with_config_file(matches: ArgMatches) -> Result<ArgMatches> {
     for typed in command.get_arguments().filter(is_typed).filter_map(Arg::get_long) {
         settings.remove(typed);
     }
-    parse_with(std::env::args_os(), &settings).with_context(|| file.display().to_string())
+    let parse = |settings: &Table| parse_with(std::env::args_os(), settings).with_context(blame);
+    if is_stored {
+        for (flag, _) in unused_in(&parse(&settings)?)? {
+            settings.remove(flag);
+        }
+    }
+    Ok(Given { matches: parse(&settings)?, is_stored })
 }
 
 /// A file for `--config` that repeats this run.
-pub(crate) fn to_toml(matches: &ArgMatches) -> Result<String> {
-    let (train, mut settings) =
-        (matches.subcommand_matches(TRAIN).expect("it is training"), Table::new());
+pub(super) fn to_toml(train: &ArgMatches) -> Result<String> {
+    let mut settings = Table::new();
     for flag in
         train_command().get_arguments().filter(|flag| !NOT_SAVED.contains(&flag.get_id().as_str()))
     {

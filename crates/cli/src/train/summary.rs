@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use compsem_training::{History, NodeCounts, Outcome, Task, Training};
+use compsem_training::{History, NodeCounts, Outcome, Task, Training, WordCounts};
 use serde_json::json;
 
 use crate::output::Summary;
 
 pub(super) fn of(folder: &Path, training: &Training, outcome: &Outcome, threads: usize) -> Summary {
-    let Outcome {
-        model, history, examples: size, words, pretrained_words, untrained_words, ..
-    } = outcome;
+    let Outcome { model, history, examples: size, words } = outcome;
+    let WordCounts { from_data: words, pretrained: pretrained_words, untrained: untrained_words } =
+        words;
     let mut summary = Summary::default();
     let folder = folder.display().to_string();
     summary.add("model", &folder, json!({ "model": folder, "encoder": model.config().encoder }));

@@ -48,7 +48,6 @@ impl Evaluate {
                 Benchmark::Analogy(set) => {
                     self.add_analogies(&mut summary, &set.score(&space, self.method, common.seed))
                 }
-                _ => anyhow::bail!("{name} is of a kind that this command cannot score"),
             }
             summary.print(common.json)?;
         }

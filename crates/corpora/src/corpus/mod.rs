@@ -21,7 +21,6 @@ use crate::{Columns, InputKind, Tokeniser};
 
 /// What stands for a word.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
 pub enum TokenKind {
     /// The word as written.
     Form,
@@ -79,7 +78,6 @@ impl Default for CorpusOptions {
 
 /// One step through a corpus.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum CorpusEvent<'a> {
     /// A token. It holds no ASCII white space.
     Token(&'a str),

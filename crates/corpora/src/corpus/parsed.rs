@@ -55,7 +55,6 @@ impl ParsedReader {
 /// The parts of speech that phrases are made of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum WordClass {
     /// A common noun.
     Noun,

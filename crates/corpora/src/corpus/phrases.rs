@@ -7,7 +7,6 @@ use super::parsed::{ParsedSentence, WordClass};
 /// A construction. Each lists the words of a [`Phrase`] in their order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum PhraseKind {
     /// Adjective, noun.
     AdjectiveNoun,

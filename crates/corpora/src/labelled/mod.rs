@@ -96,6 +96,7 @@ pub struct LabelledReader {
     source: Box<dyn Source>,
     path: PathBuf,
     is_stream: bool,
+    kind: FileKind,
     options: LabelledOptions,
     /// The lines of empty rows that have been read, and then the row that follows them.
     empty_rows: VecDeque<usize>,
@@ -107,7 +108,7 @@ impl LabelledReader {
     pub fn open(path: &Path, options: &LabelledOptions) -> Result<Self, Error> {
         if path.is_dir() {
             let source = definitions::WordNet::in_folder(path, options.tokeniser)?;
-            return Ok(Self::reading(Box::new(source), path, false, options));
+            return Ok(Self::reading(Box::new(source), path, FileKind::WordNet, false, options));
         }
         let mut lines = Lines::open(path)?;
         let usual = match options {
@@ -155,12 +156,13 @@ impl LabelledReader {
                 Box::new(table::Table::new(lines, kind, options)?)
             }
         };
-        Ok(Self::reading(source, &path, is_stream, options))
+        Ok(Self::reading(source, &path, kind, is_stream, options))
     }
 
     fn reading(
         source: Box<dyn Source>,
         path: &Path,
+        kind: FileKind,
         is_stream: bool,
         options: &LabelledOptions,
     ) -> Self {
@@ -168,6 +170,7 @@ impl LabelledReader {
             source,
             path: path.to_owned(),
             is_stream,
+            kind,
             options: options.clone(),
             empty_rows: VecDeque::new(),
             after_empty_rows: None,
@@ -182,6 +185,11 @@ impl LabelledReader {
     /// Whether the file is a pipe or a terminal, whose rows may be yet to come.
     pub fn is_stream(&self) -> bool {
         self.is_stream
+    }
+
+    /// Whether the file's labels are the Sentiment Treebank's.
+    pub fn is_sentiment_treebank(&self) -> bool {
+        self.kind == FileKind::Trees && !self.options.text_only
     }
 
     /// What each [`Labelled::label`] is.

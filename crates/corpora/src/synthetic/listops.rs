@@ -27,7 +27,6 @@ const OPERATORS: [Operator; 4] = [
 
 /// An expression such as `[MAX 2 [MIN 4 7 ] 0 ]`, and its value.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub struct ListOpsItem {
     /// The tokens and the true tree: left-branching within a list, the closing bracket last.
     pub expression: Sentence,

@@ -18,7 +18,6 @@ use crate::Error;
 
 /// A set of either kind.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Benchmark {
     /// Pairs of words with a human rating.
     Similarity(SimilaritySet),

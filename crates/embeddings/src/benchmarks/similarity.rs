@@ -20,7 +20,6 @@ pub struct SimilaritySet {
 
 /// How well cosines agree with the ratings.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct SimilarityScore {
     /// Over the covered pairs, if there are enough for one.
     pub correlation: Option<Spearman>,

@@ -3,9 +3,7 @@
 use std::num::NonZeroUsize;
 use std::rc::Rc;
 
-use compsem_training::{
-    CellKind, EncoderKind, ModelConfig, Parses, Preset, Prior, Schedule, TreePrior,
-};
+use compsem_training::{CellKind, ModelConfig, Parses, Prior, Schedule, TreePrior, encoders};
 
 use super::Plan;
 use super::inference::Reader;
@@ -26,41 +24,50 @@ const EPOCHS: usize = 2;
 type System = (&'static str, fn(&mut ModelConfig, &mut Schedule));
 
 const THESIS: System = ("CKY, as in the thesis", |_, _| {});
-const TUNED: System =
-    ("CKY --preset tuned", |model, schedule| Preset::Tuned.apply(model, schedule));
+const TUNED: System = ("CKY --preset tuned", apply_tuned_preset);
 const SYSTEMS: &[System] = &[
     THESIS,
-    ("CKY --leaf-lstm", |model, _| model.extensions.leaf_lstm = true),
-    ("CKY --dropout 0.1", |model, _| model.extensions.dropout = 0.1),
+    ("CKY --leaf-lstm", |model, _| model.options.leaf_lstm = true),
+    ("CKY --dropout 0.1", |model, _| model.options.dropout = 0.1),
     ("CKY --learning-rate 0.003 --half-life 0.5", |_, schedule| {
         (schedule.learning_rate, schedule.half_life) = (0.003, Some(0.5));
     }),
     ("CKY --attention", |model, _| model.attention = true),
-    ("CKY --noise 1", |model, _| model.extensions.noise = Some(1.0)),
-    ("CKY --additive", |model, _| model.extensions.additive = true),
-    ("CKY --max-span 4", |model, _| model.extensions.max_span = Some(4)),
+    ("CKY --noise 1", |model, _| model.options.noise = Some(1.0)),
+    ("CKY --additive", |model, _| model.options.additive = true),
+    ("CKY --max-span 4", |model, _| model.options.max_span = Some(4)),
     ("CKY --prior balanced", |model, _| {
-        model.extensions.prior = Some(Prior::new(TreePrior::Balanced, 1.0))
+        model.options.prior = Some(Prior::new(TreePrior::Balanced, 1.0))
     }),
-    ("CKY --tree-loss 0.1", |model, _| model.extensions.tree_loss = 0.1),
+    ("CKY --tree-loss 0.1", |model, _| model.options.tree_loss = 0.1),
     // Pruned, since a full chart on libtorch would take longer than all the other rows together.
     ("CKY --max-span 4 --cell layer-norm", |model, _| {
-        (model.extensions.max_span, model.extensions.cell) = (Some(4), CellKind::LayerNorm);
+        (model.options.max_span, model.options.cell) = (Some(4), CellKind::LayerNorm);
     }),
     ("CKY --max-span 4 --scorer-dim 50", |model, _| {
-        (model.extensions.max_span, model.extensions.scorer_size) = (Some(4), Some(50));
+        (model.options.max_span, model.options.scorer_size) = (Some(4), Some(50));
     }),
-    ("shift-reduce", |model, _| model.encoder = EncoderKind::ShiftReduce),
+    ("shift-reduce", |model, _| model.encoder = &encoders::SHIFT_REDUCE),
     ("shift-reduce --scorer-dim 200", |model, _| {
-        (model.encoder, model.extensions.scorer_size) = (EncoderKind::ShiftReduce, Some(200));
+        (model.encoder, model.options.scorer_size) = (&encoders::SHIFT_REDUCE, Some(200));
     }),
-    ("beam tree", |model, _| model.encoder = EncoderKind::BeamTree),
+    ("beam tree", |model, _| model.encoder = &encoders::BEAM_TREE),
     ("beam tree --cell gated", |model, _| {
-        (model.encoder, model.extensions.cell) = (EncoderKind::BeamTree, CellKind::Gated);
+        (model.encoder, model.options.cell) = (&encoders::BEAM_TREE, CellKind::Gated);
     }),
-    ("ON-LSTM", |model, _| model.encoder = EncoderKind::OnLstm),
+    ("ON-LSTM", |model, _| model.encoder = &encoders::ON_LSTM),
     TUNED,
 ];
+
+/// Sets the options of `--preset tuned`, which are for CKY on pairs.
+pub fn apply_tuned_preset(model: &mut ModelConfig, schedule: &mut Schedule) {
+    model.attention = true;
+    model.options.noise = Some(1.0);
+    model.options.max_span = Some(4);
+    model.options.prior = Some(Prior::new(TreePrior::Balanced, 1.0));
+    schedule.learning_rate = 0.0015;
+    schedule.half_life = Some(1.5);
+}
 
 pub(super) fn options(sources: &Sources) -> Result<Plan, Error> {
     let (title, note) = (

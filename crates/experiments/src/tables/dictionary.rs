@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use compsem_embeddings::Model;
-use compsem_training::{Dataset, EncoderKind, ModelConfig, Parses, ReadOptions, TooLong};
+use compsem_training::{Dataset, EncoderSpec, ModelConfig, Parses, ReadOptions, TooLong, encoders};
 
 use super::Plan;
 use super::inference::Reader;
@@ -28,33 +28,25 @@ const SETS: [(&str, &str); 3] = [
 
 /// For each set: the median rank, and the top-10 and top-100 percentages.
 type Published = [[f64; 3]; 3];
-const SYSTEMS: [(&str, EncoderKind, Published); 6] = [
-    (
-        "Bag of words",
-        EncoderKind::BagOfWords,
-        [[75.0, 30.3, 53.7], [66.0, 29.9, 55.2], [70.5, 25.8, 56.6]],
-    ),
-    ("LSTM", EncoderKind::Lstm, [[57.5, 28.9, 55.3], [59.0, 29.7, 56.8], [48.5, 29.3, 57.1]]),
+const SYSTEMS: [(&str, &'static EncoderSpec, Published); 6] = [
+    ("Bag of words", &encoders::BOW, [[75.0, 30.3, 53.7], [66.0, 29.9, 55.2], [70.5, 25.8, 56.6]]),
+    ("LSTM", &encoders::LSTM, [[57.5, 28.9, 55.3], [59.0, 29.7, 56.8], [48.5, 29.3, 57.1]]),
     (
         "Left-branching tree-LSTM",
-        EncoderKind::Left,
+        &encoders::LEFT,
         [[78.0, 28.9, 52.7], [64.0, 28.3, 54.8], [48.0, 28.8, 61.1]],
     ),
     (
         "Right-branching tree-LSTM",
-        EncoderKind::Right,
+        &encoders::RIGHT,
         [[70.5, 30.1, 54.5], [51.0, 30.9, 58.0], [42.5, 29.8, 62.1]],
     ),
     (
         "Supervised tree-LSTM",
-        EncoderKind::Supervised,
+        &encoders::SUPERVISED,
         [[108.5, 23.1, 49.0], [79.0, 26.9, 52.9], [160.5, 20.2, 42.4]],
     ),
-    (
-        "CKY tree-LSTM",
-        EncoderKind::Cky,
-        [[58.5, 30.9, 56.1], [40.0, 33.4, 57.1], [40.0, 30.3, 62.6]],
-    ),
+    ("CKY tree-LSTM", &encoders::CKY, [[58.5, 30.9, 56.1], [40.0, 33.4, 57.1], [40.0, 30.3, 62.6]]),
 ];
 
 const TARGET_SIZE: usize = 500;
@@ -87,7 +79,7 @@ pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
             Err(advice) => return Ok(Err(advice.clone())),
         };
         let parser =
-            (encoder == EncoderKind::Supervised).then(|| parser(sources)).transpose()?.transpose();
+            (encoder == &encoders::SUPERVISED).then(|| parser(sources)).transpose()?.transpose();
         Ok(parser.map(|parser| {
             let trees = if parser.is_some() {
                 "; trees from SPINN, trained here on SNLI's parses"
@@ -115,7 +107,7 @@ fn parser(sources: &Sources) -> Result<Found<ClassifierJob>, Error> {
     Ok(Reader::always(sources, [PARSER_PAIRS, 500, 500]).snli(Parses::Binary)?.map(
         |(inputs, _)| {
             let mut model = ModelConfig::default();
-            model.encoder = EncoderKind::Spinn;
+            model.encoder = &encoders::SPINN;
             let mut job = super::classifier(sources.settings, inputs, model);
             // Only the last model is of interest: dev scores its labels, not its trees.
             (job.runs, job.schedule.epochs, job.schedule.check_every) = (1, 1, PARSER_PAIRS);
@@ -153,7 +145,7 @@ fn shared(sources: &Sources) -> Result<Found<Shared>, Error> {
         };
     let mut options = ReadOptions::default();
     (options.max_tokens, options.too_long, options.skip_empty) =
-        (settings.runtime.max_tokens(), TooLong::Truncate, true);
+        (ModelConfig::default().max_tokens(settings.runtime), TooLong::Truncate, true);
     let read = |path: &Path| Dataset::read(path, &options);
     let tests @ [seen, unseen, _] = &[read(&paths[0])?, read(&paths[1])?, read(&paths[2])?];
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use compsem_corpora::NliReader;
 use compsem_datasets::Located;
 use compsem_embeddings::Model;
-use compsem_training::{Dataset, Parses, ReadOptions, Runtime, TooLong};
+use compsem_training::{Dataset, ModelConfig, Parses, ReadOptions, Runtime, TooLong};
 
 use super::sources::{Found, Sources};
 use crate::table::grouped;
@@ -85,7 +85,7 @@ impl<'a> Reader<'a> {
 
     /// The longest sentence that a chart can train on with this back end.
     fn training_tokens(&self) -> usize {
-        self.sources.settings.runtime.max_tokens()
+        ModelConfig::default().max_tokens(self.sources.settings.runtime)
     }
 
     fn describe(
@@ -113,7 +113,7 @@ impl<'a> Reader<'a> {
 /// The longest sentence to score. Without gradients a chart fits on every back end, so the same
 /// pairs are scored on all of them.
 fn scored_tokens() -> usize {
-    Runtime::default().max_tokens()
+    ModelConfig::default().max_tokens(Runtime::default())
 }
 
 /// Long sentences are cut, so that every model sees the same tokens and every test pair is scored.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use compsem_corpora::Tree;
 use compsem_eval_metrics::Spread;
 use compsem_tensor::Random;
-use compsem_training::{EncoderKind, ModelConfig, Parses};
+use compsem_training::{EncoderSpec, ModelConfig, Parses, encoders};
 
 use super::Plan;
 use super::inference::{Data, Reader, parsed_dev};
@@ -21,10 +21,8 @@ use crate::work::{Experiment, Report, Work};
 
 pub(super) const NAME: &str = "latent-trees";
 
-const PARSERS: [(&str, EncoderKind); 2] = [
-    ("100D CKY", EncoderKind::CkyStraightThrough),
-    ("100D shift-reduce", EncoderKind::ShiftReduce),
-];
+const PARSERS: [(&str, &'static EncoderSpec); 2] =
+    [("100D CKY", &encoders::CKY_ST), ("100D shift-reduce", &encoders::SHIFT_REDUCE)];
 const REFERENCES: [&str; 3] = ["left-branching", "right-branching", "the parser"];
 /// Of train, dev and test.
 const QUICK_PAIRS: [usize; 3] = [3_000, 500, 1_000];

@@ -17,8 +17,9 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::rc::Rc;
 
+pub use ablation::apply_tuned_preset;
 use compsem_datasets::Store;
-use compsem_training::{EncoderKind, ModelConfig, Schedule};
+use compsem_training::{EncoderSpec, ModelConfig, Schedule, encoders};
 use sources::Sources;
 
 use crate::table::Row;
@@ -77,12 +78,8 @@ fn left_out(table: &str) -> String {
 }
 
 /// The number of seeds from which the thesis took the best: five in chapter 8, and three before.
-fn thesis_runs(encoder: EncoderKind) -> usize {
-    if matches!(encoder, EncoderKind::CkyStraightThrough | EncoderKind::ShiftReduce) {
-        5
-    } else {
-        3
-    }
+fn thesis_runs(encoder: &'static EncoderSpec) -> usize {
+    if [&encoders::CKY_ST, &encoders::SHIFT_REDUCE].contains(&encoder) { 5 } else { 3 }
 }
 
 fn classifier(settings: &Settings, inputs: Rc<Inputs>, model: ModelConfig) -> ClassifierJob {

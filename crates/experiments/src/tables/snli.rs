@@ -1,6 +1,6 @@
 //! Tables 7.2 and 7.3: every encoder on SNLI.
 
-use compsem_training::{EncoderKind, ModelConfig, Parses};
+use compsem_training::{EncoderSpec, ModelConfig, Parses, encoders};
 
 use super::Plan;
 use super::inference::{Data, Reader, SNLI_PAIRS, parsed_dev};
@@ -15,33 +15,33 @@ pub(super) const PARSED: &str = "snli-parsed";
 pub(super) const ATTENTION: &str = "snli-attention";
 
 /// A system with its published test accuracy.
-type System = (&'static str, EncoderKind, Option<f64>);
+type System = (&'static str, &'static EncoderSpec, Option<f64>);
 
-const BAG_OF_WORDS: System = ("100D bag of words", EncoderKind::BagOfWords, Some(0.776));
-const CKY: System = ("100D CKY tree-LSTM", EncoderKind::Cky, Some(0.828));
+const BAG_OF_WORDS: System = ("100D bag of words", &encoders::BOW, Some(0.776));
+const CKY: System = ("100D CKY tree-LSTM", &encoders::CKY, Some(0.828));
 const PLAIN_SYSTEMS: [System; 9] = [
     BAG_OF_WORDS,
-    ("100D LSTM", EncoderKind::Lstm, Some(0.822)),
-    ("100D left-branching tree-LSTM", EncoderKind::Left, Some(0.821)),
-    ("100D right-branching tree-LSTM", EncoderKind::Right, Some(0.825)),
-    ("100D balanced tree-LSTM", EncoderKind::Balanced, None),
-    ("100D random tree-LSTM", EncoderKind::Random, None),
+    ("100D LSTM", &encoders::LSTM, Some(0.822)),
+    ("100D left-branching tree-LSTM", &encoders::LEFT, Some(0.821)),
+    ("100D right-branching tree-LSTM", &encoders::RIGHT, Some(0.825)),
+    ("100D balanced tree-LSTM", &encoders::BALANCED, None),
+    ("100D random tree-LSTM", &encoders::RANDOM, None),
     CKY,
-    ("100D CKY, straight-through (Table 8.1)", EncoderKind::CkyStraightThrough, Some(0.822)),
-    ("100D shift-reduce (Table 8.1)", EncoderKind::ShiftReduce, Some(0.830)),
+    ("100D CKY, straight-through (Table 8.1)", &encoders::CKY_ST, Some(0.822)),
+    ("100D shift-reduce (Table 8.1)", &encoders::SHIFT_REDUCE, Some(0.830)),
 ];
 const PARSED_SYSTEMS: [System; 7] = [
     BAG_OF_WORDS,
     CKY,
-    ("100D supervised tree-LSTM", EncoderKind::Supervised, Some(0.825)),
-    ("100D child-sum tree-LSTM", EncoderKind::ChildSum, None),
-    ("100D SPINN", EncoderKind::Spinn, None),
-    ("100D RL-SPINN", EncoderKind::RlSpinn, Some(0.805)),
-    ("100D Gumbel tree-LSTM", EncoderKind::Gumbel, Some(0.826)),
+    ("100D supervised tree-LSTM", &encoders::SUPERVISED, Some(0.825)),
+    ("100D child-sum tree-LSTM", &encoders::CHILD_SUM, None),
+    ("100D SPINN", &encoders::SPINN, None),
+    ("100D RL-SPINN", &encoders::RL_SPINN, Some(0.805)),
+    ("100D Gumbel tree-LSTM", &encoders::GUMBEL, Some(0.826)),
 ];
 const ATTENTION_SYSTEMS: [System; 2] = [
-    ("100D LSTM + attention", EncoderKind::Lstm, Some(0.827)),
-    ("100D CKY tree-LSTM + attention", EncoderKind::Cky, Some(0.832)),
+    ("100D LSTM + attention", &encoders::LSTM, Some(0.827)),
+    ("100D CKY tree-LSTM + attention", &encoders::CKY, Some(0.832)),
 ];
 
 /// Of train, dev and test.
@@ -62,7 +62,7 @@ pub(super) fn parsed(sources: &Sources) -> Result<Plan, Error> {
             sources,
             PARSED,
             system,
-            if encoder.parses(true) == Parses::Full { &full } else { &binary },
+            if encoder.parses_to_train == Parses::Full { &full } else { &binary },
         )
     });
     table(
@@ -87,7 +87,7 @@ fn row(
 ) -> Row<ClassifierJob> {
     let settings = sources.settings;
     // Quick still has chapter 8's two parsers, in their own tables.
-    let is_slow = encoder.is_parser() && (table == PARSED || encoder != EncoderKind::Cky);
+    let is_slow = encoder.is_parser && (table == PARSED || encoder != &encoders::CKY);
     let (ours, data) = match data {
         Err(advice) => (None, advice.clone()),
         Ok(_) if settings.is_hurried() && is_slow => (None, super::left_out(table)),

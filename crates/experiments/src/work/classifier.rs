@@ -7,7 +7,7 @@ use std::time::Duration;
 use compsem_datasets::file_sha256;
 use compsem_training::{
     Dataset, Error as TrainingError, Evaluation, ModelConfig, Runtime, Schedule, SentenceModel,
-    Training,
+    Training, VectorSource,
 };
 use serde_json::json;
 
@@ -129,7 +129,7 @@ impl ClassifierJob {
         let vectors = self.inputs.vectors(results, report)?;
         let (model, seed, mut training) =
             (self.folder(&training), training.schedule.seed, training);
-        training.vectors = vectors.as_deref();
+        training.vectors = vectors.as_deref().map(VectorSource::File);
         // The model will see only its own data, and a table has many runs to store.
         training.kept_words = Some(0);
         let outcome = train_in(results, &model, training, report)?;

@@ -4,7 +4,9 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use compsem_training::{Dataset, EncoderKind, Evaluation, Runtime, Training};
+use compsem_training::{
+    Dataset, EncoderSpec, Evaluation, Runtime, Training, VectorSource, encoders,
+};
 use serde_json::json;
 
 use super::classifier::{ClassifierJob, best_on_dev};
@@ -22,7 +24,7 @@ pub(crate) struct Definitions {
 }
 
 pub(crate) struct DictionaryJob {
-    pub(crate) encoder: EncoderKind,
+    pub(crate) encoder: &'static EncoderSpec,
     pub(crate) definitions: Rc<Definitions>,
     pub(crate) vectors: Rc<VectorJob>,
     /// What gives the supervised encoder its trees.
@@ -42,7 +44,7 @@ impl DictionaryJob {
         let mut trial = self.training(&self.definitions, Path::new(""));
         let parser = self.parser.as_ref().map_or(Ok(Duration::ZERO), |parser| {
             // The parses are not made yet, and any tree costs the same.
-            trial.model.encoder = EncoderKind::Random;
+            trial.model.encoder = &encoders::RANDOM;
             parser.estimate(results)
         })?;
         Ok(self.vectors.estimate(results)? + parser + trial.estimate()?)
@@ -94,7 +96,7 @@ impl DictionaryJob {
     }
 
     fn training<'a>(&self, definitions: &'a Definitions, targets: &'a Path) -> Training<'a> {
-        let mut training = Training::dictionary(&definitions.train, targets);
+        let mut training = Training::dictionary(&definitions.train, VectorSource::File(targets));
         (training.dev, training.runtime, training.model.encoder) =
             (Some(&definitions.dev), self.runtime, self.encoder);
         (training.schedule.epochs, training.schedule.seed) = (self.epochs, self.seed);

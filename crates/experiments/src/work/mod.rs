@@ -75,7 +75,7 @@ fn train_in(
     mut training: Training,
     report: Report,
 ) -> Result<Outcome, Error> {
-    let name = format!("{:?}, seed {}", training.model.encoder, training.schedule.seed);
+    let name = format!("{}, seed {}", training.model.encoder.name, training.schedule.seed);
     tracing::info!("training {name} in {folder}");
     let mut train = |training: &Training| {
         training.run(&results.join(folder), |progress| report(&name, progress.done, progress.total))

@@ -8,15 +8,15 @@ use compsem_eval_metrics::Accuracy;
 use compsem_sentence_encoders::TwoRegimes;
 use compsem_training::{
     Dataset, Error as TrainingError, Evaluation, ModelConfig, Pretext, Runtime, Schedule,
-    SentenceModel, Training,
+    SentenceModel, Training, VectorSource,
 };
 use serde_json::{Value, json};
 
 use super::classifier::Inputs;
 use super::leaderboard::{Entrant, Trained};
 use super::{Report, Work, cached, step_folder, stored, train_in};
+use crate::Error;
 use crate::table::{Measurement, percent};
-use crate::{Error, ModelEncoder};
 
 /// So many of the commonest words keep their vectors, for the leaderboard's sentences.
 const COMMON_WORDS: usize = 50_000;
@@ -49,7 +49,7 @@ impl NeuralJob {
         let (folder, test, seed) = (self.folder(), &self.inputs.test, self.schedule.seed);
         cached(&results.join(&folder), || {
             let (vectors, mut training) = (self.inputs.vectors(results, report)?, self.training());
-            training.vectors = vectors.as_deref();
+            training.vectors = vectors.as_deref().map(VectorSource::File);
             training.kept_words = vectors.is_some().then_some(COMMON_WORDS);
             let untrained = training.untrained()?;
             let outcome = train_in(results, &folder, training, report)?;
@@ -118,8 +118,7 @@ impl Entrant for NeuralJob {
 
     fn train(&self, results: &Path, report: Report) -> Result<Trained, Error> {
         let run = self.measure(results, report)?;
-        let encoder =
-            Box::new(ModelEncoder(SentenceModel::load(&results.join(&run.model), self.runtime)?));
+        let encoder = Box::new(SentenceModel::load(&results.join(&run.model), self.runtime)?);
         let run = Measurement { details: Vec::new(), history: Default::default(), ..run };
         Ok(Trained { encoder, run, key: Value::Null })
     }

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::leaderboard::{Entrant, Trained};
 use super::{Experiment, Report, Work, cached, step_folder};
 use crate::table::{Measurement, Table};
-use crate::{BertEncoder, Error};
+use crate::{Error, bert_encoder};
 
 #[derive(Clone)]
 pub(crate) struct Pretrained {
@@ -43,7 +43,7 @@ impl Entrant for Pretrained {
     fn train(&self, _: &Path, _: Report) -> Result<Trained, Error> {
         let key = json!([self.key()?, Vec::from_iter(self.tasks.iter().map(|task| task.name()))]);
         Ok(Trained {
-            encoder: Box::new(BertEncoder(self.load()?)),
+            encoder: Box::new(bert_encoder(self.load()?)),
             run: Measurement::default(),
             key,
         })
@@ -69,7 +69,7 @@ impl Work for RelpronJob {
             let Benchmark::Relpron(set) = Benchmark::read(path)? else {
                 return Err(Error::WrongSet("RELPRON"));
             };
-            let score = set.score_texts(&BertEncoder(model.load()?))?;
+            let score = set.score_texts(&bert_encoder(model.load()?))?;
             let details = vec![("MRR".to_owned(), format!("{:.3}", score.mrr))];
             Ok(Some(Measurement {
                 value: score.map().value(),

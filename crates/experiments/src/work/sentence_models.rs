@@ -45,7 +45,7 @@ fn inspect(
 ) -> Result<(), Error> {
     if job.model.attention {
         figures.push(dev.attention_figure(system, &job.load(run, results)?)?);
-    } else if job.model.encoder.is_parser() {
+    } else if job.model.encoder.is_parser {
         if figures.is_empty() {
             figures.push(dev.parser_figure());
         }

@@ -17,8 +17,6 @@ use survivors::Survivors;
 use crate::beam::Noise;
 use crate::{Beam, Prior, SearchConfig};
 
-const SCORER_SIZE: usize = 64;
-
 /// Easy-first merging with a beam. A small network scores each pair of neighbours, a derivation's
 /// score is the sum of its merges' log-softmax scores, and the sentence vector is the mean of the
 /// beam's roots weighted by the softmax of those. A span's weight is the probability of its merge.
@@ -28,7 +26,7 @@ const SCORER_SIZE: usize = 64;
 #[derive(Debug)]
 pub struct BeamTree {
     cell: Box<dyn Cell>,
-    scorer: MlpScorer,
+    scorer: Box<dyn Scorer>,
     beam: Beam,
     noise: f32,
     prior: Option<Prior>,
@@ -41,8 +39,12 @@ fn pair_scores(scorer: &dyn Scorer, outputs: &Tensor) -> Tensor {
 }
 
 impl BeamTree {
-    /// Draws the weights from `random`. Unless `config` says otherwise, the scorer has 64 hidden
-    /// units, and training samples the beam with noise of scale one.
+    /// The default number of the scorer's hidden units.
+    pub const SCORER_SIZE: usize = 64;
+    /// The default scale of the noise with which training samples the beam.
+    pub const NOISE: f32 = 1.0;
+
+    /// Draws the weights from `random`.
     pub fn new(
         sizes: Sizes,
         config: &SearchConfig,
@@ -50,14 +52,14 @@ impl BeamTree {
         random: &mut Random,
         device: Device,
     ) -> Self {
-        let cell = config.cell.build(sizes, random, device);
-        let width = config.scorer_size.unwrap_or(SCORER_SIZE);
-        let scorer = MlpScorer::new(2 * sizes.hidden(), width, random, device);
+        let cell = (config.cell)(sizes, random, device);
+        let width = config.scorer_size.unwrap_or(Self::SCORER_SIZE);
+        let scorer = Box::new(MlpScorer::new(2 * sizes.hidden(), width, random, device));
         Self {
             cell,
             scorer,
             beam: config.beam,
-            noise: config.noise.unwrap_or(1.0),
+            noise: config.noise.unwrap_or(Self::NOISE),
             prior: None,
             backend,
         }
@@ -66,8 +68,13 @@ impl BeamTree {
     /// Adds the prior's weight to the score of a merge that the favoured tree would make: for the left, one
     /// that takes in the first token, and for the right the last. For balance it adds that much
     /// times twice the smaller child's share of the tokens.
-    pub fn with_prior(self, prior: Prior) -> Self {
-        Self { prior: Some(prior), ..self }
+    pub fn with_prior(self, prior: impl Into<Option<Prior>>) -> Self {
+        Self { prior: prior.into(), ..self }
+    }
+
+    /// Replaces the scorer. It is given the outputs of two neighbours side by side.
+    pub fn with_scorer(self, scorer: Box<dyn Scorer>) -> Self {
+        Self { scorer, ..self }
     }
 
     /// Advances all sentences together, so that each step composes and scores in one batch.
@@ -91,7 +98,8 @@ impl BeamTree {
                 return Ok(searches);
             }
             let nodes: Vec<NodeId> = open.iter().flat_map(|search| search.unscored()).collect();
-            let mut scores = to_vec(&pair_scores(&self.scorer, &forest.values(&nodes))).into_iter();
+            let mut scores =
+                to_vec(&pair_scores(&*self.scorer, &forest.values(&nodes))).into_iter();
             open.iter_mut().for_each(|search| search.advance(&mut forest, &mut scores, width));
         }
     }
@@ -121,7 +129,7 @@ impl Encoder for BeamTree {
             (Forest::new(batch, &*self.cell, self.backend)?, Survivors::default());
         let add = |(sentence, search)| survivors.add(&mut forest, sentence, search);
         let ids: Vec<_> = searches.iter().enumerate().map(add).collect();
-        let roots = survivors.mix(&mut forest, &self.scorer);
+        let roots = survivors.mix(&mut forest, &*self.scorer);
 
         let nodes_of = |(search, ids): (&Search, &Vec<Option<NodeId>>)| {
             let merges = best_merges(search);

@@ -2,14 +2,13 @@
 
 mod tree_loss;
 
-use std::fmt;
 use std::ops::Range;
 
 use compsem_corpora::Tree;
-use compsem_tensor::{Device, Parameter, Random};
+use compsem_tensor::{Device, Parameter, Random, check_range};
 use compsem_treelstm::{
     Backend, Batch, Cell, CellKind, CosineScorer, Encoder, Encoding, Error, Forest, Mixing,
-    MlpScorer, NodeId, Pass, Scorer, Sizes, WeightedTree,
+    MlpScorer, NewCell, NewScorer, NodeId, Pass, Scorer, Sizes, WeightedTree,
 };
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +20,6 @@ const LOWEST_TEMPERATURE: f64 = 0.005;
 /// How a span chooses among its splits.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Selection {
     /// A softmax whose temperature starts at 1 and halves over each epoch, down to 0.005 (eq. 7.2).
     #[default]
@@ -31,8 +29,7 @@ pub enum Selection {
 }
 
 /// The settings of a [`Cky`]. The defaults are the thesis's.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
+#[derive(Debug, Clone)]
 pub struct CkyConfig {
     /// The length of a word vector.
     pub input_size: usize,
@@ -40,8 +37,10 @@ pub struct CkyConfig {
     pub hidden_size: usize,
     /// How a span chooses among its splits.
     pub selection: Selection,
-    /// The composition function.
-    pub cell: CellKind,
+    /// Makes the composition function. Any but the tree-LSTM needs the libtorch back end.
+    pub cell: NewCell,
+    /// Makes your own scorer of a span's candidates, which needs the libtorch back end.
+    pub scorer: Option<NewScorer>,
     /// Score by a network with this many hidden units, on libtorch, in place of the cosine.
     pub scorer_size: Option<usize>,
     /// While training, the scale of [Gumbel noise](Mixing::with_noise) on the choice of a split.
@@ -63,7 +62,8 @@ impl Default for CkyConfig {
             input_size: 100,
             hidden_size: 100,
             selection: Selection::default(),
-            cell: CellKind::default(),
+            cell: CellKind::TreeLstm.constructor(),
+            scorer: None,
             scorer_size: None,
             noise: 0.0,
             additive: false,
@@ -75,17 +75,12 @@ impl Default for CkyConfig {
 }
 
 /// The CKY encoder. Its [`Encoding::nodes`] are the [`chart_spans`].
+#[derive(Debug)]
 pub struct Cky {
     cell: Box<dyn Cell>,
     scorer: Box<dyn Scorer>,
     config: CkyConfig,
     backend: Backend,
-}
-
-impl fmt::Debug for Cky {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Cky").field(&self.config).field(&self.backend).finish()
-    }
 }
 
 impl Cky {
@@ -97,19 +92,17 @@ impl Cky {
         device: Device,
     ) -> Result<Self, Error> {
         let sizes = Sizes::new(config.input_size, config.hidden_size)?;
-        let refuse = |problem: &str| Err(Error::Setting(problem.to_owned()));
-        if config.max_span == Some(0) {
-            return refuse("the widest span must have at least 1 token");
-        }
+        check_range("the widest span", config.max_span, 1..)?;
         if config.additive && config.tree_loss != 0.0 {
-            return refuse(
-                "the tree loss teaches each span's own choice, so scores cannot be additive",
-            );
+            let problem =
+                "the tree loss teaches each span's own choice, so scores cannot be additive";
+            return Err(Error::Setting(problem.to_owned()));
         }
-        let cell = config.cell.build(sizes, random, device);
-        let scorer: Box<dyn Scorer> = match config.scorer_size {
-            Some(width) => Box::new(MlpScorer::new(sizes.hidden(), width, random, device)),
-            None => Box::new(CosineScorer::new(sizes.hidden(), random, device)),
+        let cell = (config.cell)(sizes, random, device);
+        let scorer: Box<dyn Scorer> = match (config.scorer, config.scorer_size) {
+            (Some(new_scorer), _) => new_scorer(sizes.hidden(), random, device),
+            (None, Some(width)) => Box::new(MlpScorer::new(sizes.hidden(), width, random, device)),
+            (None, None) => Box::new(CosineScorer::new(sizes.hidden(), random, device)),
         };
         Ok(Self { cell, scorer, config: config.clone(), backend })
     }

@@ -29,28 +29,16 @@ pub struct ShiftReduce {
 }
 
 impl ShiftReduce {
-    /// Draws the weights from `random`, the same for every back end and device.
+    /// Draws the weights from `random`, the same for every back end and device. Unless `config`
+    /// says otherwise, the scorer is as wide as a node and there is no noise.
     pub fn new(
-        sizes: Sizes,
-        beam: Beam,
-        backend: Backend,
-        random: &mut Random,
-        device: Device,
-    ) -> Self {
-        let config = SearchConfig { beam, ..SearchConfig::default() };
-        Self::with_config(sizes, &config, backend, random, device)
-    }
-
-    /// The same with any settings. Unless they say otherwise, the scorer is as wide as a node and
-    /// there is no noise.
-    pub fn with_config(
         sizes: Sizes,
         config: &SearchConfig,
         backend: Backend,
         random: &mut Random,
         device: Device,
     ) -> Self {
-        let cell = config.cell.build(sizes, random, device);
+        let cell = (config.cell)(sizes, random, device);
         let width = config.scorer_size.unwrap_or(sizes.hidden());
         let scorer = ActionScorer::new(sizes.hidden(), width, random, device);
         Self { cell, scorer, beam: config.beam, noise: config.noise.unwrap_or(0.0), backend }
@@ -142,7 +130,8 @@ impl Encoder for ShiftReduce {
 
         let mut encoding = Encoding::new(roots, Some(forest));
         (encoding.nodes, encoding.trees) = (nodes, pass.trees.then(|| best().map(tree).collect()));
-        encoding.node_counts = Some(searches.iter().map(Search::counts).sum());
+        encoding.node_counts =
+            searches.iter().map(Search::counts).reduce(|sum, counts| sum + counts);
         Ok(encoding)
     }
 

@@ -151,8 +151,8 @@ fn the_tree_loss_alone_teaches_the_trees_and_flat_trees_teach_nothing() {
 #[test]
 fn other_cells_and_the_network_scorer_train_on_libtorch_alone() {
     let changes: [Change; 3] = [
-        |config| config.cell = CellKind::LayerNorm,
-        |config| config.cell = CellKind::Gated,
+        |config| config.cell = CellKind::LayerNorm.constructor(),
+        |config| config.cell = CellKind::Gated.constructor(),
         |config| config.scorer_size = Some(6),
     ];
     for change in changes {

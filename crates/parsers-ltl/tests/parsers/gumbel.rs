@@ -3,7 +3,7 @@
 use compsem_corpora::Tree;
 use compsem_parsers_ltl::Gumbel;
 use compsem_tensor::{Device, Random, Tensor};
-use compsem_treelstm::{Batch, Encoder, Sizes};
+use compsem_treelstm::{Batch, Encoder, TreeLstm};
 
 use crate::naive::{Naive, Node, double};
 use crate::{assert_close, pass, perturb, random_words, roots_and_gradients};
@@ -43,7 +43,8 @@ fn trees_values_and_gradients_are_the_naive_ones_with_noise_and_without() {
     let lengths = [3, 1, 8, 2, 5, 8];
     for (seed, training) in [(1, Some(7)), (2, Some(8)), (3, None)] {
         let mut random = Random::new(seed);
-        let model = Gumbel::new(Sizes::new(4, 7).unwrap(), &mut random, Device::Cpu);
+        let cell = TreeLstm::new(4, 7, &mut random, Device::Cpu);
+        let model = Gumbel::new(Box::new(cell), &mut random, Device::Cpu);
         perturb(&model, 0.5, &mut random);
         let batch = Batch::new(random_words(&lengths, 4, &mut random), lengths.to_vec()).unwrap();
 

@@ -15,9 +15,10 @@ const LENGTHS: [usize; 6] = [4, 1, 6, 2, 5, 3];
 const EVERY_TREE: usize = 42;
 
 fn model(seed: u64, width: usize, backend: Backend, lengths: &[usize]) -> (ShiftReduce, Batch) {
-    let (mut random, beam) = (Random::new(seed), Beam::fixed(width).unwrap());
+    let mut random = Random::new(seed);
+    let config = SearchConfig { beam: Beam::fixed(width).unwrap(), ..SearchConfig::default() };
     let model =
-        ShiftReduce::new(Sizes::new(5, 9).unwrap(), beam, backend, &mut random, Device::Cpu);
+        ShiftReduce::new(Sizes::new(5, 9).unwrap(), &config, backend, &mut random, Device::Cpu);
     perturb(&model, 0.7, &mut random);
     (model, Batch::new(random_words(lengths, 5, &mut random), lengths.to_vec()).unwrap())
 }
@@ -146,7 +147,7 @@ fn a_wider_scorer_has_more_weights_and_noise_moves_only_training() {
     let (mut random, mut config) = (Random::new(1), SearchConfig::default());
     (config.scorer_size, config.noise) = (Some(20), Some(2.0));
     let sizes = Sizes::new(5, 9).unwrap();
-    let parser = ShiftReduce::with_config(sizes, &config, Backend::Fused, &mut random, Device::Cpu);
+    let parser = ShiftReduce::new(sizes, &config, Backend::Fused, &mut random, Device::Cpu);
     assert_eq!(parser.parameters()[4].size(), [20, 27]);
     let (_, batch) = model(1, 5, Backend::Fused, &LENGTHS);
     let trees = |training| parser.encode(&batch, &pass(training)).unwrap().trees;

@@ -38,7 +38,6 @@ impl Pattern {
 
 /// How marked each pattern is in a map. All are zero for even attention, and at most one.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Strengths {
     /// The sum of the stripes' medians.
     pub vertical: f32,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use compsem_corpora::Tree;
 use compsem_tensor::{Device, Linear, Parameter, Random, Tensor, rows_of, tch, to_vec};
-use compsem_treelstm::{Backend, Batch, Encoder, Encoding, Error, Pass, Sizes, WeightedTree};
+use compsem_treelstm::{Batch, Encoder, Encoding, Error, Pass, Sizes, WeightedTree};
 
 use super::levels::compose;
 use super::{Leaves, averaging};
@@ -132,10 +132,6 @@ impl Encoder for RecursiveAutoencoder {
 
     fn output_size(&self) -> usize {
         self.sizes.hidden()
-    }
-
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
     }
 
     fn memory(&self, length: usize) -> usize {

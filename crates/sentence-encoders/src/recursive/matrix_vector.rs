@@ -2,7 +2,7 @@
 
 use compsem_corpora::Tree;
 use compsem_tensor::{Device, Parameter, Random, Tensor};
-use compsem_treelstm::{Backend, Batch, Encoder, Encoding, Error, Pass, Sizes, WeightedTree};
+use compsem_treelstm::{Batch, Encoder, Encoding, Error, Pass, Sizes, WeightedTree};
 
 use super::levels::compose;
 use super::{Leaves, averaging};
@@ -75,10 +75,6 @@ impl Encoder for MatrixVector {
 
     fn output_size(&self) -> usize {
         self.sizes.hidden()
-    }
-
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
     }
 
     fn memory(&self, length: usize) -> usize {

@@ -17,7 +17,6 @@ use crate::layers::halves;
 /// What an encoder's vectors are trained to do, in place of giving labels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Pretext {
     /// Write the sentence again (Sutskever et al. 2014; Dai and Le 2015).
     Autoencoder,
@@ -87,7 +86,6 @@ impl Passages<'_> {
 
 /// A negative log-likelihood in nats.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct PretextLoss {
     /// Its sum.
     pub total: Tensor,

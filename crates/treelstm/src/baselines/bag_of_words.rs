@@ -3,7 +3,7 @@
 use compsem_tensor::{Device, Linear, Parameter, Ragged, Random};
 
 use super::by_sentence;
-use crate::{Backend, Batch, Encoder, Encoding, Error, Pass, Sizes};
+use crate::{Batch, Encoder, Encoding, Error, Pass, Sizes};
 
 /// Σ tanh(W w + b) over a sentence's words (§7.1.1). Its nodes are the terms of that sum.
 #[derive(Debug)]
@@ -38,10 +38,6 @@ impl Encoder for BagOfWords {
 
     fn output_size(&self) -> usize {
         self.sizes.hidden()
-    }
-
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
     }
 
     fn memory(&self, length: usize) -> usize {

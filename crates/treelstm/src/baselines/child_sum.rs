@@ -151,10 +151,6 @@ impl Encoder for ChildSum {
         self.sizes.hidden()
     }
 
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
-    }
-
     fn memory(&self, length: usize) -> usize {
         Backend::Libtorch.node_memory(2 * length, self.sizes.hidden())
     }

@@ -1,15 +1,12 @@
 //! The tree-LSTM over a tree that is settled before it runs.
 
 use compsem_corpora::Tree;
-use compsem_tensor::{Device, Parameter, Random, to_vec};
+use compsem_tensor::{Parameter, Random, to_vec};
 
-use crate::{
-    Backend, Batch, Encoder, Encoding, Error, Forest, Pass, Sizes, TreeLstm, WeightedTree,
-};
+use crate::{Backend, Batch, Cell, Encoder, Encoding, Error, Forest, Pass, WeightedTree};
 
 /// Where a [`FixedTree`] gets its trees.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum TreeShape {
     /// [`Tree::left_branching`].
     Left,
@@ -27,21 +24,15 @@ pub enum TreeShape {
 /// The tree-LSTM baselines of §7.1.1.
 #[derive(Debug)]
 pub struct FixedTree {
-    cell: TreeLstm,
+    cell: Box<dyn Cell>,
     shape: TreeShape,
     backend: Backend,
 }
 
 impl FixedTree {
-    /// Draws the weights from `random`, the same for every back end and device.
-    pub fn new(
-        sizes: Sizes,
-        shape: TreeShape,
-        backend: Backend,
-        random: &mut Random,
-        device: Device,
-    ) -> Self {
-        Self { cell: TreeLstm::new(sizes.input(), sizes.hidden(), random, device), shape, backend }
+    /// Composes with `cell` over trees of one `shape`.
+    pub fn new(cell: Box<dyn Cell>, shape: TreeShape, backend: Backend) -> Self {
+        Self { cell, shape, backend }
     }
 
     fn trees(&self, batch: &Batch, pass: &Pass) -> Result<Vec<Tree>, Error> {
@@ -70,7 +61,7 @@ fn random_trees(batch: &Batch, seed: u64) -> Vec<Tree> {
 
 impl Encoder for FixedTree {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
-        let mut forest = Forest::new(batch, &self.cell, self.backend)?;
+        let mut forest = Forest::new(batch, &*self.cell, self.backend)?;
         let trees = self.trees(batch, pass)?;
         let grown: Vec<_> =
             trees.iter().enumerate().map(|(sentence, tree)| forest.grow(sentence, tree)).collect();
@@ -94,9 +85,5 @@ impl Encoder for FixedTree {
 
     fn backend(&self) -> Backend {
         self.backend
-    }
-
-    fn memory(&self, length: usize) -> usize {
-        self.backend.node_memory(2 * length, self.output_size())
     }
 }

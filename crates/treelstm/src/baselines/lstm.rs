@@ -54,10 +54,6 @@ impl Encoder for Lstm {
         self.sizes.hidden()
     }
 
-    fn backend(&self) -> Backend {
-        Backend::Libtorch
-    }
-
     fn memory(&self, length: usize) -> usize {
         Backend::Libtorch.node_memory(length, self.sizes.hidden())
     }

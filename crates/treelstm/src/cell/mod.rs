@@ -61,10 +61,13 @@ pub trait Cell: Debug {
     }
 }
 
+/// Makes a cell of the given sizes, with weights drawn from the generator. Parsers take their cell
+/// in this form, so it may be [built in](CellKind::constructor) or your own.
+pub type NewCell = fn(Sizes, &mut Random, Device) -> Box<dyn Cell>;
+
 /// The cells that are built in.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum CellKind {
     /// Eq. 6.2. Only this one runs on the fused back end.
     #[default]
@@ -76,13 +79,16 @@ pub enum CellKind {
 }
 
 impl CellKind {
-    /// Draws a cell's weights from `random`.
-    pub fn build(self, sizes: Sizes, random: &mut Random, device: Device) -> Box<dyn Cell> {
-        let mut tree_lstm = || TreeLstm::new(sizes.input(), sizes.hidden(), random, device);
+    /// The function that makes a cell of this kind.
+    pub fn constructor(self) -> NewCell {
         match self {
-            Self::TreeLstm => Box::new(tree_lstm()),
-            Self::LayerNorm => Box::new(Normalised::new(tree_lstm(), device)),
-            Self::Gated => Box::new(Gated::new(sizes, random, device)),
+            Self::TreeLstm => |sizes, random, device| {
+                Box::new(TreeLstm::new(sizes.input(), sizes.hidden(), random, device))
+            },
+            Self::LayerNorm => {
+                |sizes, random, device| Box::new(Normalised::new(sizes, random, device))
+            }
+            Self::Gated => |sizes, random, device| Box::new(Gated::new(sizes, random, device)),
         }
     }
 }

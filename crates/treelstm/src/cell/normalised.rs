@@ -1,9 +1,10 @@
 //! The tree-LSTM with layer normalisation (§7.4; Ba et al. 2016).
 
-use compsem_tensor::{Device, LayerNorm, Parameter, Tensor};
+use compsem_tensor::{Device, LayerNorm, Parameter, Random, Tensor};
 
 use super::tree_lstm::activate;
 use super::{Cell, GATES, Side, State, TreeLstm};
+use crate::Sizes;
 
 /// Each gate's input is normalised, and so is the memory on its way to the output. The bias is
 /// added afterwards, or normalising would take away the forget gates' head start.
@@ -15,8 +16,10 @@ pub(super) struct Normalised {
 }
 
 impl Normalised {
-    pub(super) fn new(plain: TreeLstm, device: Device) -> Self {
-        let (hidden, width) = (plain.hidden_size(), plain.bias.numel());
+    pub(super) fn new(sizes: Sizes, random: &mut Random, device: Device) -> Self {
+        let hidden = sizes.hidden();
+        let width = GATES * hidden;
+        let plain = TreeLstm::new(sizes.input(), hidden, random, device);
         let gain = Parameter::new("cell.gain", &vec![1.0; width], &[width], device);
         Self { plain, gain, memory: LayerNorm::new("cell.memory_norm", hidden, device) }
     }

@@ -24,7 +24,6 @@ use crate::{Batch, Cell, Error, Mixing, Scorer};
 /// What computes a forest's nodes. Both give the same values and gradients.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum Backend {
     /// SIMD kernels and a hand-written reverse sweep on rayon's threads, for the tree-LSTM and
     /// the cosine scorer on the CPU. A chart takes O(n²) memory.
@@ -80,7 +79,6 @@ impl fmt::Display for Backend {
 
 /// The best candidate for a span.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct Choice {
     /// How many tokens its left child covers.
     pub left_tokens: usize,

@@ -220,7 +220,7 @@ impl<'a> Material<'a> {
             .into_iter()
             .zip(others)
             .flat_map(|(caption, other)| [(caption, "caption"), (other, "other")]);
-        Ok(Ok((Dataset::from_labelled(both), name)))
+        Ok(Ok((Dataset::from_labelled(both)?, name)))
     }
 }
 

@@ -9,7 +9,7 @@ mod weights;
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::{fmt, mem};
+use std::{fmt, mem, thread};
 
 use block::{Context, Seed};
 use candidates::Scoring;
@@ -33,9 +33,33 @@ fn shard_sizes(has_chart: bool) -> Vec<usize> {
     sizes.iter().flat_map(|&size| vec![size; threads]).collect()
 }
 
-/// The memory of the last forest, kept for the next so that a step touches no new pages.
+/// What a cell keeps from one of its forests to the next.
 #[derive(Default)]
-pub(crate) struct Spare(RefCell<Workspace>);
+pub(crate) struct Spare {
+    /// The last forest's memory, which the next one reuses so that a step touches no new pages.
+    workspace: RefCell<Workspace>,
+    /// The states of forests that ended without a reverse sweep. A gradient on one of these came
+    /// from a plain `loss.backward()`, and did not reach the cell.
+    unswept: RefCell<Vec<Tensor>>,
+}
+
+impl Spare {
+    fn check_for_lost_gradient(&self) -> Result<(), Error> {
+        let is_lost = self.unswept.take().iter().any(|states| states.grad().defined());
+        if is_lost { Err(Error::LostGradient) } else { Ok(()) }
+    }
+}
+
+impl Drop for Spare {
+    /// After a cell's last step there is no later forest to report the loss, so this does.
+    fn drop(&mut self) {
+        assert!(
+            thread::panicking() || self.check_for_lost_gradient().is_ok(),
+            "{}",
+            Error::LostGradient
+        );
+    }
+}
 
 impl fmt::Debug for Spare {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -77,7 +101,8 @@ impl<'a> Fused<'a> {
         if inputs.device() != Device::Cpu || cell.bias.device() != Device::Cpu {
             return Err(Error::NeedsLibtorch("on a device other than the CPU"));
         }
-        let mut workspace = cell.spare.0.take();
+        cell.spare.check_for_lost_gradient()?;
+        let mut workspace = cell.spare.workspace.take();
         let (matrices, bias) =
             (cell.matrices.each_ref().map(|matrix| to_vec(matrix)), to_vec(&cell.bias));
         let jobs = workspace.weights.par_iter_mut().zip(matrices).zip(weights::ROLES);
@@ -268,6 +293,8 @@ impl<'a> Engine<'a> for Fused<'a> {
 
 impl Drop for Fused<'_> {
     fn drop(&mut self) {
-        self.cell.spare.0.replace(mem::take(&mut self.workspace));
+        let spare = &self.cell.spare;
+        spare.workspace.replace(mem::take(&mut self.workspace));
+        spare.unswept.borrow_mut().extend(self.handed_out.drain(..).map(|(_, states)| states));
     }
 }

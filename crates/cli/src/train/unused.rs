@@ -1,0 +1,79 @@
+//! The flags of `compsem train` that only some models use.
+
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches};
+use compsem_training::{PairHead, Pretext, Setting, encoders};
+
+use super::Train;
+
+/// Each flag that only some encoders take, with the setting that it changes.
+const ENCODER_FLAGS: &[(&str, Setting)] = &[
+    ("attention", Setting::Attention),
+    ("beam", Setting::Beam),
+    ("first-beam", Setting::Beam),
+    ("leaf-lstm", Setting::LeafLstm),
+    ("cell", Setting::Cell),
+    ("scorer-dim", Setting::ScorerSize),
+    ("noise", Setting::Noise),
+    ("prior", Setting::Prior),
+    ("prior-weight", Setting::Prior),
+    ("prior-epochs", Setting::Prior),
+    ("additive", Setting::Chart),
+    ("max-span", Setting::Chart),
+    ("tree-loss", Setting::Chart),
+    ("head", Setting::PairHead),
+    ("objective", Setting::Pretext),
+    ("adversary-weight", Setting::AdversaryWeight),
+];
+
+/// Says which encoders take `setting`, or which do not if those are fewer.
+fn encoders_with(setting: Setting) -> String {
+    let names = |takes: bool| {
+        let specs = encoders::ALL.iter().filter(|spec| spec.takes(setting) == takes);
+        specs.map(|spec| spec.name).collect::<Vec<_>>()
+    };
+    match [true, false].map(names) {
+        [with, without] if without.len() < with.len() => format!("not for {}", without.join(", ")),
+        [with, _] => format!("only for {}", with.join(", ")),
+    }
+}
+
+/// Adds to a flag's help the encoders that take it.
+pub(super) fn name_encoders(flag: Arg) -> Arg {
+    let Some(&(_, setting)) = ENCODER_FLAGS.iter().find(|(name, _)| flag.get_long() == Some(name))
+    else {
+        return flag;
+    };
+    let help = flag.get_help().cloned().unwrap_or_default();
+    flag.help(format!("{help} [{}]", encoders_with(setting)))
+}
+
+impl Train {
+    /// Each flag that was given and that this run would not use, with the reason.
+    pub(crate) fn unused_flags(&self, given: &ArgMatches) -> Vec<(&'static str, String)> {
+        let model = self.model.config();
+        let encoder = model.encoder;
+        let mut unused = Vec::new();
+        for &(flag, setting) in ENCODER_FLAGS.iter().filter(|(_, setting)| !encoder.takes(*setting))
+        {
+            let reason =
+                format!("the encoder is {}, and it is {}", encoder.name, encoders_with(setting));
+            unused.push((flag, reason));
+        }
+        let has_classifier = !self.train.is_empty()
+            && self.targets.is_none()
+            && model.head.pair != Some(PairHead::Manhattan);
+        if !has_classifier && !model.pretext().is_some_and(Pretext::writes) {
+            unused
+                .push(("head-dim", "this model has neither a classifier nor a decoder".to_owned()));
+        }
+        if self.dev.is_some() {
+            unused.push(("holdout", "nothing is held out when there is a --dev file".to_owned()));
+        }
+        let is_given = |flag: &str| {
+            given.value_source(&flag.replace('-', "_")) == Some(ValueSource::CommandLine)
+        };
+        unused.retain(|(flag, _)| is_given(flag));
+        unused
+    }
+}

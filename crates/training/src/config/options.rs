@@ -1,0 +1,123 @@
+//! The options that change an encoder, and those for the head above it.
+
+use std::fmt;
+
+use compsem_parsers_ltl::Prior;
+use compsem_sentence_encoders::Pretext;
+use compsem_treelstm::CellKind;
+use serde::{Deserialize, Serialize};
+
+/// Options for the encoder (§7.4, §8.4 and ch. 9). The default is the encoder of its paper.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct EncoderOptions {
+    /// Whether a bidirectional LSTM reads the words before the encoder does.
+    pub leaf_lstm: bool,
+    /// The share of the values in word vectors and sentence vectors that training drops.
+    pub dropout: f32,
+    /// The function that composes two nodes of a tree.
+    pub cell: CellKind,
+    /// The width of the parser's scorer. For CKY it makes a network take the cosine's place.
+    pub scorer_size: Option<usize>,
+    /// The scale of the Gumbel noise on the parser's choices in training. `None` means 1 for the
+    /// beam tree, and no noise for the others.
+    pub noise: Option<f32>,
+    /// Whether the score of a span in the chart adds its children's scores.
+    pub additive: bool,
+    /// A shape of tree for the parser to favour.
+    pub prior: Option<Prior>,
+    /// The widest right child in the chart. A limit makes the cost linear in a sentence's length.
+    pub max_span: Option<usize>,
+    /// The weight of a loss that teaches the chart from the training sentences that have a parse.
+    pub tree_loss: f32,
+}
+
+/// Options for the layers above the encoder. The default is the head of the encoder's paper.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct HeadOptions {
+    /// How a pair's vectors are compared. `None` follows the encoder's paper.
+    pub pair: Option<PairHead>,
+    /// Makes the hidden layer modular: the number of modules to pick, and the number in all.
+    pub modules: Option<[usize; 2]>,
+    /// What the model learns from running text. ADNet's encoder brings its own objective.
+    pub pretext: Option<Pretext>,
+    /// The weight of ADNet's discriminator and motivator, against its loss for each word.
+    pub adversary_weight: Option<f64>,
+}
+
+impl HeadOptions {
+    /// The default of [`adversary_weight`](Self::adversary_weight).
+    pub const ADVERSARY_WEIGHT: f64 = 0.3;
+}
+
+/// How two sentence vectors u and v are compared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PairHead {
+    /// (u − v)², u ⊙ v, u and v go into two layers (eq. 7.3).
+    Thesis,
+    /// The same with |u − v| in place of the square (Conneau et al. 2017).
+    Infersent,
+    /// Only u and v go into the layers (Hu et al. 2014).
+    Concatenation,
+    /// exp(−s‖u − v‖₁), stretched over the training scores' range (Mueller and Thyagarajan 2016,
+    /// who have s = 1). The scale s is learned.
+    Manhattan,
+}
+
+/// Which of a file's parses a model needs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Parses {
+    /// The model is shown no parses.
+    Ignored,
+    /// Every sentence needs a constituency tree. SNLI gives its binary one.
+    Binary,
+    /// Every sentence needs a tree of any kind. SNLI gives the parser's own.
+    Full,
+    /// The model is shown a sentence's constituency tree if it has one. SNLI gives its binary one.
+    Optional,
+}
+
+/// A setting that only some encoders take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Setting {
+    /// Attention over the encoder's nodes.
+    Attention,
+    /// The beam's width, and its first width.
+    Beam,
+    /// [`EncoderOptions::leaf_lstm`].
+    LeafLstm,
+    /// [`EncoderOptions::cell`].
+    Cell,
+    /// [`EncoderOptions::scorer_size`].
+    ScorerSize,
+    /// [`EncoderOptions::noise`].
+    Noise,
+    /// [`EncoderOptions::prior`].
+    Prior,
+    /// The options of a chart: additive scores, the widest span and the tree loss.
+    Chart,
+    /// [`HeadOptions::pair`].
+    PairHead,
+    /// [`HeadOptions::pretext`].
+    Pretext,
+    /// [`HeadOptions::adversary_weight`].
+    AdversaryWeight,
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Attention => "attention",
+            Self::Beam => "a beam",
+            Self::LeafLstm => "a leaf LSTM",
+            Self::Cell => "a choice of cell",
+            Self::ScorerSize => "a size for its scorer",
+            Self::Noise => "noise",
+            Self::Prior => "a prior",
+            Self::Chart => "additive scores, a widest span or a tree loss",
+            Self::PairHead => "a choice of head for pairs",
+            Self::Pretext => "an objective on running text",
+            Self::AdversaryWeight => "a weight for an adversary",
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! How a model is trained, and for how long.
+
+use std::ops::Bound;
+
+use compsem_tensor::{POSITIVE, check_range};
+use serde::Serialize;
+
+use crate::error::Error;
+
+/// How training proceeds. The thesis gives the batch size and the optimiser, but no rate.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Schedule {
+    /// The most passes over the training data.
+    pub epochs: usize,
+    /// Stop once this many epochs have brought no better dev score.
+    pub patience: f64,
+    /// Score on dev at the end of each epoch, and evenly within it, about this many examples apart.
+    pub check_every: usize,
+    /// Examples in a step.
+    pub batch_size: usize,
+    /// The update rule.
+    pub optimiser: Optimiser,
+    /// Its step size.
+    pub learning_rate: f64,
+    /// The step size halves, smoothly, over each so many epochs.
+    pub half_life: Option<f64>,
+    /// Whether the first epoch takes the examples in the order given, such as the easy ones first.
+    pub curriculum: bool,
+    /// Whether the word vectors stay as they start.
+    pub freeze_words: bool,
+    /// Gradients are scaled down to this norm.
+    pub max_gradient_norm: f64,
+    /// Fixes the first weights and the order of the examples.
+    pub seed: u64,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self {
+            epochs: 20,
+            patience: 2.0,
+            check_every: 25_000,
+            batch_size: 16,
+            optimiser: Optimiser::Adam,
+            learning_rate: Optimiser::Adam.usual_rate(),
+            half_life: None,
+            curriculum: false,
+            freeze_words: false,
+            max_gradient_norm: 5.0,
+            seed: 1,
+        }
+    }
+}
+
+impl Schedule {
+    pub(crate) fn rate_at(&self, epochs_done: f64) -> f64 {
+        self.learning_rate * self.half_life.map_or(1.0, |epochs| 0.5_f64.powf(epochs_done / epochs))
+    }
+
+    pub(crate) fn checks_per_epoch(&self, examples: usize) -> usize {
+        (examples / self.check_every).max(1)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let above_zero = Bound::Excluded(0.0);
+        let highest_rate = Bound::Included(1000.0 * self.optimiser.usual_rate());
+        check_range("the number of epochs", self.epochs, 1..)?;
+        check_range("the patience", self.patience, (above_zero, Bound::Unbounded))?;
+        check_range("the number of examples between checks", self.check_every, 1..)?;
+        check_range("the batch size", self.batch_size, 1..)?;
+        check_range("the learning rate", self.learning_rate, (above_zero, highest_rate))?;
+        check_range("the half-life", self.half_life, POSITIVE)?;
+        check_range("the gradient norm", self.max_gradient_norm, (above_zero, Bound::Unbounded))?;
+        Ok(())
+    }
+}
+
+/// How gradients change the weights.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Optimiser {
+    /// As for inference (§7.2.1).
+    #[default]
+    Adam,
+    /// Plain gradient descent on the batch's mean loss, as for the reverse dictionary (§7.2.2).
+    Sgd,
+}
+
+impl Optimiser {
+    /// A learning rate to start from. The thesis gives none.
+    pub fn usual_rate(self) -> f64 {
+        match self {
+            Self::Adam => 0.001,
+            Self::Sgd => 8.0,
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Joining sets of examples, and taking parts of them.
+
+use std::mem;
+
+use compsem_corpora::Vocab;
+use compsem_tensor::Random;
+
+use super::{Dataset, Example, Labels, Omissions};
+use crate::error::{Error, require};
+
+impl Dataset {
+    /// Adds the examples of another file, as §8.2 adds SNLI's to MultiNLI's.
+    pub fn append(&mut self, other: Self) -> Result<(), Error> {
+        require(
+            self.unit() == other.unit() && self.has_scores == other.has_scores,
+            "pairs and single sentences, or labels and scores, cannot be trained on together",
+        )?;
+        let labels: Vec<usize> =
+            other.labels.names().iter().map(|label| self.labels.add(label)).collect();
+        let relabelled = |example: Example| Example {
+            label: labels.get(example.label).copied().unwrap_or(0),
+            ..example
+        };
+        self.adopt(other.examples.into_iter().map(relabelled), &other.words);
+        self.omissions = self.omissions + other.omissions;
+        self.is_sentiment_treebank |= other.is_sentiment_treebank;
+        Ok(())
+    }
+
+    /// Moves `count` examples into a new set. Which ones depends only on the sizes, so runs with
+    /// different seeds are scored on the same examples.
+    pub fn hold_out(&mut self, count: usize) -> Self {
+        let mut is_held: Vec<bool> = (0..self.len()).map(|example| example < count).collect();
+        Random::new(0).shuffle(&mut is_held);
+        let mut is_held = is_held.into_iter();
+        self.split_off(|_| is_held.next() == Some(true))
+    }
+
+    /// Removes the examples that have one of `other`'s labels, and returns how many there were.
+    /// The labels stay, so a reverse dictionary still ranks those words.
+    pub fn exclude_labels_of(&mut self, other: &Self) -> usize {
+        let is_in = |label: &String| other.labels.number(label).is_some();
+        let excluded: Vec<bool> = self.labels.names().iter().map(is_in).collect();
+        self.split_off(|example| excluded.get(example.label) == Some(&true)).len()
+    }
+
+    /// Each part gets a vocabulary of its own, or a model would keep untrained vectors for the
+    /// other's words.
+    pub(super) fn split_off(&mut self, leaves: impl FnMut(&Example) -> bool) -> Self {
+        let (leaving, staying): (Vec<_>, Vec<_>) =
+            mem::take(&mut self.examples).into_iter().partition(leaves);
+        let words = mem::take(&mut self.words);
+        let mut part = Self { omissions: Omissions::default(), ..self.clone() };
+        part.adopt(leaving, &words);
+        self.adopt(staying, &words);
+        part
+    }
+
+    /// Adds examples whose ids are from `words`.
+    fn adopt(&mut self, examples: impl IntoIterator<Item = Example>, words: &Vocab) {
+        for mut example in examples {
+            for word in example.sentences.iter_mut().flat_map(|text| &mut text.words) {
+                *word = self.words.add(words.word(*word));
+            }
+            self.examples.push(example);
+        }
+    }
+
+    /// `labels` must have every label that an example has.
+    pub(super) fn relabel(&mut self, labels: Labels) {
+        let numbers: Vec<_> = self.labels.names().iter().map(|name| labels.number(name)).collect();
+        for example in &mut self.examples {
+            example.label = numbers[example.label].expect("the new labels have this one");
+        }
+        self.labels = labels;
+    }
+}

@@ -1,0 +1,108 @@
+//! What a model's `config.json` describes.
+
+use compsem_corpora::{Columns, Tokeniser};
+use compsem_sentence_encoders::Pretext;
+use serde::{Deserialize, Serialize};
+
+use super::Task;
+use crate::config::{PairHead, Rules};
+use crate::data::Spelling;
+use crate::encoders::{ModelConfig, Output};
+use crate::error::{Error, require};
+
+const MAX_LABELS: usize = 10_000;
+
+/// Everything but the vocabulary and the weights.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Blueprint {
+    pub(crate) model: ModelConfig,
+    pub(crate) labels: Vec<String>,
+    pub(crate) sentences_per_example: usize,
+    pub(crate) task: Task,
+    /// Those that were named for training, which later files are expected to have too.
+    pub(crate) columns: Columns,
+    /// How the training data was cut into tokens.
+    #[serde(default = "first_tokeniser")]
+    pub(crate) tokeniser: Tokeniser,
+    /// Whether the vocabulary has words as a vector file wrote them, so that a token that it lacks
+    /// is worth seeking under other spellings.
+    #[serde(default)]
+    pub(crate) has_file_spellings: bool,
+    /// How many words at the end of the vocabulary were added after training.
+    #[serde(default)]
+    pub(crate) untrained_words: usize,
+    /// The format version stands for them in the file.
+    #[serde(skip)]
+    pub(crate) rules: Rules,
+}
+
+/// The first release had one tokeniser, and did not name it.
+fn first_tokeniser() -> Tokeniser {
+    Tokeniser::FirstRelease
+}
+
+impl Blueprint {
+    pub(crate) fn spelling(&self) -> Spelling {
+        Spelling { tokeniser: self.tokeniser, lowercase: self.model.lowercase }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.model.check()?;
+        let takes_pairs = self.sentences_per_example == 2;
+        require(
+            takes_pairs || self.sentences_per_example == 1,
+            "an example must have one sentence or two",
+        )?;
+        require(takes_pairs || !self.model.attention, "attention needs pairs of sentences")?;
+        let (labels, heads) = (self.labels.len(), &self.model.head);
+        require(
+            takes_pairs || (heads.pair.is_none() && self.model.encoder.output != Output::Words),
+            "this model needs pairs of sentences",
+        )?;
+        require(
+            heads.pair != Some(PairHead::Manhattan) || matches!(self.task, Task::Scores { .. }),
+            "the Manhattan head needs scores, not labels",
+        )?;
+        require(
+            heads.modules.is_none() || matches!(self.task, Task::Labels | Task::Scores { .. }),
+            "a modular head needs labels or scores",
+        )?;
+        require(
+            self.model.pretext() != Some(Pretext::Adnet)
+                || (self.task == Task::Text && (2..=MAX_LABELS).contains(&labels)),
+            "ADNet learns from single sentences whose labels are their forms, and needs at least two forms",
+        )?;
+        match self.task {
+            Task::Text => {
+                require(self.model.pretext().is_some(), "running text needs an objective")
+            }
+            Task::Labels => require(
+                (1..=MAX_LABELS).contains(&labels),
+                &format!(
+                    "a classifier has from 1 to {MAX_LABELS} labels, not {labels}; a reverse dictionary needs target vectors"
+                ),
+            ),
+            Task::Scores { .. } => Ok(()),
+            Task::Words { size } => require(
+                !takes_pairs && labels > 0 && size > 0,
+                "a reverse dictionary needs single sentences, each with a word",
+            ),
+        }
+    }
+
+    /// A lower bound on the number of weights in a model of this shape with `words` words.
+    pub(crate) fn fewest_weights(&self, words: usize) -> usize {
+        let ModelConfig { encoder, word_size, hidden_size, head_size, attention, .. } = self.model;
+        let squares = (encoder.hidden_matrices + 4 * usize::from(attention)) * hidden_size;
+        let head = match self.task {
+            Task::Words { size } => size.saturating_mul(hidden_size),
+            Task::Text => 0,
+            _ if self.model.pair_head() == PairHead::Manhattan => 0,
+            _ => head_size * (hidden_size + self.labels.len()),
+        };
+        let leaves = if self.model.options.leaf_lstm { 6 * word_size * word_size } else { 0 };
+        head.saturating_add(
+            leaves + words * self.model.row_size() + hidden_size * (word_size + squares),
+        )
+    }
+}

@@ -1,0 +1,85 @@
+//! Looking into a trained model: its trees and its attention.
+
+use std::ops::Range;
+
+use compsem_corpora::Sentence;
+use compsem_parsers_ltl::chart_spans;
+use compsem_tensor::to_vec;
+use compsem_treelstm::{Pass, WeightedTree};
+
+use super::{Forward, SentenceModel};
+use crate::data::Dataset;
+use crate::encoders::Nodes;
+use crate::error::{Error, require};
+
+/// The spans of a sentence's nodes, with their weights. A step of the LSTM has its token's span.
+pub type Attended = Vec<(Range<usize>, f32)>;
+
+impl SentenceModel {
+    /// The tree over which the encoder composes each sentence. Some encoders have none.
+    ///
+    /// Its leaves are the tokens that [`tokeniser`](Self::tokeniser) cuts from raw text.
+    pub fn parse(&self, sentences: &[Sentence]) -> Result<Vec<WeightedTree>, Error> {
+        self.trees_of(&self.examples_of(sentences, 1))
+    }
+
+    /// Replaces the parses of `dataset` with this model's, so that it can stand in for a parser.
+    pub fn annotate(&self, dataset: &mut Dataset) -> Result<(), Error> {
+        let mut trees = self.trees_of(dataset)?.into_iter();
+        for text in dataset.examples.iter_mut().flat_map(|example| &mut example.sentences) {
+            (text.tree, text.dependencies) = (trees.next().map(|parse| parse.tree), None);
+        }
+        Ok(())
+    }
+
+    /// In the order of the examples and their sentences.
+    fn trees_of(&self, dataset: &Dataset) -> Result<Vec<WeightedTree>, Error> {
+        let mut trees = Vec::new();
+        self.read_through(dataset, |piece, rows| {
+            let found =
+                self.run_encoder(piece, &self.words, rows, with_trees())?.trees.unwrap_or_default();
+            require(!found.is_empty(), "this model's encoder builds no constituency trees")?;
+            trees.extend(
+                (0..piece.len())
+                    .flat_map(|example| found[example..].iter().step_by(piece.len()))
+                    .cloned(),
+            );
+            Ok(())
+        })?;
+        Ok(trees)
+    }
+
+    /// The attention weights of a pair, if the model has attention.
+    pub fn attend(&self, pair: &[Sentence; 2]) -> Result<[Attended; 2], Error> {
+        let mut attended = None;
+        self.read_through(&self.examples_of(pair, 2), |piece, rows| {
+            let Forward { encoding, attention, .. } =
+                self.forward(piece, &self.words, rows, with_trees())?;
+            attended = attention.map(|attention| {
+                [0, 1].map(|side| {
+                    let tree = encoding.trees.as_ref().map(|trees| &trees[side]);
+                    let spans = self.node_spans(piece[0].sentences[side].words.len(), tree);
+                    spans.into_iter().zip(to_vec(&attention[side])).collect()
+                })
+            });
+            Ok(())
+        })?;
+        attended
+            .ok_or_else(|| Error::Setting("this model was trained without attention".to_owned()))
+    }
+
+    /// In the order of [`Encoding::nodes`](compsem_treelstm::Encoding::nodes).
+    fn node_spans(&self, length: usize, tree: Option<&WeightedTree>) -> Vec<Range<usize>> {
+        let config = self.config();
+        if config.encoder.nodes == Nodes::Chart {
+            return chart_spans(length, config.options.max_span).collect();
+        }
+        let branches = tree.filter(|_| config.encoder.nodes == Nodes::Tree);
+        let branches = branches.into_iter().flat_map(|tree| tree.tree.spans()).cloned();
+        (0..length).map(|token| token..token + 1).chain(branches).collect()
+    }
+}
+
+fn with_trees() -> Pass {
+    Pass { trees: true, ..Pass::default() }
+}

@@ -1,0 +1,159 @@
+//! Using a trained model on new text.
+
+use compsem_corpora::Sentence;
+use compsem_embeddings::{EncodeError, SentenceEncoder};
+use compsem_tensor::{Tensor, to_vec};
+use compsem_treelstm::Pass;
+use ndarray::Array2;
+
+use super::{SentenceModel, Task};
+use crate::data::unit_rows;
+use crate::encoders::Output;
+use crate::error::{Error, require};
+
+/// A model's answer to one example.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Prediction {
+    /// The likeliest label.
+    Label {
+        /// Its name.
+        label: String,
+        /// Of each of [`SentenceModel::labels`].
+        probabilities: Vec<f32>,
+    },
+    /// A score.
+    Score(f32),
+    /// The word whose vector is nearest, and the cosine to it.
+    Word(String, f32),
+}
+
+impl SentenceModel {
+    /// The encoder's vector for each sentence. Attention, which needs a pair, plays no part.
+    pub fn encode(&self, sentences: &[Sentence]) -> Result<Vec<Vec<f32>>, Error> {
+        require(
+            self.config().encoder.output != Output::Words,
+            "this encoder compares pairs, and has no vector for one sentence",
+        )?;
+        let mut vectors = Vec::with_capacity(sentences.len());
+        self.read_through(&self.examples_of(sentences, 1), |piece, rows| {
+            let roots = to_vec(&self.run_encoder(piece, &self.words, rows, Pass::default())?.roots);
+            vectors.extend(roots.chunks(self.vector_size()).map(<[f32]>::to_vec));
+            Ok(())
+        })?;
+        Ok(vectors)
+    }
+
+    /// Answers each sentence or, if the model takes pairs, each two in turn.
+    pub fn predict(&self, sentences: &[Sentence]) -> Result<Vec<Prediction>, Error> {
+        require(self.task() != Task::Text, "this model gives only sentence vectors")?;
+        require(
+            sentences.len().is_multiple_of(self.sentences_per_example()),
+            "this model takes sentences in pairs",
+        )?;
+        let examples = self.examples_of(sentences, self.sentences_per_example());
+        // Each row ends with the place of its highest value. A dictionary's keeps only that value.
+        let values = self.each_output(&examples, |_, outputs| {
+            let values = self.interpret(outputs);
+            let (highest, place) = values.max_dim(1, true);
+            Tensor::cat(&[if self.task() == Task::Labels { values } else { highest }, place], 1)
+        })?;
+        let prediction = |row: &[f32]| {
+            let (values, place) = row.split_at(row.len() - 1);
+            let label = || self.labels()[place[0] as usize].clone();
+            match self.task() {
+                Task::Labels => {
+                    Prediction::Label { label: label(), probabilities: values.to_vec() }
+                }
+                Task::Scores { .. } | Task::Text => Prediction::Score(values[0]),
+                Task::Words { .. } => Prediction::Word(label(), values[0]),
+            }
+        };
+        let width = if self.task() == Task::Labels { self.labels().len() } else { 1 };
+        Ok(values.chunks(width + 1).map(prediction).collect())
+    }
+
+    /// The `count` words that best fit a description, with their cosines, best first.
+    pub fn lookup(&self, description: &Sentence, count: usize) -> Result<Vec<(&str, f32)>, Error> {
+        require(
+            matches!(self.task(), Task::Words { .. }),
+            "this model is not a reverse dictionary",
+        )?;
+        let example = self.examples_of(std::slice::from_ref(description), 1);
+        let cosines = self.each_output(&example, |_, outputs| self.interpret(outputs))?;
+        let mut words: Vec<_> = self.labels().iter().map(String::as_str).zip(cosines).collect();
+        words.sort_by(|a, b| b.1.total_cmp(&a.1));
+        words.truncate(count);
+        Ok(words)
+    }
+
+    /// How many of a sentence's tokens the model has no vector for. They all share one.
+    pub fn unknown_words(&self, sentence: &Sentence) -> usize {
+        self.recut(sentence).tokens.iter().filter(|token| self.word(token).is_none()).count()
+    }
+
+    /// Turns the head's outputs into probabilities, scores, or cosines to each word.
+    pub(crate) fn interpret(&self, outputs: &Tensor) -> Tensor {
+        match self.task() {
+            Task::Text => outputs.shallow_clone(),
+            Task::Labels => outputs.softmax(1, None),
+            Task::Scores { offset, scale } => outputs * f64::from(scale) + f64::from(offset),
+            Task::Words { .. } => unit_rows(outputs).linear::<Tensor>(self.targets(), None),
+        }
+    }
+}
+
+/// Lets a [`Harness`](compsem_embeddings::Harness) score the model. Its tasks have no parses, so a
+/// model that follows given trees fails.
+impl SentenceEncoder for SentenceModel {
+    fn encode(&self, sentences: &[&str]) -> Result<Array2<f32>, EncodeError> {
+        let sentences: Vec<_> = sentences.iter().map(|text| Sentence::from_text(text)).collect();
+        let values = self.encode(&sentences)?.concat();
+        Ok(Array2::from_shape_vec((sentences.len(), self.vector_size()), values)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use compsem_corpora::Tokeniser;
+
+    use super::*;
+    use crate::{Dataset, Training};
+
+    fn untrained(text: &str, tokeniser: Tokeniser) -> SentenceModel {
+        let train = Dataset::from_labelled([(Sentence::cut(text, tokeniser), "yes")]).unwrap();
+        let mut training = Training::new(&train);
+        training.model.encoder = &crate::encoders::DAN;
+        let mut model = training.untrained().unwrap();
+        model.blueprint.tokeniser = tokeniser;
+        model
+    }
+
+    #[test]
+    fn a_vector_that_overflows_is_an_error_that_names_its_sentence() {
+        let model = untrained("small huge", Tokeniser::Current);
+        let _ = model.words.get(2).fill_(f64::from(f32::MAX));
+        let sentences = ["small", "huge huge", "small"].map(Sentence::from_text);
+        assert!(matches!(model.encode(&sentences), Err(Error::NotFinite { line: 2 })));
+    }
+
+    #[test]
+    fn raw_text_is_cut_by_the_tokeniser_of_the_model_and_given_tokens_are_not() {
+        let text = "it's 很好吃";
+        for tokeniser in [Tokeniser::FirstRelease, Tokeniser::Spaces] {
+            let model = untrained(text, tokeniser);
+            let own = Sentence::from_tokens(tokeniser.cut(text));
+            let vectors = model.encode(&[Sentence::from_text(text), own]).unwrap();
+            assert_eq!(vectors[0], vectors[1]);
+            assert_eq!(model.unknown_words(&Sentence::from_text(text)), 0);
+
+            let mut edited = Sentence::from_text(text);
+            edited.tokens = vec!["other".to_owned()];
+            assert_eq!(model.unknown_words(&edited), 1);
+        }
+        let model = untrained(text, Tokeniser::FirstRelease);
+        assert_eq!(model.unknown_words(&Sentence::cut("很 好 吃", Tokeniser::Spaces)), 3);
+        // The default tokeniser would give these same tokens.
+        let model = untrained("👎🏽", Tokeniser::FirstRelease);
+        assert_eq!(model.unknown_words(&Sentence::cut("👎🏽", Tokeniser::Spaces)), 1);
+    }
+}

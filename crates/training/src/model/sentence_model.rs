@@ -1,0 +1,197 @@
+//! Word vectors, an encoder and a head, as one model.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use compsem_corpora::{Columns, Sentence, Tokeniser, Vocab, WordId};
+use compsem_sentence_encoders::{PretextHead, PretextSizes};
+use compsem_tensor::{Parameter, Random, Tensor};
+use compsem_treelstm::{Backend, Encoder, LeafLstm};
+
+use super::attention::Attention;
+use super::{Blueprint, Head, Task};
+use crate::config::{Runtime, Setting, give_threads_to};
+use crate::data::{Dataset, Labels, ReadOptions, UntrainedWords};
+use crate::encoders::{ModelConfig, Output};
+use crate::error::{Error, require};
+
+/// The name under which the word table is saved.
+pub(crate) const WORDS: &str = "words";
+
+/// A model that reads a sentence or a pair, and gives a label, a score or a word.
+pub struct SentenceModel {
+    pub(crate) blueprint: Blueprint,
+    pub(crate) labels: Labels,
+    /// Of a reverse dictionary, each label's vector at unit length, `[labels, size]`.
+    pub(crate) targets: Option<Tensor>,
+    pub(crate) vocab: Vocab,
+    /// `[words, word size]`.
+    pub(crate) words: Parameter,
+    /// Sets the temperature, so it is saved with the weights.
+    pub(crate) epochs_done: f64,
+    pub(super) leaf_lstm: Option<LeafLstm>,
+    pub(super) encoder: Box<dyn Encoder>,
+    pub(super) attention: Option<Attention>,
+    pub(crate) head: Head,
+    pub(crate) pretext: Option<PretextHead>,
+}
+
+impl SentenceModel {
+    pub(crate) fn new(
+        blueprint: Blueprint,
+        vocab: Vocab,
+        words: Tensor,
+        random: &mut Random,
+        runtime: Runtime,
+    ) -> Result<Self, Error> {
+        let config = &blueprint.model;
+        blueprint.check()?;
+        let leaf_lstm = || LeafLstm::new(config.word_size, random, runtime.device);
+        let leaf_lstm = config.options.leaf_lstm.then(leaf_lstm).transpose()?;
+        let input_size = leaf_lstm.as_ref().map_or(config.word_size, LeafLstm::output_size);
+        let encoder = config.build(input_size, runtime, random)?;
+        give_threads_to(encoder.backend());
+        let (size, device) = (encoder.output_size(), runtime.device);
+        let head = Head::new(&blueprint, [input_size, size], random, device)?;
+        let attention = config.attention.then(|| Attention::new(size, random, device));
+        let sizes = PretextSizes {
+            word: config.row_size(),
+            sentence: size,
+            hidden: config.head_size,
+            vocabulary: vocab.len().saturating_sub(blueprint.untrained_words),
+            forms: blueprint.labels.len(),
+            is_twin: config.encoder.output == Output::TwinHalves,
+        };
+        let pretext =
+            config.pretext().map(|pretext| PretextHead::new(pretext, sizes, random, device));
+        let labels = blueprint.labels.iter().collect();
+        let words = Parameter::table(WORDS, words.to_device(device));
+        let model = Self {
+            blueprint,
+            labels,
+            targets: None,
+            vocab,
+            words,
+            epochs_done: 0.0,
+            leaf_lstm,
+            encoder,
+            attention,
+            head,
+            pretext,
+        };
+        let parameters = model.dense_parameters();
+        let names: HashSet<&str> = parameters.iter().map(Parameter::name).chain([WORDS]).collect();
+        let are_distinct = names.len() == parameters.len() + 1;
+        require(are_distinct, "two parameters have the same name, so one could not be saved")?;
+        Ok(model)
+    }
+
+    /// Adds words that no training step has seen.
+    pub(crate) fn add_untrained(&mut self, untrained: UntrainedWords) {
+        untrained.words.iter().for_each(|word| _ = self.vocab.add(word));
+        self.blueprint.untrained_words += untrained.words.len();
+        let shape = [untrained.words.len() as i64, self.words.size()[1]];
+        let rows = Tensor::from_slice(&untrained.rows).view(shape).to_device(self.words.device());
+        self.words = Parameter::table(WORDS, Tensor::cat(&[&*self.words, &rows], 0));
+    }
+
+    /// The model's shape.
+    pub fn config(&self) -> &ModelConfig {
+        &self.blueprint.model
+    }
+
+    /// The length of a sentence vector.
+    pub fn vector_size(&self) -> usize {
+        self.encoder.output_size()
+    }
+
+    /// What it was trained to give.
+    pub fn task(&self) -> Task {
+        self.blueprint.task
+    }
+
+    /// One, or two if it takes pairs.
+    pub fn sentences_per_example(&self) -> usize {
+        self.blueprint.sentences_per_example
+    }
+
+    /// The columns that were named to read its training data.
+    pub fn columns(&self) -> &Columns {
+        &self.blueprint.columns
+    }
+
+    /// How it cuts raw text into tokens: as its training data was cut.
+    pub fn tokeniser(&self) -> Tokeniser {
+        self.blueprint.tokeniser
+    }
+
+    pub(crate) fn targets(&self) -> &Tensor {
+        self.targets.as_ref().expect("a reverse dictionary is given its vectors")
+    }
+
+    /// The labels that it can give, or the words that it ranks.
+    pub fn labels(&self) -> &[String] {
+        &self.blueprint.labels
+    }
+
+    /// The back end that its encoder runs on.
+    pub fn backend(&self) -> Backend {
+        self.encoder.backend()
+    }
+
+    /// The number of parameters outside the word vectors, as the thesis counts them.
+    pub fn parameter_count(&self) -> usize {
+        self.dense_parameters().iter().map(|parameter| parameter.numel()).sum()
+    }
+
+    pub(crate) fn dense_parameters(&self) -> Vec<Parameter> {
+        let attention = self.attention.iter().flat_map(Attention::parameters).collect();
+        let leaves = self.leaf_lstm.iter().flat_map(LeafLstm::parameters).collect();
+        let pretext = self.pretext.iter().flat_map(PretextHead::parameters).collect();
+        [self.encoder.parameters(), self.head.parameters(), attention, leaves, pretext].concat()
+    }
+
+    /// For each word of `dataset`, its row of `words`.
+    pub(crate) fn word_rows(&self, dataset: &Dataset) -> Vec<usize> {
+        dataset.words.words().map(|token| self.word(token).map_or(0, WordId::index)).collect()
+    }
+
+    /// The word of the vocabulary that stands for a token, if there is one.
+    pub(crate) fn word(&self, token: &str) -> Option<WordId> {
+        let spelling = self.blueprint.spelling();
+        let own = self.vocab.id(&spelling.word(token));
+        if own.is_some() || !self.blueprint.has_file_spellings {
+            return own;
+        }
+        spelling.alternatives(token).iter().find_map(|word| self.vocab.id(word))
+    }
+
+    /// A sentence as the model reads it. Raw text that the default tokeniser has cut is cut again
+    /// by the model's own, unless the caller has changed its tokens or given it a parse.
+    pub(crate) fn recut<'a>(&self, sentence: &'a Sentence) -> Cow<'a, Sentence> {
+        if self.tokeniser() != Tokeniser::default()
+            && let Some(text) = sentence.untouched_text()
+        {
+            return Cow::Owned(Sentence::cut(text, self.tokeniser()));
+        }
+        Cow::Borrowed(sentence)
+    }
+
+    /// Sentences for the model to look at, `per_example` at a time.
+    pub(crate) fn examples_of(&self, sentences: &[Sentence], per_example: usize) -> Dataset {
+        let sentences: Vec<_> =
+            sentences.iter().map(|sentence| self.recut(sentence).into_owned()).collect();
+        Dataset::unlabelled(&sentences, per_example)
+    }
+}
+
+impl ModelConfig {
+    /// How to read data for the model to be scored on. For its training data, set
+    /// [`parses`](ReadOptions::parses) to [`parses_to_train`](Self::parses_to_train).
+    pub fn read_options(&self, runtime: Runtime) -> ReadOptions {
+        ReadOptions {
+            could_prune: self.encoder.takes(Setting::Chart) && self.options.max_span.is_none(),
+            ..ReadOptions::new(self.max_tokens(runtime), self.encoder.parses_to_encode)
+        }
+    }
+}

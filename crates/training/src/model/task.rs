@@ -1,0 +1,121 @@
+//! What a model is trained to give, and the loss for each.
+
+use compsem_tensor::tch::Reduction;
+use compsem_tensor::{Tensor, indices, rows_of};
+use serde::{Deserialize, Serialize};
+
+use super::SentenceModel;
+use crate::data::{Dataset, Example, unit_rows};
+use crate::error::Error;
+
+/// What a model is trained to give.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Task {
+    /// One of its labels, by cross-entropy.
+    Labels,
+    /// A number, by the squared error of (score − offset) / scale.
+    Scores {
+        /// The mean of the training scores or, for the Manhattan head, the lowest of them.
+        #[serde(rename = "mean")]
+        offset: f32,
+        /// Their standard deviation or, for that head, their range. It is 1 if they are all equal.
+        #[serde(rename = "deviation")]
+        scale: f32,
+    },
+    /// The word that a sentence defines, by the cosine to its vector (§7.2.2).
+    Words {
+        /// The length of that vector.
+        size: usize,
+    },
+    /// Nothing but its vectors, which it learns by a [`Pretext`](crate::Pretext).
+    Text,
+}
+
+impl Task {
+    pub(crate) fn of_scores(train: &Dataset) -> Self {
+        let mean_of = |value: &dyn Fn(f64) -> f64| {
+            train.examples.iter().map(|example| value(example.score.into())).sum::<f64>()
+                / train.len() as f64
+        };
+        let mean = mean_of(&|score| score);
+        let deviation = mean_of(&|score| (score - mean).powi(2)).sqrt() as f32;
+        Self::Scores { offset: mean as f32, scale: if deviation > 0.0 { deviation } else { 1.0 } }
+    }
+
+    /// Puts the training scores between 0 and 1.
+    pub(crate) fn of_similarities(train: &Dataset) -> Self {
+        let scores = || train.examples.iter().map(|example| example.score);
+        let (lowest, highest) =
+            (scores().fold(f32::MAX, f32::min), scores().fold(f32::MIN, f32::max));
+        Self::Scores {
+            offset: lowest,
+            scale: if highest > lowest { highest - lowest } else { 1.0 },
+        }
+    }
+
+    /// The mean loss of a model that knows nothing.
+    pub(crate) fn chance_loss(self, labels: usize) -> f64 {
+        if self == Self::Labels { (labels as f64).ln() } else { 1.0 }
+    }
+
+    /// Shows [`Evaluation::value`](crate::Evaluation::value).
+    pub fn show(self, value: f64) -> String {
+        match self {
+            Self::Labels => format!("{:.2}%", 100.0 * value),
+            Self::Text => format!("loss {:.3}", -value),
+            Self::Scores { .. } => format!("ρ = {value:.3}"),
+            Self::Words { .. } => format!("{:.2}% in the top 100", 100.0 * value),
+        }
+    }
+}
+
+impl SentenceModel {
+    /// For each label of `dataset`, its place among the model's, if it has one. Data for another
+    /// task is an error.
+    pub(crate) fn label_numbers(&self, dataset: &Dataset) -> Result<Vec<Option<usize>>, Error> {
+        let numbers: Vec<_> =
+            dataset.labels.names().iter().map(|label| self.labels.number(label)).collect();
+        let problem = if self.sentences_per_example() != dataset.sentences_per_example
+            || dataset.has_passages
+        {
+            format!("it does not take {}", dataset.unit())
+        } else if matches!(self.task(), Task::Scores { .. }) != dataset.has_scores {
+            format!(
+                "the data has {}",
+                if dataset.has_scores { "scores" } else { "labels, not scores" }
+            )
+        } else if !dataset.has_scores && numbers.iter().all(Option::is_none) {
+            format!("its labels are {}, and the data's are {}", self.labels, dataset.labels)
+        } else {
+            return Ok(numbers);
+        };
+        Err(Error::OtherTask(problem))
+    }
+
+    /// The loss of each example, from the head's `outputs`. The model has all their `labels`.
+    pub(crate) fn losses(
+        &self,
+        outputs: &Tensor,
+        examples: &[&Example],
+        labels: &[Option<usize>],
+    ) -> Tensor {
+        let gold = examples.iter().filter_map(|example| *labels.get(example.label)?);
+        match self.task() {
+            Task::Text => unreachable!("a pretext has its own loss"),
+            Task::Labels => {
+                let gold = indices(gold, outputs.device());
+                outputs.cross_entropy_loss::<Tensor>(&gold, None, Reduction::None, -1, 0.0)
+            }
+            Task::Scores { offset, scale } => {
+                let gold: Vec<f32> =
+                    examples.iter().map(|example| (example.score - offset) / scale).collect();
+                (outputs.view(-1) - Tensor::from_slice(&gold).to_device(outputs.device())).square()
+            }
+            Task::Words { .. } => {
+                1.0 - (unit_rows(outputs) * rows_of(self.targets(), gold))
+                    .sum_dim_intlist(1, false, None)
+            }
+        }
+    }
+}

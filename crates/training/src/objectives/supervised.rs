@@ -1,0 +1,101 @@
+//! Learning from labels, scores or definitions.
+
+use compsem_tensor::{Random, Tensor};
+use compsem_treelstm::Pass;
+use serde::{Deserialize, Serialize};
+
+use super::modular::Compositions;
+use super::reinforce::{RewardBaseline, policy_loss};
+use super::word_gradient::Lookup;
+use super::{BatchLoss, Objective, State};
+use crate::data::{Dataset, Example};
+use crate::error::{Error, require};
+use crate::model::{Forward, SentenceModel};
+
+/// The loss of the model's [`Task`](crate::Task). An encoder that samples its trees is rewarded
+/// with the negative of that loss: for labels, the log-likelihood (Yogatama et al. 2017).
+pub(crate) struct Supervised<'a> {
+    /// The training examples, without the definitions of words that have no vector.
+    train: Vec<&'a Example>,
+    /// For each label of the data, its place among the model's.
+    labels: Vec<Option<usize>>,
+    lookup: Lookup,
+    learned: Learned,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Learned {
+    reward_baseline: RewardBaseline,
+    compositions: Compositions,
+}
+
+impl<'a> Supervised<'a> {
+    pub(crate) fn new(model: &SentenceModel, train: &'a Dataset) -> Result<Self, Error> {
+        let labels = model.label_numbers(train)?;
+        let has_target = |example: &&Example| labels.get(example.label) != Some(&None);
+        let usable: Vec<_> = train.examples.iter().filter(has_target).collect();
+        require(!usable.is_empty(), "no word that is defined in training has a target vector")?;
+        let lookup = Lookup::new(model, train);
+        Ok(Self { train: usable, labels, lookup, learned: Learned::default() })
+    }
+}
+
+impl Objective for Supervised<'_> {
+    fn examples(&self) -> usize {
+        self.train.len()
+    }
+
+    fn differentiate(
+        &mut self,
+        model: &SentenceModel,
+        batch: &[usize],
+        random: &mut Random,
+    ) -> Result<BatchLoss, Error> {
+        let Learned { reward_baseline, compositions } = &mut self.learned;
+        let examples: Vec<&Example> = batch.iter().map(|&index| self.train[index]).collect();
+        let table = self.lookup.gather(model, &examples);
+        let tokens = examples.iter().flat_map(|example| example.words()).count() as f64;
+        let baseline = reward_baseline.value_or(-model.task().chance_loss(model.labels().len()));
+        compositions.start(&model.head, self.train.len(), random);
+
+        let mut rest = batch;
+        let mut total = 0.0;
+        let mut node_counts = Vec::new();
+        for piece in model.pieces(&examples) {
+            let pass = Pass { training: Some(random.seed()), ..Pass::default() };
+            let Forward { mut encoding, sentences, outputs, .. } =
+                model.forward(piece, &table.values, &self.lookup.batch_rows, pass)?;
+            let members = rest.split_off(..piece.len()).expect("the pieces make up the batch");
+            let losses_of = |outputs: &Tensor| model.losses(outputs, piece, &self.labels);
+            let modular = compositions.losses(&model.head, members, &sentences, losses_of, random);
+            let losses = modular.unwrap_or_else(|| losses_of(&outputs));
+            let mut loss = losses.sum(None) / batch.len() as f64;
+            total += loss.double_value(&[]);
+            if let Some(log_probabilities) = &encoding.log_probabilities {
+                loss += policy_loss(log_probabilities, &-losses.detach(), baseline) / tokens;
+                // The last piece has the whole batch's loss, so its update is the one that stays.
+                reward_baseline.follow(baseline, -total);
+            }
+            let share = piece.len() as f64 / batch.len() as f64;
+            encoding.auxiliary_loss = encoding.auxiliary_loss.take().map(|own| own * share);
+            node_counts.extend(encoding.node_counts);
+            encoding.backward(&loss);
+        }
+        let node_counts = node_counts.into_iter().reduce(|sum, counts| sum + counts);
+        Ok(BatchLoss { loss: total, word_gradient: table.gradient(), node_counts })
+    }
+
+    fn line(&self, example: usize) -> usize {
+        self.train[example].line
+    }
+
+    fn state(&self) -> State {
+        serde_json::from_value(serde_json::json!(self.learned)).expect("a struct is a JSON object")
+    }
+
+    fn restore(&mut self, state: State) -> serde_json::Result<()> {
+        self.learned = serde_json::from_value(state.into())?;
+        Ok(())
+    }
+}

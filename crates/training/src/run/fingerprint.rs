@@ -1,0 +1,111 @@
+//! The hash by which a run knows its own checkpoint.
+
+use compsem_corpora::Tokeniser;
+use compsem_tensor::to_vec;
+use serde::Serialize;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::Training;
+use super::start::Start;
+use crate::config::{Optimiser, Parses, Rules, Schedule, Setting};
+use crate::data::{Dataset, Targets, UntrainedWords};
+use crate::encoders::ModelConfig;
+
+/// All that has come to decide a run since the first release. A new setting goes here, and is left
+/// out while it has its default, so that the checkpoints of earlier runs keep their hash.
+#[derive(Serialize)]
+struct LaterSettings {
+    tokeniser: Tokeniser,
+    /// A checksum of the words that join the model when it is saved, and of their vectors.
+    untrained_words: u32,
+}
+
+fn checksum(untrained: &UntrainedWords) -> u32 {
+    let mut sum = crc32fast::Hasher::new();
+    sum.update(json!(untrained.words).to_string().as_bytes());
+    sum.update(bytemuck::cast_slice(&untrained.rows));
+    sum.finalize()
+}
+
+impl Training<'_> {
+    /// A hash of all that decides the course of a run, as opposed to where it stops.
+    pub(crate) fn fingerprint(&self, start: &Start) -> String {
+        let mut hash = self.first_release_hash(start);
+        if start.rules != Rules::FirstRelease {
+            let later = LaterSettings {
+                tokeniser: self.train.tokeniser(),
+                untrained_words: checksum(&start.untrained),
+            };
+            hash.update(json!(later).to_string());
+        }
+        hex::encode(hash.finalize())
+    }
+
+    /// Stored checkpoints hold this hash, so no byte that goes into it may change. The patterns
+    /// name every field, so that the compiler points to a new one: add it to [`LaterSettings`].
+    fn first_release_hash(&self, start: &Start) -> Sha256 {
+        let Start { table, targets, .. } = start;
+        let ModelConfig {
+            encoder,
+            hidden_size,
+            head_size,
+            lowercase,
+            attention,
+            beam,
+            first_beam,
+            options,
+            head,
+            word_size: _,
+        } = &self.model;
+        let Schedule {
+            check_every,
+            batch_size,
+            learning_rate,
+            max_gradient_norm,
+            seed,
+            optimiser,
+            half_life,
+            curriculum,
+            freeze_words,
+            epochs: _,
+            patience: _,
+        } = &self.schedule;
+        let description = json!([
+            [encoder, table.size, hidden_size, head_size, lowercase],
+            [check_every, batch_size, learning_rate, max_gradient_norm, seed],
+            [self.train.fingerprint(), self.dev.map(Dataset::fingerprint)],
+            table.vocab.words().collect::<Vec<_>>(),
+        ]);
+        let mut hash = Sha256::new_with_prefix(description.to_string());
+        if *attention || self.model.changed_settings().any(|setting| setting == Setting::Beam) {
+            hash.update(json!([attention, beam, first_beam]).to_string());
+        }
+        if *options != Default::default() || half_life.is_some() || *curriculum {
+            hash.update(json!([options, half_life, curriculum]).to_string());
+        }
+        if self.model.parses_to_train() != Parses::Ignored {
+            hash.update(self.train.parse_fingerprint());
+        }
+        if *head != Default::default() || *freeze_words {
+            hash.update(
+                json!([head, freeze_words, self.text.map(Dataset::fingerprint)]).to_string(),
+            );
+        }
+        if *optimiser != Optimiser::Adam {
+            hash.update(json!(optimiser).to_string());
+        }
+        if let Some(Targets { words, vectors }) = targets {
+            hash.update(json!(words.names()).to_string());
+            // Coarsely, since their last bits may differ between machines.
+            to_vec(vectors)
+                .iter()
+                .step_by(97)
+                .for_each(|value| hash.update([u8::from(*value > 0.0)]));
+        }
+        if self.vectors.is_some() {
+            table.values.iter().for_each(|value| hash.update(value.to_le_bytes()));
+        }
+        hash
+    }
+}

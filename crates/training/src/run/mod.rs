@@ -1,0 +1,15 @@
+//! A run: the one training loop, its checkpoints and its history.
+
+mod checkpoint;
+mod fingerprint;
+mod folder;
+mod history;
+mod memory;
+mod start;
+mod trainer;
+mod training;
+mod updater;
+
+pub use checkpoint::tokeniser_to_resume;
+pub use history::{Check, History};
+pub use training::{Outcome, Steps, Training, WordCounts};

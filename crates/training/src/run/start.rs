@@ -1,0 +1,185 @@
+//! Setting a run up: its checks, its word vectors, its first model and its objective.
+
+use compsem_corpora::Tokeniser;
+use compsem_tensor::{Random, check_range};
+
+use super::Training;
+use super::memory::Weights;
+use super::trainer::Trainer;
+use crate::config::{PairHead, Parses, Rules};
+use crate::data::{
+    Dataset, Spelling, Targets, UntrainedWords, VectorSource, WordSources, WordTable,
+};
+use crate::encoders::ModelConfig;
+use crate::error::{Error, require};
+use crate::model::{Blueprint, SentenceModel, Task};
+use crate::objectives::{MultiTask, Objective, Supervised, Unsupervised};
+
+/// The vectors that a run starts from and aims at.
+pub(crate) struct Start {
+    pub(crate) rules: Rules,
+    pub(crate) table: WordTable,
+    pub(crate) untrained: UntrainedWords,
+    pub(crate) targets: Option<Targets>,
+    random: Random,
+}
+
+impl Training<'_> {
+    fn check(&self, is_trial: bool) -> Result<(), Error> {
+        self.model.check()?;
+        self.schedule.check()?;
+        check_range("the number of training examples", self.train.len(), 1..)?;
+        check_range("the number of dev examples", self.dev.map(Dataset::len), 1..)?;
+        require(
+            self.targets.is_none() || !self.train.has_scores,
+            "a reverse dictionary needs words, not scores",
+        )?;
+        let mut sentences = self.train.examples.iter().flat_map(|example| &example.sentences);
+        require(
+            self.model.parses_to_train() != Parses::Optional
+                || sentences.any(|text| text.tree.is_some()),
+            "the tree loss needs parses, and no training sentence has one",
+        )?;
+
+        let has_pretext = self.model.pretext().is_some();
+        require(has_pretext || self.text.is_none(), "running text needs an objective")?;
+        require(
+            !has_pretext || self.targets.is_none(),
+            "a reverse dictionary learns only from definitions",
+        )?;
+        require(
+            is_trial || self.kept_words.unwrap_or(0) == 0 || self.vectors.is_some(),
+            "there are no word vectors to keep",
+        )
+    }
+
+    fn tokeniser(&self, rules: Rules) -> Tokeniser {
+        match rules {
+            Rules::FirstRelease => Tokeniser::FirstRelease,
+            Rules::Current => self.train.tokeniser(),
+        }
+    }
+
+    /// Reads the vectors. A trial makes them up.
+    pub(super) fn prepare(&self, rules: Rules, is_trial: bool) -> Result<Start, Error> {
+        self.check(is_trial)?;
+        let ModelConfig { word_size, lowercase, .. } = self.model;
+        let spelling = Spelling { tokeniser: self.tokeniser(rules), lowercase };
+        // A decoder takes the first words for the commonest.
+        let sets: Vec<&Dataset> = [self.train].into_iter().chain(self.text).collect();
+        let counted = self.model.pretext().map(|_| Dataset::words_by_count(spelling, &sets));
+        let test = self.test.filter(|_| rules == Rules::FirstRelease);
+        let sources = WordSources {
+            spelling,
+            rules,
+            train: counted.as_ref().unwrap_or(self.train),
+            others: self.dev.into_iter().chain(self.extra_words).chain(test).collect(),
+        };
+
+        let mut random = Random::new(self.schedule.seed);
+        let mut untrained = UntrainedWords::default();
+        if is_trial {
+            let table = sources.random(word_size, &mut random);
+            let targets = self.targets.map(|_| Targets::stand_in(self.train));
+            return Ok(Start { rules, table, untrained, targets, random });
+        }
+        let outputs = self
+            .targets
+            .map(VectorSource::open)
+            .transpose()?
+            .zip(self.targets.map(VectorSource::name));
+        let table = match (self.vectors, &outputs) {
+            (Some(source), _) => {
+                let (table, rest) =
+                    sources.with_file(source, self.kept_words, self.model.word_extras())?;
+                untrained = rest;
+                table
+            }
+            (None, Some((vectors, path))) => sources.with_targets(vectors, path, word_size)?,
+            (None, None) => {
+                let words = sources.train.words.len().saturating_mul(self.model.row_size());
+                self.check_memory(Weights { dense: 0, words }, 0)?;
+                sources.random(word_size, &mut random)
+            }
+        };
+        let defining: Vec<&Dataset> = [self.train].into_iter().chain(sources.others).collect();
+        let targets =
+            outputs.map(|(vectors, path)| Targets::new(&vectors, path, &defining)).transpose()?;
+        Ok(Start { rules, table, untrained, targets, random })
+    }
+
+    /// Refuses weights that cannot be trained in memory, where `held` copies of them already are.
+    fn check_memory(&self, weights: Weights, held: usize) -> Result<(), Error> {
+        weights.check_training(&self.model, self.schedule.optimiser, self.runtime, held)
+    }
+
+    fn blueprint(&self, start: &Start) -> Blueprint {
+        let (task, labels) = match &start.targets {
+            Some(Targets { words, vectors }) => {
+                (Task::Words { size: vectors.size()[1] as usize }, words)
+            }
+            None if self.model.pretext().is_some() && self.text.is_none() => {
+                (Task::Text, &self.train.labels)
+            }
+            None if self.train.has_scores && self.model.pair_head() == PairHead::Manhattan => {
+                (Task::of_similarities(self.train), &self.train.labels)
+            }
+            None if self.train.has_scores => (Task::of_scores(self.train), &self.train.labels),
+            None => (Task::Labels, &self.train.labels),
+        };
+        Blueprint {
+            model: ModelConfig { word_size: start.table.size, ..self.model.clone() },
+            labels: labels.names().to_vec(),
+            sentences_per_example: self.train.sentences_per_example,
+            task,
+            columns: self.train.columns.clone(),
+            tokeniser: self.tokeniser(start.rules),
+            has_file_spellings: start.rules == Rules::Current && start.table.pretrained > 0,
+            untrained_words: 0,
+            rules: start.rules,
+        }
+    }
+
+    fn first_model(&self, start: Start) -> Result<SentenceModel, Error> {
+        let blueprint = self.blueprint(&start);
+        let Start { table, targets, mut random, .. } = start;
+        // A bound on the weights refuses at once what would take long to draw, or fail to.
+        let words = table.vocab.len() * blueprint.model.row_size();
+        self.check_memory(Weights { dense: blueprint.fewest_weights(0), words }, 0)?;
+        let values = table.widened(self.model.word_extras(), &mut random);
+        let mut model =
+            SentenceModel::new(blueprint, table.vocab, values, &mut random, self.runtime)?;
+        self.check_memory(Weights::of(&model), 2)?;
+        model.targets = targets.map(|targets| targets.vectors.to_device(self.runtime.device));
+        Ok(model)
+    }
+
+    /// Refuses now what would otherwise fail at a later step, at a check or after the run.
+    fn check_data(&self, model: &SentenceModel) -> Result<(), Error> {
+        if let Some(dev) = self.dev {
+            model.admit(dev).map_err(|cause| Error::DevSet(cause.into()))?;
+        }
+        if let Some(test) = self.test {
+            model.admit(test).map_err(|cause| Error::TestSet(cause.into()))?;
+        }
+        for trained in [self.train].into_iter().chain(self.text) {
+            model.check_lengths(trained, true)?;
+        }
+        self.dev.into_iter().chain(self.test).try_for_each(|set| model.check_lengths(set, false))
+    }
+
+    pub(super) fn trainer(&self, start: Start) -> Result<Trainer<'_>, Error> {
+        let model = self.first_model(start)?;
+        self.check_data(&model)?;
+        model.fit_manhattan_scale(self.train)?;
+        let supervised = || Supervised::new(&model, self.train);
+        let objective: Box<dyn Objective> = match self.text {
+            Some(text) => {
+                Box::new(MultiTask { task: supervised()?, text: Unsupervised::new(&model, text)? })
+            }
+            None if model.task() == Task::Text => Box::new(Unsupervised::new(&model, self.train)?),
+            None => Box::new(supervised()?),
+        };
+        Ok(Trainer::new(model, objective, &self.schedule, self.dev))
+    }
+}

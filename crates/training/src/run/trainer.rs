@@ -1,0 +1,172 @@
+//! The one training loop.
+
+use std::mem;
+use std::time::{Duration, Instant};
+
+use compsem_tensor::{CancelFlag, Progress, Random};
+use serde::{Deserialize, Serialize};
+
+use super::updater::Updater;
+use super::{Check, History};
+use crate::config::Schedule;
+use crate::data::Dataset;
+use crate::error::Error;
+use crate::model::SentenceModel;
+use crate::objectives::{BatchLoss, Objective};
+
+/// Where the loop is in its run.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Position {
+    pub(crate) history: History,
+    steps: usize,
+    loss_since_check: f64,
+    examples_since_check: usize,
+}
+
+pub(crate) struct Trainer<'a> {
+    pub(crate) model: SentenceModel,
+    pub(crate) position: Position,
+    pub(crate) updater: Updater,
+    pub(crate) objective: Box<dyn Objective + 'a>,
+    schedule: &'a Schedule,
+    dev: Option<&'a Dataset>,
+    /// An epoch, and its order of the examples.
+    order: Option<(usize, Vec<usize>)>,
+}
+
+impl<'a> Trainer<'a> {
+    pub(crate) fn new(
+        model: SentenceModel,
+        objective: Box<dyn Objective + 'a>,
+        schedule: &'a Schedule,
+        dev: Option<&'a Dataset>,
+    ) -> Self {
+        let updater = Updater::new(&model, schedule);
+        Self {
+            model,
+            position: Position::default(),
+            updater,
+            objective,
+            schedule,
+            dev,
+            order: None,
+        }
+    }
+
+    /// Trains until the schedule says to stop. It calls `save` after each check, whenever
+    /// `save_every` has passed, and before it gives way to `cancel`.
+    pub(crate) fn run(
+        &mut self,
+        cancel: &CancelFlag,
+        save_every: Duration,
+        mut save: impl FnMut(&Self) -> Result<(), Error>,
+        mut report: impl FnMut(Progress),
+    ) -> Result<(), Error> {
+        let total = self.objective.examples().saturating_mul(self.schedule.epochs);
+        let mut clock = Instant::now();
+        let mut saved = Instant::now();
+        while !self.is_finished() {
+            report(Progress { done: self.position.history.examples, total });
+            if let Err(cancelled) = cancel.check() {
+                save(self)?;
+                return Err(cancelled.into());
+            }
+            self.step()?;
+            let is_check_due = self.is_check_due();
+            if is_check_due {
+                self.check()?;
+            }
+            self.position.history.seconds +=
+                mem::replace(&mut clock, Instant::now()).elapsed().as_secs_f64();
+            if is_check_due || saved.elapsed() >= save_every {
+                save(self)?;
+                saved = Instant::now();
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn step(&mut self) -> Result<(), Error> {
+        let (started, examples) = (Instant::now(), self.objective.examples());
+        let (epoch, step) = (
+            self.position.steps / self.steps_per_epoch(),
+            self.position.steps % self.steps_per_epoch(),
+        );
+        self.order.take_if(|(ordered, _)| *ordered != epoch);
+        let (_, order) = self.order.get_or_insert_with(|| {
+            let mut order: Vec<usize> = (0..examples).collect();
+            if epoch > 0 || !self.schedule.curriculum {
+                // Stream zero drew the first weights.
+                Random::with_stream(self.schedule.seed, 1 + epoch as u64).shuffle(&mut order);
+            }
+            (epoch, order)
+        });
+        let batch =
+            order.chunks(self.schedule.batch_size).nth(step).expect("the step is within the epoch");
+
+        let position = &mut self.position;
+        // The epochs' streams count up from the other end.
+        let mut random = Random::with_stream(self.schedule.seed, u64::MAX - position.steps as u64);
+        let BatchLoss { loss, word_gradient, node_counts } =
+            self.objective.differentiate(&self.model, batch, &mut random)?;
+        let frozen = if self.schedule.freeze_words { self.model.config().word_size } else { 0 };
+        let word_gradient = word_gradient.into_update(frozen);
+        let rate = self.schedule.rate_at(self.model.epochs_done);
+        if !loss.is_finite() || self.updater.step(&word_gradient, rate).is_err() {
+            let mut lines: Vec<usize> =
+                batch.iter().map(|&example| self.objective.line(example)).collect();
+            lines.sort_unstable();
+            return Err(Error::Diverged { epoch: epoch + 1, batch: step + 1, lines });
+        }
+        position.steps += 1;
+        if let Some(counts) = node_counts {
+            position.history.node_counts =
+                Some(position.history.node_counts.unwrap_or_default() + counts);
+        }
+        position.loss_since_check += loss * batch.len() as f64;
+        position.examples_since_check += batch.len();
+        position.history.examples += batch.len();
+        position.history.step_seconds += started.elapsed().as_secs_f64();
+        self.model.epochs_done = position.history.examples as f64 / examples as f64;
+        Ok(())
+    }
+
+    fn check(&mut self) -> Result<(), Error> {
+        let evaluation = self.dev.map(|dev| self.model.evaluate(dev)).transpose()?;
+        let position = &mut self.position;
+        let check = Check {
+            epochs: self.model.epochs_done,
+            train_loss: mem::take(&mut position.loss_since_check)
+                / mem::take(&mut position.examples_since_check) as f64,
+            dev_score: evaluation.map(|evaluation| evaluation.value()),
+        };
+        position.history.checks.push(check);
+        let dev = check
+            .dev_score
+            .map(|score| format!(", dev {}", self.model.task().show(score)))
+            .unwrap_or_default();
+        tracing::info!("epoch {:.2}: loss {:.4}{dev}", check.epochs, check.train_loss);
+        Ok(())
+    }
+
+    /// Whether the weights are those of the best check so far.
+    pub(crate) fn is_best(&self) -> bool {
+        self.position.history.best().is_some_and(|best| best.epochs == self.model.epochs_done)
+    }
+
+    fn steps_per_epoch(&self) -> usize {
+        self.objective.examples().div_ceil(self.schedule.batch_size)
+    }
+
+    /// Whether the last step ended one of the equal parts into which checks cut an epoch.
+    fn is_check_due(&self) -> bool {
+        let checks = self.schedule.checks_per_epoch(self.objective.examples());
+        let part = |steps: usize| steps * checks / self.steps_per_epoch();
+        part(self.position.steps) > part(self.position.steps - 1)
+    }
+
+    pub(crate) fn is_finished(&self) -> bool {
+        self.position.steps / self.steps_per_epoch() >= self.schedule.epochs
+            || self.position.history.has_stalled(self.schedule.patience)
+    }
+}
