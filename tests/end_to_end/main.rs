@@ -24,6 +24,7 @@ mod tasks;
 mod train;
 mod trees;
 mod unreachable;
+mod unused_flags;
 mod upstream;
 mod vector_outputs;
 mod vectors;

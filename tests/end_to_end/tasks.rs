@@ -23,7 +23,9 @@ fn generated_listops_avoids_the_test_set_and_its_parse_is_hidden_from_latent_mod
     };
     let latent = run("parsed.tsv", "shift-reduce");
     assert_eq!(latent["checks"], run("bare.tsv", "shift-reduce")["checks"]);
-    assert!(latent["nodes"]["computed"].as_u64() < latent["nodes"]["naive"].as_u64());
+    assert!(
+        latent["nodes"]["computed"].as_u64().unwrap() < latent["nodes"]["naive"].as_u64().unwrap()
+    );
     assert_eq!(run("parsed.tsv", "supervised")["sentences"], 200);
     let error = sandbox.fail(&format!("{TRAIN} --train bare.tsv --encoder supervised"));
     assert_mentions(&error, "bare.tsv:1: this encoder needs parses");

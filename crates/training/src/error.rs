@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use compsem_tensor::{Cancelled, NotEnoughMemory, OutOfRange};
 
-use crate::config::Setting;
+use crate::setting::Setting;
 
 /// Why training, loading or scoring failed.
 #[derive(Debug, thiserror::Error)]

@@ -8,15 +8,14 @@ mod error;
 mod model;
 mod objectives;
 mod run;
+mod setting;
 
 pub use compsem_corpora::{Columns, Sentence};
 pub use compsem_parsers_ltl::Prior;
 pub use compsem_sentence_encoders::Pretext;
 pub use compsem_tensor::{CancelFlag, Progress};
 pub use compsem_treelstm::{Backend, CellKind, NodeCounts, TreePrior, WeightedTree};
-pub use config::{
-    EncoderOptions, HeadOptions, Optimiser, PairHead, Parses, Runtime, Schedule, Setting,
-};
+pub use config::{EncoderOptions, HeadOptions, Optimiser, PairHead, Parses, Runtime, Schedule};
 pub use data::{Dataset, ExampleText, Omissions, ReadOptions, TooLong, VectorSource};
 pub use encoders::{EncoderSpec, ModelConfig};
 pub use error::Error;
@@ -24,3 +23,4 @@ pub use model::folder::ownership::check_folder;
 pub use model::folder::{RESULT_FILE, SETTINGS_FILE, is_unfinished, model_files};
 pub use model::{Attended, Evaluation, Prediction, SentenceModel, Task};
 pub use run::{Check, History, Outcome, Steps, Training, WordCounts, tokeniser_to_resume};
+pub use setting::Setting;

@@ -5,7 +5,7 @@ mod rules;
 mod runtime;
 mod schedule;
 
-pub use options::{EncoderOptions, HeadOptions, PairHead, Parses, Setting};
+pub use options::{EncoderOptions, HeadOptions, PairHead, Parses};
 pub(crate) use rules::Rules;
 pub use runtime::Runtime;
 pub(crate) use runtime::give_threads_to;

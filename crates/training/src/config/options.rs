@@ -1,7 +1,5 @@
 //! The options that change an encoder, and those for the head above it.
 
-use std::fmt;
-
 use compsem_parsers_ltl::Prior;
 use compsem_sentence_encoders::Pretext;
 use compsem_treelstm::CellKind;
@@ -75,49 +73,4 @@ pub enum Parses {
     Full,
     /// The model is shown a sentence's constituency tree if it has one. SNLI gives its binary one.
     Optional,
-}
-
-/// A setting that only some encoders take.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Setting {
-    /// Attention over the encoder's nodes.
-    Attention,
-    /// The beam's width, and its first width.
-    Beam,
-    /// [`EncoderOptions::leaf_lstm`].
-    LeafLstm,
-    /// [`EncoderOptions::cell`].
-    Cell,
-    /// [`EncoderOptions::scorer_size`].
-    ScorerSize,
-    /// [`EncoderOptions::noise`].
-    Noise,
-    /// [`EncoderOptions::prior`].
-    Prior,
-    /// The options of a chart: additive scores, the widest span and the tree loss.
-    Chart,
-    /// [`HeadOptions::pair`].
-    PairHead,
-    /// [`HeadOptions::pretext`].
-    Pretext,
-    /// [`HeadOptions::adversary_weight`].
-    AdversaryWeight,
-}
-
-impl fmt::Display for Setting {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Attention => "attention",
-            Self::Beam => "a beam",
-            Self::LeafLstm => "a leaf LSTM",
-            Self::Cell => "a choice of cell",
-            Self::ScorerSize => "a size for its scorer",
-            Self::Noise => "noise",
-            Self::Prior => "a prior",
-            Self::Chart => "additive scores, a widest span or a tree loss",
-            Self::PairHead => "a choice of head for pairs",
-            Self::Pretext => "an objective on running text",
-            Self::AdversaryWeight => "a weight for an adversary",
-        })
-    }
 }

@@ -3,7 +3,8 @@
 use compsem_treelstm::{BagOfWords, ChildSum, FixedTree, Lstm, OnLstm, TreeShape};
 
 use super::{Built, Context, EncoderSpec, Nodes};
-use crate::config::{Parses, Setting};
+use crate::config::Parses;
+use crate::setting::Setting;
 
 /// The tree-LSTM over the data's binary parses.
 pub static SUPERVISED: EncoderSpec = EncoderSpec {

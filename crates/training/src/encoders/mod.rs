@@ -13,7 +13,7 @@ pub use parsers::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use spec::{Built, Context, EncoderSpec, Nodes, Output};
 
-use crate::Error;
+use crate::error::Error;
 
 /// Every built-in encoder. The command line, its help, the tests and the benchmarks read this list.
 pub static ALL: &[&EncoderSpec] = &[

@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 
 use super::spec::MAX_SIZE;
 use super::{Built, CKY, Context, EncoderSpec, Nodes, find};
-use crate::config::{EncoderOptions, HeadOptions, PairHead, Parses, Runtime, Setting};
+use crate::config::{EncoderOptions, HeadOptions, PairHead, Parses, Runtime};
 use crate::error::{Error, require};
+use crate::setting::Setting;
 
 const DEFAULT_BEAM: usize = 5;
 /// The longest sentence for a whole chart on libtorch, where its memory is cubic in the length.

@@ -6,7 +6,8 @@ use compsem_parsers_ltl::{
 
 use super::baselines::over_trees;
 use super::{Built, Context, EncoderSpec, Nodes};
-use crate::config::{Parses, Setting};
+use crate::config::Parses;
+use crate::setting::Setting;
 
 /// The CKY tree-LSTM with an annealed softmax (§7.1).
 pub static CKY: EncoderSpec = EncoderSpec {

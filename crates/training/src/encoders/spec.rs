@@ -5,7 +5,8 @@ use compsem_sentence_encoders::Pretext;
 use compsem_tensor::{Device, Random};
 use compsem_treelstm::{Backend, Encoder, NewCell, NewScorer, Sizes};
 
-use crate::config::{EncoderOptions, PairHead, Parses, Setting};
+use crate::config::{EncoderOptions, PairHead, Parses};
+use crate::setting::Setting;
 
 /// An encoder's name, what it needs, and how it is made. Start from [`EncoderSpec::new`], or from
 /// a built-in spec to give a built-in parser your own cell or scorer.

@@ -10,10 +10,11 @@ use compsem_treelstm::{Backend, Encoder, LeafLstm};
 
 use super::attention::Attention;
 use super::{Blueprint, Head, Task};
-use crate::config::{Runtime, Setting, give_threads_to};
+use crate::config::{Runtime, give_threads_to};
 use crate::data::{Dataset, Labels, ReadOptions, UntrainedWords};
 use crate::encoders::{ModelConfig, Output};
 use crate::error::{Error, require};
+use crate::setting::Setting;
 
 /// The name under which the word table is saved.
 pub(crate) const WORDS: &str = "words";

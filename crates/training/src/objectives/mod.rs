@@ -15,7 +15,7 @@ pub(crate) use supervised::Supervised;
 pub(crate) use unsupervised::Unsupervised;
 use word_gradient::Rows;
 
-use crate::Error;
+use crate::error::Error;
 use crate::model::SentenceModel;
 
 /// What an objective has learned outside the model's weights, as a checkpoint stores it.

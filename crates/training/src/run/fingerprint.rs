@@ -8,9 +8,10 @@ use sha2::{Digest, Sha256};
 
 use super::Training;
 use super::start::Start;
-use crate::config::{Optimiser, Parses, Rules, Schedule, Setting};
+use crate::config::{Optimiser, Parses, Rules, Schedule};
 use crate::data::{Dataset, Targets, UntrainedWords};
 use crate::encoders::ModelConfig;
+use crate::setting::Setting;
 
 /// All that has come to decide a run since the first release. A new setting goes here, and is left
 /// out while it has its default, so that the checkpoints of earlier runs keep their hash.

@@ -22,10 +22,10 @@ use super::{
     dense_weights_of, header_value, latest_checkpoint, read_json, read_rules, read_tensors,
     restore_dense_weights, seal, write_tensors,
 };
-use crate::Error;
 use crate::config::{Rules, Runtime, Schedule};
 use crate::data::{UNKNOWN, UntrainedWords};
 use crate::encoders::{self, EncoderSpec, ModelConfig};
+use crate::error::Error;
 use crate::model::{Blueprint, SentenceModel, Task, WORDS};
 
 /// The fused back end packs the weights for its kernels, and holds this many copies to encode.

@@ -11,7 +11,7 @@ use super::{
     CONFIG, MAX_JSON_BYTES, RESULT_FILE, SETTINGS_FILE, VERSION_KEY, VOCAB, file_names, read_json,
     replacement,
 };
-use crate::Error;
+use crate::error::Error;
 
 /// Every settings file that a run stores has these keys, and few that people write have them all.
 const STORED_SETTINGS: [&str; 4] = [VERSION_KEY, "holdout", "check-every", "too-long"];
