@@ -89,7 +89,9 @@ fn a_changed_file_is_refused_by_name_and_a_file_saved_again_is_not() {
 fn changed_targets_are_refused_and_go_when_their_model_is_replaced() {
     let sandbox = with_reviews();
     sandbox.write("targets.txt", "pos 1 0 0\nneg 0 1 0\ngood 1 0 1\nbad 0 1 1\n");
-    sandbox.succeed(&train("--targets targets.txt --out model"));
+    sandbox.succeed(
+        "compsem train --train reviews.csv --dim 9 --epochs 1 --targets targets.txt --out model",
+    );
     flip_a_low_bit(&sandbox, "model/targets.safetensors");
     let error = sandbox.fail("compsem lookup model good");
     assert_mentions(&error, "model/targets.safetensors: it is damaged");

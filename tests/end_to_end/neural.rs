@@ -5,8 +5,7 @@ use serde_json::Value;
 use crate::bert::copy_tiny_bert;
 use crate::sandbox::{Sandbox, assert_mentions, snli_like};
 
-const TRAIN: &str =
-    "compsem train --dim 16 --word-dim 12 --head-dim 16 --learning-rate 0.02 --threads 1";
+const TRAIN: &str = "compsem train --dim 16 --word-dim 12 --learning-rate 0.02 --threads 1";
 const TOPICS: [[&str; 3]; 4] = [
     ["cats", "dogs", "mice"],
     ["ships", "boats", "rafts"],
@@ -42,7 +41,7 @@ fn each_supervised_model_fits_its_pairs_and_loads_again() {
         "dan --text text.txt --objective quick-thoughts",
         "bow --modules 3 --picks 2",
     ] {
-        let flags = "--train pairs.jsonl --dev pairs.jsonl --epochs 12 --patience 12 --batch 8 --out model --overwrite";
+        let flags = "--head-dim 16 --train pairs.jsonl --dev pairs.jsonl --epochs 12 --patience 12 --batch 8 --out model --overwrite";
         let run =
             sandbox.json(&format!("{} {flags} --encoder {model}", TRAIN.replace("0.02", "0.008")));
         assert!(number(&run["dev_accuracy"]) > 0.7, "{model}: {run}");
@@ -86,8 +85,8 @@ fn running_text_teaches_vectors_that_tell_something() {
     sandbox.write("text.txt", running_text(320));
     sandbox.write("short.txt", running_text(32));
     for model in [
-        "gru --objective autoencoder",
-        "gru --objective skip-thought",
+        "gru --objective autoencoder --head-dim 16",
+        "gru --objective skip-thought --head-dim 16",
         "twin-gru --objective quick-thoughts",
         "lstm --objective quick-thoughts",
     ] {
@@ -121,7 +120,7 @@ fn adnet_s_adversary_takes_the_form_out_of_the_meaning_vector() {
     sandbox.write("forms.csv", forms());
     let probes = |flags: &str| {
         sandbox.succeed(&format!(
-            "{TRAIN} --train forms.csv --encoder adnet --batch 32 --epochs 6 --half-life 1.5 --holdout 0 --out model --overwrite {flags}"
+            "{TRAIN} --head-dim 16 --train forms.csv --encoder adnet --batch 32 --epochs 6 --half-life 1.5 --holdout 0 --out model --overwrite {flags}"
         ));
         let score = sandbox.json("compsem evaluate model forms.csv --threads 1");
         ["meaning", "form"].map(|half| number(&score[half]["logistic"]))
@@ -138,7 +137,7 @@ fn compositions_critics_and_the_second_task_resume_exactly() {
     for model in ["adnet", "dan --modules 3 --text text.txt --objective skip-thought"] {
         let run = |flags| {
             sandbox.json(&format!(
-                "{TRAIN} --train forms.csv --limit 60 --encoder {model} --out model {flags}"
+                "{TRAIN} --head-dim 16 --train forms.csv --limit 60 --encoder {model} --out model {flags}"
             ))
         };
         let whole = run("--epochs 2 --overwrite");
@@ -162,10 +161,13 @@ fn what_cannot_go_together_is_refused() {
         ),
         (
             "--text lone.txt --objective autoencoder --encoder mv-rnn",
-            "cannot learn from running text",
+            "--objective would have no effect: the encoder is mv-rnn",
         ),
         ("--train pairs.jsonl --head manhattan", "needs scores"),
-        ("--train pairs.jsonl --encoder gru --attention", "no nodes to attend over"),
+        (
+            "--train pairs.jsonl --encoder gru --attention",
+            "--attention would have no effect: the encoder is gru",
+        ),
         ("--train pairs.jsonl --picks 2", "not 2 of 0"),
         ("--train pairs.jsonl --keep-words 5", "no word vectors to keep"),
         ("--train pairs.jsonl --encoder adnet", "does not take pairs"),

@@ -73,7 +73,7 @@ fn several_training_files_are_one_set_and_settings_that_cannot_apply_are_refused
     for (flags, expected) in [
         ("a.jsonl --train sst.txt", "cannot be trained on together"),
         ("sst.txt --attention", "attention needs pairs"),
-        ("a.jsonl --beam 3", "only shift-reduce and the beam tree have a beam"),
+        ("a.jsonl --beam 3", "only for shift-reduce, beam-tree"),
         ("a.jsonl --encoder shift-reduce --beam 0", "from 1 to 1000"),
         ("a.jsonl --encoder gumbel --backend fused", "runs only on libtorch"),
     ] {

@@ -67,7 +67,7 @@ impl Train {
             unused
                 .push(("head-dim", "this model has neither a classifier nor a decoder".to_owned()));
         }
-        if self.dev.is_some() {
+        if self.dev.is_some() && self.holdout != 0.0 {
             unused.push(("holdout", "nothing is held out when there is a --dev file".to_owned()));
         }
         let is_given = |flag: &str| {
