@@ -1,4 +1,4 @@
-//! `datasets.toml`.
+//! The catalogue of data sets, `datasets.toml`.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -11,10 +11,10 @@ use serde::de::IgnoredAny;
 use crate::Error;
 
 const FORMAT_VERSION: u64 = 1;
-/// The limit for a catalogue or a receipt.
+/// The size limit for a catalogue or a receipt.
 pub(crate) const MAX_TOML_BYTES: usize = 16 << 20;
 
-/// What every version of a catalogue or a receipt starts with.
+/// The one field that every version of a catalogue or a receipt has.
 #[derive(Deserialize)]
 pub(crate) struct Versioned {
     pub(crate) format_version: Option<u64>,
@@ -32,31 +32,32 @@ struct Catalogue {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Set {
-    /// Its full name.
+    /// The set's full name.
     pub title: String,
-    /// Whom to credit.
+    /// The work to cite.
     pub citation: String,
-    /// Its terms of use.
+    /// The set's terms of use.
     pub licence: String,
-    /// Where to download it: a `.zip` archive, or its one file. `None` if only a mirror has it.
+    /// The address of a `.zip` archive, or of the set's one file. `None` if only a mirror has it.
     pub url: Option<String>,
     pub(crate) sha256: Option<String>,
-    /// By role, such as `train`.
+    /// The set's files by their roles, such as `train`.
     pub(crate) files: BTreeMap<String, FileEntry>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct FileEntry {
-    /// Its path in the archive, ending in `/` for a folder.
+    /// The file's path in the archive, ending in `/` for a folder.
     pub(crate) member: String,
     /// For a folder, the only entries to take from it, each with its checksum. These vouch for an
     /// archive that its host packs anew for each request.
     #[serde(default)]
     pub(crate) parts: BTreeMap<String, String>,
-    /// What stands in for it in the mirror, and how that falls short.
+    /// The file of the mirror that stands in for this one.
     pub(crate) mirror: Option<PathBuf>,
     pub(crate) mirror_sha256: Option<String>,
+    /// How the stand-in falls short of the official file.
     pub(crate) mirror_caveat: Option<String>,
 }
 
@@ -93,16 +94,14 @@ fn parse(path: &Path, text: &str) -> Result<BTreeMap<String, Set>, Error> {
 }
 
 fn check(sets: &BTreeMap<String, Set>) -> Result<(), String> {
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
+    let has_name = |file: &FileEntry| Path::new(&file.member).file_name().is_some();
     for (name, set) in sets {
         // The name becomes a folder of the cache.
-        if name.is_empty()
-            || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter))
-        {
+        if name.is_empty() || !name.chars().all(is_allowed) {
             return Err(format!("the set name `{name}` may hold only letters, digits, - and _"));
         }
-        if set.files.is_empty()
-            || set.files.values().any(|file| Path::new(&file.member).file_name().is_none())
-        {
+        if set.files.is_empty() || !set.files.values().all(has_name) {
             return Err(format!("`{name}` needs files, each with a `member` that names a file"));
         }
         let mut parts = set.files.values().flat_map(|file| file.parts.keys());

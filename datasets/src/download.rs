@@ -32,9 +32,9 @@ pub struct Downloader {
 /// A file to download.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
-    /// Its address.
+    /// The file's address.
     pub url: &'a str,
-    /// The checksum that it must have, if one is known.
+    /// The checksum that the file must have, if one is known.
     pub sha256: Option<&'a str>,
     /// A bearer token, which goes to the address's own host only.
     pub token: Option<&'a str>,
@@ -47,10 +47,10 @@ enum Failure {
     NoAnswer(ureq::Error),
     /// Another attempt may succeed.
     #[error("{0}")]
-    Passing(String),
+    Transient(String),
     /// Another attempt would end the same way.
     #[error("{0}")]
-    Lasting(String),
+    Permanent(String),
 }
 
 impl From<ureq::Error> for Failure {
@@ -58,9 +58,9 @@ impl From<ureq::Error> for Failure {
         use ureq::Error::{BadUri, Http, RedirectFailed, StatusCode, TooManyRedirects};
         match error {
             // A time-out, a request to slow down, or the server's own fault.
-            StatusCode(408 | 429 | 500..) => Self::Passing(error.to_string()),
+            StatusCode(408 | 429 | 500..) => Self::Transient(error.to_string()),
             StatusCode(_) | BadUri(_) | Http(_) | RedirectFailed | TooManyRedirects => {
-                Self::Lasting(error.to_string())
+                Self::Permanent(error.to_string())
             }
             _ => Self::NoAnswer(error),
         }
@@ -72,9 +72,9 @@ impl From<io::Error> for Failure {
         use io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
         match error.kind() {
             PermissionDenied | QuotaExceeded | ReadOnlyFilesystem | StorageFull => {
-                Self::Lasting(error.to_string())
+                Self::Permanent(error.to_string())
             }
-            _ => Self::Passing(error.to_string()),
+            _ => Self::Transient(error.to_string()),
         }
     }
 }
@@ -89,8 +89,8 @@ impl Downloader {
         fs::create_dir_all(folder).map_err(FileError::io(folder))?;
         let is_worth_retrying = |failure: &Failure| match failure {
             Failure::NoAnswer(_) => self.hosts().has_answered(host),
-            Failure::Passing(_) => true,
-            Failure::Lasting(_) => false,
+            Failure::Transient(_) => true,
+            Failure::Permanent(_) => false,
         };
         let outcome = (|| receive(self.send(request, host)?, request, folder))
             .retry(ExponentialBuilder::new().with_min_delay(FIRST_DELAY).with_max_times(RETRIES))
@@ -104,8 +104,8 @@ impl Downloader {
     }
 
     fn send(&self, request: Request, host: &str) -> Result<Response<Body>, Failure> {
-        let patience = self.hosts().patience(host).map_err(Failure::Lasting)?;
-        let mut call = agent(patience).get(request.url);
+        let timeout = self.hosts().timeout(host).map_err(Failure::Permanent)?;
+        let mut call = agent(timeout).get(request.url);
         if let Some(token) = request.token {
             call = call.header("Authorization", format!("Bearer {token}"));
         }
@@ -123,14 +123,14 @@ impl Downloader {
     }
 }
 
-fn agent(patience: Duration) -> Agent {
+fn agent(timeout: Duration) -> Agent {
     // The system's certificates include those of a company's proxy.
     let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
     let config = Agent::config_builder()
         .tls_config(tls.build())
-        .timeout_resolve(Some(patience))
-        .timeout_connect(Some(patience))
-        .timeout_recv_response(Some(patience))
+        .timeout_resolve(Some(timeout))
+        .timeout_connect(Some(timeout))
+        .timeout_recv_response(Some(timeout))
         .timeout_per_read(Some(LONGEST_STALL))
         // A compressed reply would not state the file's length.
         .accept_encoding("identity")
@@ -140,10 +140,11 @@ fn agent(patience: Duration) -> Agent {
 
 fn receive(response: Response<Body>, request: Request, folder: &Path) -> Result<File, Failure> {
     let length = response.body().content_length();
-    let shows_a_cut = length.is_some() || response.headers().contains_key("transfer-encoding");
-    if request.sha256.is_none() && !shows_a_cut {
+    let is_chunked = response.headers().contains_key("transfer-encoding");
+    let detects_truncation = length.is_some() || is_chunked;
+    if request.sha256.is_none() && !detects_truncation {
         let problem = "with no length and no checksum, a cut download would go unnoticed";
-        return Err(Failure::Lasting(problem.to_owned()));
+        return Err(Failure::Permanent(problem.to_owned()));
     }
     let mut file = tempfile::tempfile_in(folder)?;
     let bar = progress_bar(request.url, length);
@@ -153,8 +154,8 @@ fn receive(response: Response<Body>, request: Request, folder: &Path) -> Result<
         let found = sha256(&file)?;
         if !found.eq_ignore_ascii_case(expected) {
             let problem = format!("its checksum is {found}, not {expected}");
-            // A file that is known to be whole is another file, and would be again.
-            let failure = if shows_a_cut { Failure::Lasting } else { Failure::Passing };
+            // If the whole file arrived, it is the wrong file, and a retry would get it again.
+            let failure = if detects_truncation { Failure::Permanent } else { Failure::Transient };
             return Err(failure(problem));
         }
         file.rewind()?;

@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The crate's one error.
 
 use std::path::PathBuf;
 
@@ -17,7 +17,7 @@ pub enum Error {
     Download {
         /// The address.
         url: String,
-        /// What the last attempt met.
+        /// Why the last attempt failed.
         problem: String,
     },
     /// The script that parses text did not run to its end.

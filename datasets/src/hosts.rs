@@ -8,9 +8,9 @@ use std::time::Duration;
 
 /// How long a request waits for an answer, until some host has been silent.
 const FIRST_WAIT: Duration = Duration::from_secs(15);
-/// How long it waits after that. A firewall may let some hosts through, so each still has a turn.
+/// How long later requests wait. A firewall may let some hosts through, so each still has a turn.
 const LATER_WAIT: Duration = Duration::from_secs(4);
-/// Enough for one first wait and six later ones, which covers the built-in catalogue and a hub.
+/// The total wait: one first wait and six later ones cover the built-in catalogue and a hub.
 const ALLOWANCE: Duration = Duration::from_secs(42);
 
 #[derive(Debug, Default)]
@@ -24,7 +24,7 @@ pub(crate) struct Hosts {
 
 impl Hosts {
     /// How long to wait for `host`, or why it should not be asked.
-    pub(crate) fn patience(&self, host: &str) -> Result<Duration, String> {
+    pub(crate) fn timeout(&self, host: &str) -> Result<Duration, String> {
         if let Some(cause) = self.unreachable.get(host) {
             return Err(format!("{host} could not be reached earlier: {cause}"));
         }
@@ -62,15 +62,15 @@ mod tests {
         hosts.record_answer("open");
         let mut waits = Vec::new();
         for host in (0..100).map(|number| format!("host-{number}")) {
-            if let Ok(wait) = hosts.patience(&host) {
+            if let Ok(wait) = hosts.timeout(&host) {
                 waits.push(wait.as_secs());
                 hosts.record_silence(wait);
                 hosts.give_up(&host, "timeout".to_owned());
             }
         }
         assert_eq!(waits, [15, 4, 4, 4, 4, 4, 4]);
-        assert!(hosts.patience("host-0").unwrap_err().contains("earlier: timeout"));
-        assert!(hosts.patience("open").is_ok(), "a host that answers is still used");
+        assert!(hosts.timeout("host-0").unwrap_err().contains("earlier: timeout"));
+        assert!(hosts.timeout("open").is_ok(), "a host that answers is still used");
     }
 
     #[test]
@@ -80,6 +80,6 @@ mod tests {
             hosts.record_silence(Duration::from_millis(10));
             hosts.give_up(&format!("host-{number}"), "connection refused".to_owned());
         }
-        assert_eq!(hosts.patience("another"), Ok(Duration::from_secs(14)));
+        assert_eq!(hosts.timeout("another"), Ok(Duration::from_secs(14)));
     }
 }

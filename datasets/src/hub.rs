@@ -11,7 +11,7 @@ use std::{env, io};
 
 use compsem_files::{Error as FileError, read_text, stream_atomically};
 use hf_hub::api::RepoInfo;
-use hf_hub::api::sync::{Api, ApiBuilder, ApiRepo};
+use hf_hub::api::sync::{Api, ApiBuilder, ApiError, ApiRepo};
 use hf_hub::{Cache, Repo, RepoType};
 
 use crate::{Downloader, Error, Request, Store};
@@ -58,7 +58,7 @@ impl Store {
         let url = api.repo(repo.clone()).info_request().uri_ref().map(ToString::to_string);
         let url = url.ok_or_else(|| Error::download(name, "HF_ENDPOINT is not an address"))?;
         let request = Request { url: &url, sha256: None, token: token.as_deref() };
-        let listing = self.downloader.download(request, &env::temp_dir()).map_err(explain)?;
+        let listing = self.downloader.download(request, &env::temp_dir()).map_err(add_advice)?;
         let RepoInfo { sha: commit, siblings } =
             serde_json::from_reader(io::BufReader::new(listing))
                 .map_err(|error| Error::download(&url, format!("it lists no files: {error}")))?;
@@ -81,13 +81,16 @@ impl Snapshot {
     pub fn cached(name: &str, revision: &str) -> Result<Option<Self>, Error> {
         check_name(name)?;
         let (cache, repo) = (cache()?, repo(name, revision));
-        let commit =
-            if is_commit(revision) { Some(revision.to_owned()) } else { head(&cache, &repo) };
+        let commit = if is_commit(revision) {
+            Some(revision.to_owned())
+        } else {
+            branch_commit(&cache, &repo)
+        };
         let snapshot = commit.map(|commit| Self { cache, repo, commit });
         Ok(snapshot.filter(|snapshot| snapshot.folder().is_dir()))
     }
 
-    /// The folder of its files.
+    /// The folder of the snapshot's files.
     pub fn folder(&self) -> PathBuf {
         self.cache.repo(self.repo.clone()).pointer_path(&self.commit)
     }
@@ -105,7 +108,7 @@ impl Snapshot {
 }
 
 impl HubModel<'_> {
-    /// The folder into which its files are downloaded.
+    /// The folder into which the model's files are downloaded.
     pub fn folder(&self) -> PathBuf {
         self.snapshot.folder()
     }
@@ -125,21 +128,21 @@ impl HubModel<'_> {
         tracing::info!("downloading {url}");
         let request = Request { url: &url, sha256: None, token: self.token.as_deref() };
         let folder = path.parent().expect("the file is in the snapshot");
-        let mut download = self.downloader.download(request, folder).map_err(explain)?;
+        let mut download = self.downloader.download(request, folder).map_err(add_advice)?;
         Ok(stream_atomically(&path, |copy| io::copy(&mut download, copy).map(drop))?)
     }
 
     /// Points the cache's branch at this commit. Call it once every file that is needed is here.
     pub fn finish(self) -> Result<(), Error> {
         let Snapshot { cache, repo, commit } = self.snapshot;
-        if !is_commit(repo.revision()) && head(&cache, &repo).as_ref() != Some(&commit) {
+        if !is_commit(repo.revision()) && branch_commit(&cache, &repo).as_ref() != Some(&commit) {
             cache.repo(repo).create_ref(&commit).map_err(FileError::io(cache.path()))?;
         }
         Ok(())
     }
 }
 
-/// The name becomes a folder of the cache.
+/// Refuses a name that is not safe as a folder of the cache.
 fn check_name(name: &str) -> Result<(), Error> {
     let is_part = |part: &str| {
         part.starts_with(|letter: char| letter.is_ascii_alphanumeric())
@@ -161,7 +164,7 @@ fn is_commit(revision: &str) -> bool {
 }
 
 /// The commit that the cache has for the branch of `repo`.
-fn head(cache: &Cache, repo: &Repo) -> Option<String> {
+fn branch_commit(cache: &Cache, repo: &Repo) -> Option<String> {
     let path = cache.path().join(repo.folder_name()).join("refs").join(repo.revision());
     Some(read_text(&path, MAX_REF_BYTES).ok()?.trim().to_owned())
 }
@@ -171,19 +174,15 @@ fn create_with_folders(path: &Path) -> io::Result<File> {
     File::create(path)
 }
 
-/// The hub gives one answer for a model that is private and for one that does not exist.
-fn explain(error: Error) -> Error {
-    match error {
-        Error::Download { url, problem }
-            if [401, 403, 404]
-                .iter()
-                .any(|&status| problem == ureq::Error::StatusCode(status).to_string()) =>
-        {
-            let advice = "check the name, or set HF_TOKEN for a private or gated model";
-            Error::Download { url, problem: format!("{problem}; {advice}") }
-        }
-        other => other,
+/// Adds advice to a refusal. The hub answers alike for a private model and for a missing one.
+fn add_advice(mut error: Error) -> Error {
+    let refusals = [401, 403, 404].map(|status| ureq::Error::StatusCode(status).to_string());
+    if let Error::Download { problem, .. } = &mut error
+        && refusals.contains(problem)
+    {
+        problem.push_str("; check the name, or set HF_TOKEN for a private or gated model");
     }
+    error
 }
 
 // The settings below have the meanings that they have for Python's client.
@@ -216,7 +215,7 @@ fn token() -> Option<String> {
     given.or_else(|| Cache::new(home()?.join("hub")).token())
 }
 
-fn api(cache: &Cache) -> Result<Api, hf_hub::api::sync::ApiError> {
+fn api(cache: &Cache) -> Result<Api, ApiError> {
     let mut builder = ApiBuilder::from_cache(cache.clone()).with_token(None);
     if let Some(endpoint) = variable("HF_ENDPOINT") {
         builder = builder.with_endpoint(endpoint.trim_end_matches('/').to_owned());

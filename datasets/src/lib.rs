@@ -18,3 +18,4 @@ pub use error::Error;
 #[cfg(feature = "hub")]
 pub use hub::{HubModel, Snapshot};
 pub use store::{Located, Store, StoreOptions};
+pub use unpack::replace_folder;

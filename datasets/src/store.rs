@@ -8,24 +8,29 @@ use std::sync::{Mutex, MutexGuard};
 use compsem_files::{Error as FileError, Lock};
 
 use crate::catalogue::{self, FileEntry, Set};
-use crate::unpack::{recorded_checksums, unpack};
+use crate::unpack::{recorded_checksums, replace_folder, unpack};
 use crate::{Downloader, Error, Request, file_sha256, parse};
 
-/// The settings of a [`Store`], which are also command-line flags.
-#[derive(Debug, Clone, Default, clap::Args)]
-#[command(next_help_heading = "Data", about = None)]
+const DEFAULT_CACHE: &str = "datasets/cache";
+const DEFAULT_MIRROR: &str = "../shared/datasets";
+
+/// The settings of a [`Store`]. With the feature `clap` they are also command-line flags.
+#[derive(Debug, Clone, Default)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Data", about = None))]
 pub struct StoreOptions {
-    /// Where downloads are kept (default: datasets/cache)
-    #[arg(long, env = "COMPSEM_CACHE", value_name = "FOLDER", global = true)]
+    /// The folder in which downloads are kept.
+    #[cfg_attr(feature = "clap", arg(long, env = "COMPSEM_CACHE", value_name = "FOLDER"))]
+    #[cfg_attr(feature = "clap", arg(global = true, help = format!("Where downloads are kept [default: {DEFAULT_CACHE}]")))]
     pub cache: Option<PathBuf>,
-    /// A folder of data to use before downloading (default: ../shared/datasets)
-    #[arg(long, env = "COMPSEM_MIRROR", value_name = "FOLDER", global = true)]
+    /// A folder of data to use before downloading.
+    #[cfg_attr(feature = "clap", arg(long, env = "COMPSEM_MIRROR", value_name = "FOLDER"))]
+    #[cfg_attr(feature = "clap", arg(global = true, help = format!("A folder of data to use before downloading [default: {DEFAULT_MIRROR}]")))]
     pub mirror: Option<PathBuf>,
     /// A catalogue to use in place of the built-in datasets.toml
-    #[arg(long, value_name = "FILE", global = true)]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", global = true))]
     pub catalogue: Option<PathBuf>,
     /// Never download data
-    #[arg(long, global = true)]
+    #[cfg_attr(feature = "clap", arg(long, global = true))]
     pub offline: bool,
 }
 
@@ -60,14 +65,11 @@ pub struct Located {
 impl Located {
     /// The file with a role such as `train`.
     pub fn path(&self, role: &str) -> Result<&Path, Error> {
-        let file = self
-            .files
-            .get(role)
-            .ok_or_else(|| Error::Catalogue(format!("the catalogue gives no `{role}` file")))?;
-        Ok(&file.path)
+        let missing = || Error::Catalogue(format!("the catalogue gives no `{role}` file"));
+        Ok(&self.files.get(role).ok_or_else(missing)?.path)
     }
 
-    /// Whether it is in the cache, as opposed to the mirror.
+    /// Whether this copy is in the cache, as opposed to the mirror.
     pub fn is_cached(&self) -> bool {
         self.cached
     }
@@ -99,8 +101,8 @@ impl Store {
     pub fn open(options: &StoreOptions, root: &Path) -> Result<Self, Error> {
         Ok(Self {
             sets: catalogue::load(options.catalogue.as_deref())?,
-            cache: options.cache.clone().unwrap_or_else(|| root.join("datasets/cache")),
-            mirror: options.mirror.clone().unwrap_or_else(|| root.join("../shared/datasets")),
+            cache: options.cache.clone().unwrap_or_else(|| root.join(DEFAULT_CACHE)),
+            mirror: options.mirror.clone().unwrap_or_else(|| root.join(DEFAULT_MIRROR)),
             offline: options.offline,
             downloader: Downloader::default(),
             failures: Mutex::default(),
@@ -112,7 +114,7 @@ impl Store {
         self.sets.iter().map(|(name, set)| (name.as_str(), set))
     }
 
-    /// Looks in the cache and then in the mirror.
+    /// Looks for the set `name` in the cache and then in the mirror. Nothing is downloaded.
     pub fn locate(&self, name: &str) -> Result<Option<Located>, Error> {
         let set = self.set(name)?;
         let folder = self.cache.join(name);
@@ -123,17 +125,14 @@ impl Store {
         // The official file, put there by hand, comes before the mirror's stand-in.
         let in_mirror = |_: &str, entry: &FileEntry| {
             present(self.mirror.join(name).join(entry.file_name()), None, None).or_else(|| {
-                present(
-                    self.mirror.join(entry.mirror.as_ref()?),
-                    entry.mirror_sha256.clone(),
-                    entry.mirror_caveat.clone(),
-                )
+                let stand_in = self.mirror.join(entry.mirror.as_ref()?);
+                present(stand_in, entry.mirror_sha256.clone(), entry.mirror_caveat.clone())
             })
         };
         Ok(gather(set, true, in_cache).or_else(|| gather(set, false, in_mirror)))
     }
 
-    /// The set from wherever it is, downloaded if it is nowhere.
+    /// Finds the set as [`locate`](Self::locate) does, and downloads it if that finds none.
     pub fn obtain(&self, name: &str) -> Result<Located, Error> {
         self.locate(name)?.map_or_else(|| self.fetch(name), Ok)
     }
@@ -191,20 +190,13 @@ impl Store {
         sound_copy()?.ok_or_else(|| Error::Damaged(self.cache.join(name)))
     }
 
-    /// The set appears in the cache all at once, and only when it is whole.
+    /// Downloads the set and unpacks it into the cache.
     fn install(&self, name: &str, set: &Set, url: &str) -> Result<(), Error> {
         tracing::info!("downloading {url}");
         let request = Request { url, sha256: set.sha256.as_deref(), token: None };
         let archive = self.downloader.download(request, &self.cache)?;
-
-        let staging = self.cache.join(format!("{name}.partial"));
-        let folder = self.cache.join(name);
         let _lock = Lock::wait(&self.cache.join(".lock"))?;
-        remove_folder(&staging)?;
-        fs::create_dir(&staging).map_err(FileError::io(&staging))?;
-        unpack(set, url, archive, &staging).inspect_err(|_| _ = remove_folder(&staging))?;
-        remove_folder(&folder)?;
-        Ok(fs::rename(&staging, &folder).map_err(FileError::io(&folder))?)
+        replace_folder(&self.cache.join(name), |staging| unpack(set, url, archive, staging))
     }
 
     fn failures(&self) -> MutexGuard<'_, BTreeMap<String, String>> {
@@ -214,10 +206,8 @@ impl Store {
     fn set(&self, name: &str) -> Result<&Set, Error> {
         self.sets.get(name).ok_or_else(|| {
             let names: Vec<&str> = self.sets().map(|(name, _)| name).collect();
-            Error::Catalogue(format!(
-                "there is no data set `{name}`; the sets are {}",
-                names.join(", ")
-            ))
+            let names = names.join(", ");
+            Error::Catalogue(format!("there is no data set `{name}`; the sets are {names}"))
         })
     }
 }
@@ -233,8 +223,4 @@ fn gather(
 ) -> Option<Located> {
     let files = set.files.iter().map(|(role, entry)| Some((role.clone(), find(role, entry)?)));
     Some(Located { files: files.collect::<Option<_>>()?, cached })
-}
-
-fn remove_folder(folder: &Path) -> Result<(), FileError> {
-    if folder.exists() { fs::remove_dir_all(folder).map_err(FileError::io(folder)) } else { Ok(()) }
 }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use compsem_files::{check_version, read_text, write_atomically};
+use compsem_files::{Error as FileError, check_version, read_text, write_atomically};
 use serde::{Deserialize, Serialize};
 use zip::ZipArchive;
 
@@ -16,20 +16,38 @@ const RECEIPT: &str = "receipt.toml";
 const FORMAT_VERSION: u64 = 1;
 const MAX_BYTES: u64 = 16 << 30;
 
+type Archive<'a> = ZipArchive<&'a File>;
+
 #[derive(Serialize, Deserialize)]
 struct Receipt {
     format_version: u64,
-    /// By role.
+    /// Each file's checksum, by its role.
     sha256: BTreeMap<String, String>,
+}
+
+/// Makes or replaces `folder`, which appears only once `fill` has written all of its contents.
+///
+/// `fill` is given a staging folder with a fixed name, so the caller must hold a lock.
+pub fn replace_folder<E: From<FileError>>(
+    folder: &Path,
+    fill: impl FnOnce(&Path) -> Result<(), E>,
+) -> Result<(), E> {
+    let staging = folder.with_added_extension("partial");
+    remove_folder(&staging)?;
+    fs::create_dir(&staging).map_err(FileError::io(&staging))?;
+    fill(&staging).inspect_err(|_| _ = remove_folder(&staging))?;
+    remove_folder(folder)?;
+    Ok(fs::rename(&staging, folder).map_err(FileError::io(folder))?)
+}
+
+fn remove_folder(folder: &Path) -> Result<(), FileError> {
+    if folder.exists() { fs::remove_dir_all(folder).map_err(FileError::io(folder)) } else { Ok(()) }
 }
 
 /// Takes only the members that the catalogue names, as plain files within `folder`.
 pub(crate) fn unpack(set: &Set, url: &str, download: File, folder: &Path) -> Result<(), Error> {
-    let mut archive = set
-        .is_archive()
-        .then(|| ZipArchive::new(&download))
-        .transpose()
-        .map_err(|error| Error::download(url, error))?;
+    let archive = set.is_archive().then(|| ZipArchive::new(&download));
+    let mut archive = archive.transpose().map_err(|error| Error::download(url, error))?;
     let mut receipt = Receipt { format_version: FORMAT_VERSION, sha256: BTreeMap::new() };
     for (role, entry) in &set.files {
         let path = folder.join(entry.file_name());
@@ -62,11 +80,7 @@ pub(crate) fn recorded_checksums(folder: &Path) -> Result<BTreeMap<String, Strin
     Ok(toml::from_str::<Receipt>(&text).map(|receipt| receipt.sha256).unwrap_or_default())
 }
 
-fn extract_entry(
-    archive: &mut ZipArchive<&File>,
-    entry: &FileEntry,
-    target: &Path,
-) -> io::Result<()> {
+fn extract_entry(archive: &mut Archive, entry: &FileEntry, target: &Path) -> io::Result<()> {
     let member = Path::new(&entry.member);
     if entry.parts.is_empty() {
         return extract(archive, member, target);
@@ -74,8 +88,8 @@ fn extract_entry(
     entry.parts.keys().try_for_each(|part| extract(archive, &member.join(part), &target.join(part)))
 }
 
-/// Writes the file or folder `wanted` as `target`. Links, and paths that climb, are left out.
-fn extract(archive: &mut ZipArchive<&File>, wanted: &Path, target: &Path) -> io::Result<()> {
+/// Writes the file or folder `wanted` as `target`. Links, and paths with `..`, are left out.
+fn extract(archive: &mut Archive, wanted: &Path, target: &Path) -> io::Result<()> {
     let mut total = 0_u64;
     for index in 0..archive.len() {
         let member = archive.by_index(index)?;
@@ -91,12 +105,9 @@ fn extract(archive: &mut ZipArchive<&File>, wanted: &Path, target: &Path) -> io:
         if total > MAX_BYTES {
             return Err(io::Error::other("it is larger than the limit of 16 GiB"));
         }
-        // One byte more, to reach the end of the stream, where the archive's own checksum is tested.
-        if save(
-            member.take(size + 1),
-            &target.components().chain(inside.components()).collect::<PathBuf>(),
-        )? != size
-        {
+        let path: PathBuf = target.components().chain(inside.components()).collect();
+        // One more byte reaches the end of the stream, where the archive's own checksum is tested.
+        if save(member.take(size + 1), &path)? != size {
             return Err(io::Error::other("its size is not what the archive says"));
         }
     }

@@ -79,7 +79,8 @@ impl Upstream {
             include_str!("../../datasets/datasets.toml").lines().map(rewrite).collect::<String>(),
         );
 
-        let ((sender, requests), mut replies) = (mpsc::channel(), VecDeque::from(replies.to_vec()));
+        let (sender, requests) = mpsc::channel();
+        let mut replies = VecDeque::from(replies.to_vec());
         thread::spawn(move || {
             for stream in listener.incoming() {
                 let mut stream = stream.unwrap();
@@ -89,8 +90,8 @@ impl Upstream {
                 let is_wanted = request.next().is_some_and(|line| line.contains(name));
                 let reply = replies.pop_front_if(|_| is_wanted).unwrap_or(Reply::Status(404));
                 request.find(String::is_empty);
-                let (length, half) =
-                    (format!("Content-Length: {}\r\n", body.len()), &body[..body.len() / 2]);
+                let length = format!("Content-Length: {}\r\n", body.len());
+                let half = &body[..body.len() / 2];
                 let (status, length, body) = match reply {
                     Reply::Whole => (200, &*length, &body[..]),
                     Reply::Cut | Reply::Stalled => (200, &*length, half),

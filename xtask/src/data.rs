@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::{Args, Subcommand};
 use compsem_datasets::{Error, Located, Set, Store, StoreOptions};
 use serde_json::json;
 
-use crate::checkout::Checkout;
+use crate::checkout;
 
 #[derive(Args)]
 pub(crate) struct Data {
@@ -21,25 +21,25 @@ pub(crate) struct Data {
 enum Action {
     /// Show each set, its terms, and where it is
     List {
-        /// Print an object for each set
+        /// Print a JSON object for each set
         #[arg(long)]
         json: bool,
     },
     /// Download the official sets, unless complete copies are here
     Fetch {
-        /// Which sets [default: all]
+        /// The sets to fetch [default: all]
         sets: Vec<String>,
     },
     /// Check the files that are here against their checksums
     Verify {
-        /// Which sets [default: all that are here]
+        /// The sets to check [default: all that are here]
         sets: Vec<String>,
     },
 }
 
 impl Data {
-    pub(crate) fn run(self, checkout: &Checkout) -> Result<()> {
-        let store = Store::open(&self.options, checkout.root())?;
+    pub(crate) fn run(self) -> Result<()> {
+        let store = Store::open(&self.options, checkout::root())?;
         match self.action {
             Action::List { json } => list(&store, json),
             Action::Fetch { sets } => for_each(&store, &sets, |name| fetch(&store, name)),
@@ -52,26 +52,23 @@ impl Data {
 
 fn list(store: &Store, as_json: bool) -> Result<()> {
     for (name, set) in store.sets() {
-        let status = whereabouts(store.locate(name)?.as_ref());
-        if as_json {
-            let Set { title, citation, licence, url, .. } = set;
-            let object = json!({ "name": name, "status": status, "title": title, "citation": citation, "licence": licence, "url": url });
-            writeln!(io::stdout(), "{object}")?;
-            continue;
-        }
-        writeln!(
-            io::stdout(),
-            "{name}: {status}\n  {}\n  {}\n  Licence: {}\n  {}",
-            set.title,
-            set.citation,
-            set.licence,
-            set.url.as_deref().unwrap_or("Only a mirror has it.")
-        )?;
+        let status = describe_location(store.locate(name)?.as_ref());
+        let Set { title, citation, licence, url, .. } = set;
+        let entry = if as_json {
+            let object = json!({
+                "name": name, "status": status, "title": title, "citation": citation, "licence": licence, "url": url,
+            });
+            object.to_string()
+        } else {
+            let source = url.as_deref().unwrap_or("Only a mirror has it.");
+            format!("{name}: {status}\n  {title}\n  {citation}\n  Licence: {licence}\n  {source}")
+        };
+        writeln!(io::stdout(), "{entry}")?;
     }
     Ok(())
 }
 
-fn whereabouts(copy: Option<&Located>) -> String {
+fn describe_location(copy: Option<&Located>) -> String {
     match copy.map(|copy| (copy.is_cached(), copy.caveat())) {
         None => "missing".to_owned(),
         Some((true, _)) => "complete, in the cache".to_owned(),
@@ -83,30 +80,29 @@ fn whereabouts(copy: Option<&Located>) -> String {
 fn fetch(store: &Store, name: &str) -> Result<String> {
     match store.fetch(name) {
         Err(error @ Error::Download { .. }) => {
-            anyhow::bail!("{error}. A copy of your own goes in {}", store.place_for_copy(name)?)
+            bail!("{error}. A copy of your own goes in {}", store.place_for_copy(name)?)
         }
-        copy => Ok(whereabouts(Some(&copy?))),
+        copy => Ok(describe_location(Some(&copy?))),
     }
 }
 
 fn verify(store: &Store, name: &str, is_needed: bool) -> Result<String> {
     let Some(copy) = store.locate(name)? else {
         ensure!(!is_needed, "missing; run `cargo xtask data fetch {name}`");
-        return Ok(whereabouts(None));
+        return Ok(describe_location(None));
     };
     match copy.verify() {
         Ok([checked, files]) if checked == files => Ok("ok".to_owned()),
         Ok([checked, files]) => {
             Ok(format!("{checked} of {files} files ok; the others have no known checksum"))
         }
-        Err(error @ Error::Damaged(_)) => {
-            anyhow::bail!("{error}; run `cargo xtask data fetch {name}`")
-        }
+        Err(error @ Error::Damaged(_)) => bail!("{error}; run `cargo xtask data fetch {name}`"),
         Err(error) => Err(error.into()),
     }
 }
 
-/// Goes on after a failure, so that one dead link does not hold up the other sets.
+/// Runs `action` on each chosen set. It goes on after a failure, so that one dead link does not
+/// hold up the other sets.
 fn for_each(
     store: &Store,
     chosen: &[String],

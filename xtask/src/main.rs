@@ -7,10 +7,9 @@ mod dist;
 mod libtorch;
 
 use std::ffi::OsString;
-use std::io;
+use std::io::{self, ErrorKind::BrokenPipe};
 use std::process::ExitCode;
 
-use checkout::Checkout;
 use clap::{Parser, Subcommand};
 
 /// Chores of the compsem checkout
@@ -31,7 +30,7 @@ enum Command {
     },
     /// Install libtorch and run every test
     Test {
-        /// Passed on to `cargo test`
+        /// Arguments for `cargo test`
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
@@ -42,11 +41,11 @@ enum Command {
         override_usage = "cargo xtask reproduce [--only TABLE] [--profile quick|standard|full] [--seed N] ..."
     )]
     Reproduce {
-        /// Passed on to `compsem reproduce`; docs/reproducing.md lists them all
+        /// Arguments for `compsem reproduce`; docs/reproducing.md lists them all
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
-    /// Time our trainer beside the PyTorch and DyNet programs
+    /// Time our trainers beside the PyTorch, DyNet and gensim programs
     Compare(compare::Compare),
     /// Pack compsem and libtorch into an archive that runs without this checkout
     Dist(dist::Dist),
@@ -56,11 +55,7 @@ fn main() -> ExitCode {
     let Arguments { command } = Arguments::parse();
     tracing_subscriber::fmt().with_writer(io::stderr).without_time().with_target(false).init();
     match run(command) {
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) =>
-        {
+        Err(error) if error.downcast_ref().map(io::Error::kind) != Some(BrokenPipe) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
         }
@@ -69,26 +64,24 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
-    let checkout = Checkout::find();
     match command {
         Command::Setup { repin } => {
             if repin {
-                libtorch::repin(&checkout)?;
+                libtorch::repin()?;
             }
-            eprintln!("built {}", checkout.build_compsem()?.display());
+            eprintln!("built {}", checkout::build_compsem()?.display());
             Ok(())
         }
         Command::Test { arguments } => {
-            checkout::run(checkout.cargo("test")?.arg("--workspace").args(arguments))
+            checkout::run(checkout::cargo("test")?.arg("--workspace").args(arguments))
         }
-        Command::Data(data) => data.run(&checkout),
+        Command::Data(data) => data.run(),
         Command::Reproduce { arguments } => {
-            let mut compsem = std::process::Command::new(checkout.build_compsem()?);
-            checkout::run(
-                compsem.args(["reproduce", "--root"]).arg(checkout.root()).args(arguments),
-            )
+            let mut compsem = std::process::Command::new(checkout::build_compsem()?);
+            compsem.args(["reproduce", "--root"]).arg(checkout::root()).args(arguments);
+            checkout::run(&mut compsem)
         }
-        Command::Dist(dist) => dist.run(&checkout),
-        Command::Compare(compare) => compare.run(&checkout),
+        Command::Dist(dist) => dist.run(),
+        Command::Compare(compare) => compare.run(),
     }
 }

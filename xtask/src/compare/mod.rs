@@ -15,13 +15,13 @@ use comfy_table::{Table, presets};
 use compsem_datasets::{Store, StoreOptions};
 use serde_json::{Value, json};
 
-use crate::checkout::{Checkout, output};
+use crate::checkout::{build_compsem, last_reported, output, root};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Model {
-    /// Against cky_pytorch.py and cky_dynet.py
+    /// The CKY parser, against cky_pytorch.py and cky_dynet.py
     Cky,
-    /// Against skipgram_gensim.py
+    /// Skip-gram, against skipgram_gensim.py
     Skipgram,
 }
 
@@ -29,19 +29,18 @@ enum Model {
 pub(crate) struct Compare {
     /// The folder that holds the peer programs
     peers: PathBuf,
-    /// What to train
+    /// The model to train
     #[arg(long, default_value = "cky")]
     model: Model,
-    /// SNLI pairs with parses [default: dev], or tokenised text [default: the mirror's Wikipedia]
+    /// SNLI pairs with parses [default: dev], or tokenised text [default: the set wikipedia-parsed]
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
     /// cky: each program trains for one epoch on the first N pairs
     #[arg(long, value_name = "N", default_value = "1600")]
     pairs: NonZeroUsize,
-    /// How many turns each program has [default: 3; skipgram 1]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = rounds_help())]
     rounds: Option<NonZeroUsize>,
-    /// For every program but DyNet, which has only one
+    /// How many threads each program has, except DyNet, which has one
     #[arg(long, value_name = "N", default_value = "2")]
     threads: NonZeroUsize,
     /// A Python that has torch and numpy
@@ -63,15 +62,27 @@ pub(crate) struct Compare {
     store: StoreOptions,
 }
 
-/// What a comparison is set up with.
+fn rounds_help() -> String {
+    let [cky, skipgram] = [Model::Cky, Model::Skipgram].map(Model::rounds);
+    format!("How many times each program runs [default: {cky}; {skipgram} for skipgram]")
+}
+
+/// What the programs of a comparison share.
 struct Bench<'a> {
     flags: &'a Compare,
     store: Store,
-    compsem: PathBuf,
+    binary: PathBuf,
     scratch: &'a Path,
 }
 
 impl Bench<'_> {
+    /// A command that runs `compsem` with `arguments`, which are separated by spaces.
+    fn compsem(&self, arguments: &str) -> Command {
+        let mut command = Command::new(&self.binary);
+        command.args(arguments.split(' '));
+        command
+    }
+
     fn peer(&self, name: &str, python: &Path) -> Command {
         let mut command = Command::new(python);
         command.env("PYTHONDONTWRITEBYTECODE", "1").arg(self.flags.peers.join(name));
@@ -79,124 +90,112 @@ impl Bench<'_> {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Measure {
-    /// As the program's last line of JSON gives it.
-    PairsPerSecond,
-    /// From the start of the process to its end.
-    Seconds,
-}
-
-struct Contestant {
+/// A program that is timed. Ours comes first in every list.
+struct Program {
     name: &'static str,
     command: Command,
+    /// The measurement of each round.
     figures: Vec<f64>,
-    /// How good its result is, by the name of the test.
+    /// The quality of the trained model, by the name of the test set.
     scores: Vec<(&'static str, f64)>,
 }
 
-impl Contestant {
+impl Program {
     fn new(name: &'static str, command: Command) -> Self {
         Self { name, command, figures: Vec::new(), scores: Vec::new() }
     }
 }
 
 impl Compare {
-    pub(crate) fn run(self, checkout: &Checkout) -> Result<()> {
-        let (scripts, measure, rounds) = match self.model {
-            Model::Cky => (&cky::PEERS[..], Measure::PairsPerSecond, 3),
-            Model::Skipgram => (&[skipgram::PEER][..], Measure::Seconds, 1),
+    pub(crate) fn run(self) -> Result<()> {
+        let scripts = match self.model {
+            Model::Cky => &cky::PEERS[..],
+            Model::Skipgram => &[skipgram::PEER],
         };
         for script in scripts.iter().map(|name| self.peers.join(name)) {
             ensure!(script.is_file(), "there is no {}", script.display());
         }
-        let (scratch, compsem) = (
-            tempfile::tempdir()?,
-            self.compsem.clone().map_or_else(|| checkout.build_compsem(), Ok)?,
-        );
-        let bench = Bench {
-            flags: &self,
-            store: Store::open(&self.store, checkout.root())?,
-            compsem,
-            scratch: scratch.path(),
+        let scratch = tempfile::tempdir()?;
+        let binary = self.compsem.clone().map_or_else(build_compsem, Ok)?;
+        let store = Store::open(&self.store, root())?;
+        let bench = Bench { flags: &self, store, binary, scratch: scratch.path() };
+        let mut programs = match self.model {
+            Model::Cky => cky::programs(&bench)?,
+            Model::Skipgram => skipgram::programs(&bench)?,
         };
-        let mut contestants = match self.model {
-            Model::Cky => cky::contestants(&bench)?,
-            Model::Skipgram => skipgram::contestants(&bench)?,
-        };
-        for round in 1..=self.rounds.map_or(rounds, NonZeroUsize::get) {
-            for Contestant { name, command, figures, .. } in &mut contestants {
-                let figure = measure.take(command).with_context(|| {
-                    format!("cannot time {name}; docs/performance.md says what it needs")
-                })?;
-                eprintln!("round {round}: {name}: {figure:.1} {}", measure.unit());
+        for round in 1..=self.rounds.map_or(self.model.rounds(), NonZeroUsize::get) {
+            for Program { name, command, figures, .. } in &mut programs {
+                let advice = format!("cannot time {name}; docs/performance.md says what it needs");
+                let figure = self.model.measure(command).context(advice)?;
+                eprintln!("round {round}: {name}: {figure:.1} {}", self.model.unit());
                 figures.push(figure);
             }
         }
         if let Model::Skipgram = self.model {
-            skipgram::score(&bench, &mut contestants)?;
+            skipgram::score(&bench, &mut programs)?;
         }
-        Ok(writeln!(io::stdout(), "{}", self.render(&contestants, measure))?)
+        Ok(writeln!(io::stdout(), "{}", self.render(&programs))?)
     }
 
-    fn render(&self, contestants: &[Contestant], measure: Measure) -> String {
-        let ratio = |figures: &[f64]| match measure {
-            Measure::PairsPerSecond => median(&contestants[0].figures) / median(figures),
-            Measure::Seconds => median(figures) / median(&contestants[0].figures),
+    fn render(&self, programs: &[Program]) -> String {
+        let unit = self.model.unit();
+        let ratio = |figures: &[f64]| match self.model {
+            Model::Cky => median(&programs[0].figures) / median(figures),
+            Model::Skipgram => median(figures) / median(&programs[0].figures),
         };
         if self.json {
-            let programs = contestants.iter().map(|Contestant { name, figures, scores, .. }| {
+            let objects = programs.iter().map(|Program { name, figures, scores, .. }| {
                 let scores: Value = scores.iter().copied().collect();
                 json!({ "program": name, "median": median(figures), "rounds": figures, "ratio": ratio(figures), "scores": scores })
             });
-            return json!({ "unit": measure.unit(), "threads": self.threads, "programs": programs.collect::<Vec<_>>() }).to_string();
+            let objects: Value = objects.collect();
+            return json!({ "unit": unit, "threads": self.threads, "programs": objects })
+                .to_string();
         }
-        let (mut table, median_heading) = (Table::new(), format!("Median {}", measure.unit()));
-        let headings = ["Program", &median_heading, "Each round", "compsem's ratio"].into_iter();
-        table
-            .load_style(presets::ASCII_MARKDOWN)
-            .set_header(headings.chain(contestants[0].scores.iter().map(|(name, _)| *name)));
-        for Contestant { name, figures, scores, .. } in contestants {
+        let median_heading = format!("Median {unit}");
+        let mut headings = vec!["Program", &median_heading, "Each round", "compsem's ratio"];
+        headings.extend(programs[0].scores.iter().map(|(name, _)| name));
+        let mut table = Table::new();
+        table.load_style(presets::ASCII_MARKDOWN).set_header(headings);
+        for Program { name, figures, scores, .. } in programs {
             let rounds: Vec<String> = figures.iter().map(|figure| format!("{figure:.1}")).collect();
-            let cells = [
-                name.to_string(),
-                format!("{:.1}", median(figures)),
-                rounds.join(", "),
-                format!("{:.1}x", ratio(figures)),
-            ];
-            table.add_row(
-                cells.into_iter().chain(scores.iter().map(|(_, score)| format!("{score:.3}"))),
-            );
+            let median = format!("{:.1}", median(figures));
+            let ratio = format!("{:.1}x", ratio(figures));
+            let mut cells = vec![name.to_string(), median, rounds.join(", "), ratio];
+            cells.extend(scores.iter().map(|(_, score)| format!("{score:.3}")));
+            table.add_row(cells);
         }
         table.to_string()
     }
 }
 
-impl Measure {
-    fn unit(self) -> &'static str {
+impl Model {
+    fn rounds(self) -> usize {
         match self {
-            Self::PairsPerSecond => "pairs/s",
-            Self::Seconds => "seconds",
+            Self::Cky => 3,
+            Self::Skipgram => 1,
         }
     }
 
-    fn take(self, command: &mut Command) -> Result<f64> {
+    fn unit(self) -> &'static str {
+        match self {
+            Self::Cky => "pairs/s",
+            Self::Skipgram => "seconds",
+        }
+    }
+
+    /// Runs a program once. A CKY program reports its own speed; skip-gram is timed as a whole.
+    fn measure(self, command: &mut Command) -> Result<f64> {
         let started = Instant::now();
         match self {
-            Self::PairsPerSecond => reported(command, "pairs_per_second"),
-            Self::Seconds => output(command).map(|_| started.elapsed().as_secs_f64()),
+            Self::Cky => reported_number(command, "pairs_per_second"),
+            Self::Skipgram => output(command).map(|_| started.elapsed().as_secs_f64()),
         }
     }
 }
 
-/// A number from the last line of JSON that the command prints.
-fn reported(command: &mut Command, key: &str) -> Result<f64> {
-    let figure = |line| serde_json::from_str::<Value>(line).ok()?[key].as_f64();
-    output(command)?
-        .lines()
-        .rev()
-        .find_map(figure)
-        .with_context(|| format!("it printed no `{key}`"))
+fn reported_number(command: &mut Command, key: &str) -> Result<f64> {
+    last_reported(command, key)?.as_f64().with_context(|| format!("its `{key}` is not a number"))
 }
 
 fn median(values: &[f64]) -> f64 {

@@ -29,11 +29,9 @@ pub(super) fn packages(platform: Subdir, scratch: &Path) -> Result<Vec<Package>>
             build_string: "0".parse()?,
         })
     });
+    let wanted = format!("libtorch =={VERSION} {build}*");
     let task = SolverTask {
-        specs: vec![MatchSpec::from_str(
-            &format!("libtorch =={VERSION} {build}*"),
-            ParseStrictness::Lenient,
-        )?],
+        specs: vec![MatchSpec::from_str(&wanted, ParseStrictness::Lenient)?],
         virtual_packages: system.collect::<Result<_>>()?,
         ..SolverTask::from_iter(&records)
     };
@@ -41,14 +39,12 @@ pub(super) fn packages(platform: Subdir, scratch: &Path) -> Result<Vec<Package>>
         .solve(task)
         .context("conda-forge has no libtorch for this platform; set LIBTORCH to your own")?;
 
-    let packages = solution.records.into_iter().map(|record| {
+    let mut packages = Vec::new();
+    for record in solution.records {
+        let path = format!("{}/{}", record.package_record.subdir, record.identifier);
         let sha256 = record.package_record.sha256.context("the index lacks a checksum")?;
-        Ok(Package {
-            path: format!("{}/{}", record.package_record.subdir, record.identifier),
-            sha256: hex::encode(sha256),
-        })
-    });
-    let mut packages = packages.collect::<Result<Vec<_>>>()?;
+        packages.push(Package { path, sha256: hex::encode(sha256) });
+    }
     packages.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(packages)
 }
@@ -56,7 +52,7 @@ pub(super) fn packages(platform: Subdir, scratch: &Path) -> Result<Vec<Package>>
 fn index(platform: Subdir, scratch: &Path) -> Result<Vec<RepoDataRecord>> {
     let text = zstd::decode_all(fetch(&format!("{platform}/repodata.json.zst"), None, scratch)?)?;
     let mut index: RepoData = serde_json::from_slice(&text)?;
-    // These are in the old `.tar.bz2` format, which the installer does not open.
+    // These packages are in the old `.tar.bz2` format, which the installer does not open.
     index.packages.clear();
     Ok(index.into_repo_data_records(&channel()))
 }
