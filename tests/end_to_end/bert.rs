@@ -38,9 +38,17 @@ fn heads_are_drawn_sorted_compared_and_switched_off() {
         (&patterns["texts"], &patterns["shares"]["heterogeneous"]),
         (&json!(2), &json!(1.0))
     );
+    assert_eq!(patterns["heads"][1][1]["heterogeneous"], 1.0);
     let cosines =
         sandbox.json("compsem bert compare tiny tiny texts.txt --off 2.2")["cosines"].take();
-    assert!(cosines[1][0].as_f64() > Some(0.9999) && cosines[1][1].as_f64() < Some(0.9999));
+    assert!(cosines[1][0].as_f64().unwrap() > 0.9999 && cosines[1][1].as_f64().unwrap() < 0.9999);
+    copy_tiny_bert(&sandbox, "other");
+    sandbox.write("other/vocab.txt", sandbox.read("tiny/vocab.txt").replace("man\n", "boy\n"));
+    let compare = "compsem bert compare tiny other texts.txt";
+    assert_mentions(&sandbox.fail(compare), "texts.txt:3: the models cut this text");
+    let config = sandbox.read("tiny/config.json");
+    sandbox.write("other/config.json", config.replace(r#"_heads": 2"#, r#"_heads": 3"#));
+    assert_mentions(&sandbox.fail(compare), "the same layers and heads");
     let vectors = sandbox.succeed("compsem bert encode tiny texts.txt").0;
     assert_eq!(
         Vec::from_iter(vectors.lines().map(|row| row == "0 0 0 0 0 0")),
@@ -59,4 +67,18 @@ fn heads_are_drawn_sorted_compared_and_switched_off() {
         &sandbox.fail("compsem bert attention some/model cat --offline"),
         "downloads are off",
     );
+}
+
+#[test]
+fn a_flag_that_would_have_no_effect_is_refused() {
+    let sandbox = Sandbox::new();
+    copy_tiny_bert(&sandbox, "tiny");
+    sandbox.write("cat", "cat\n");
+    for command in ["attention tiny", "patterns tiny", "compare tiny tiny", "encode tiny"] {
+        for (flag, value) in [("--seed", "2"), ("--backend", "fused"), ("--catalogue", "cat")] {
+            let error = sandbox.fail(&format!("compsem bert {command} cat {flag} {value}"));
+            assert_mentions(&error, &format!("leave out {flag}"));
+        }
+    }
+    assert_mentions(&sandbox.fail("compsem bert attention tiny cat --states"), "needs --json");
 }

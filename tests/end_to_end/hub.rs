@@ -215,9 +215,12 @@ fn the_harness_takes_a_name_or_a_bare_folder_and_the_tables_ask_for_a_commit() {
         "static/modules.json",
         r#"[{"type": "sentence_transformers.models.StaticEmbedding"}]"#,
     );
-    for (encoder, cause) in
-        [("static", "static embedder"), ("mistyped.vectors", "mistyped.vectors")]
-    {
+    sandbox.write("model2vec/config.json", r#"{"model_type": "model2vec"}"#);
+    for (encoder, cause) in [
+        ("static", "static embedder"),
+        ("model2vec", "static embedder"),
+        ("mistyped.vectors", "mistyped.vectors"),
+    ] {
         let line = format!("compsem sentences evaluate {encoder} --tasks sts");
         assert_mentions(&error(&mut hub.command(&sandbox, &line)), cause);
     }

@@ -4,19 +4,19 @@ use compsem_tensor::{Device, Kind, Parameter, Random, Tensor};
 use compsem_treelstm::{Batch, Encoder, Encoding, Error, Pass, Sizes};
 
 use crate::layers::{Padding, halves};
-use crate::{admit, training_bytes};
+use crate::{check_batch, training_bytes};
 
 /// The length to which the ARC models pad a sentence, and so the longest that they take. It stays
 /// whole through three windows and poolings.
 pub const ARC_TOKENS: usize = 62;
 const WINDOW: usize = 3;
 
-/// The length left after so many convolutions, each with its pooling.
+/// The length left after `layers` convolutions, each with its pooling.
 fn length_after(layers: usize) -> usize {
     (0..layers).fold(ARC_TOKENS, |length, _| (length + 1 - WINDOW) / 2)
 }
 
-/// `[sentences, ARC_TOKENS, word size]`.
+/// The words of a batch, padded to `[sentences, ARC_TOKENS, word size]`.
 fn padded(batch: &Batch) -> Result<Tensor, Error> {
     if let Some(length) = batch.lengths().iter().find(|&&length| length > ARC_TOKENS) {
         return Err(Error::Batch(format!("ARC takes at most {ARC_TOKENS} tokens, not {length}")));
@@ -38,7 +38,7 @@ struct Convolution {
 }
 
 impl Convolution {
-    /// He et al.'s (2015) scale, which keeps the signal through the rectifiers.
+    /// Draws the weights at He et al.'s (2015) scale, which keeps the variance through a ReLU.
     fn new(name: &str, shape: [usize; 3], random: &mut Random, device: Device) -> Self {
         let [maps, inputs, height] = shape;
         let fan_in = inputs * height * WINDOW;
@@ -67,7 +67,7 @@ impl Convolution {
     }
 }
 
-/// The rectified, gated maximum of each two units, or each two by two.
+/// Applies the gate, max pooling over windows of two (two by two in a grid), and a ReLU.
 fn pooled(sums: &Tensor, gate: &Tensor) -> Tensor {
     let window = [sums.size()[2].min(2), 2];
     (sums * gate).max_pool2d(window, window, [0, 0], [1, 1], false).relu()
@@ -93,7 +93,7 @@ impl ArcOne {
 
 impl Encoder for ArcOne {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
-        admit(batch, pass, self.sizes.input())?;
+        check_batch(batch, pass, self.sizes.input())?;
         let image = as_image(&padded(batch)?);
         let image = self.layers.iter().fold(image, |image, layer| layer.forward(&image));
         Ok(Encoding::new(image.flatten(1, 3), None))
@@ -112,7 +112,7 @@ impl Encoder for ArcOne {
     }
 }
 
-/// Composes nothing: a sentence is its word vectors end to end, padded with zeros, for [`ArcTwo`].
+/// The encoder for [`ArcTwo`], which gives a sentence as its word vectors, padded with zeros.
 #[derive(Debug)]
 pub struct PaddedWords(Sizes);
 
@@ -125,7 +125,7 @@ impl PaddedWords {
 
 impl Encoder for PaddedWords {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
-        admit(batch, pass, self.0.input())?;
+        check_batch(batch, pass, self.0.input())?;
         Ok(Encoding::new(padded(batch)?.flatten(1, 2), None))
     }
 
@@ -137,7 +137,7 @@ impl Encoder for PaddedWords {
         ARC_TOKENS * self.0.input()
     }
 
-    /// Its half of the pair's grid.
+    /// Each sentence is charged half of the pair's grid.
     fn memory(&self, _: usize) -> usize {
         training_bytes(ARC_TOKENS.pow(2) * self.0.hidden() / 2)
     }
@@ -154,7 +154,7 @@ pub struct ArcTwo {
 }
 
 impl ArcTwo {
-    /// The hidden size is the number of feature maps.
+    /// Draws the weights from `random`. The hidden size is the number of feature maps.
     pub fn new(sizes: Sizes, random: &mut Random, device: Device) -> Self {
         let maps = sizes.hidden();
         let mut pair = |names: [&str; 2], shape| {
@@ -164,12 +164,13 @@ impl ArcTwo {
         Self { sides, layers: pair(["grid.2", "grid.3"], [maps, maps, WINDOW]), maps }
     }
 
-    /// From [`PaddedWords`] of all first sentences and then all second ones, to `[pairs, output size]`.
+    /// Maps the [`PaddedWords`] of all first sentences, and then all second ones, to
+    /// `[pairs, output size]`.
     pub fn forward(&self, sentences: &Tensor) -> Tensor {
         let [first, second] =
             halves(&as_image(&sentences.unflatten(1, [ARC_TOKENS as i64, -1])), 0);
-        let ((rows, row_gate), (columns, column_gate)) =
-            (self.sides[0].sums(&first), self.sides[1].sums(&second));
+        let (rows, row_gate) = self.sides[0].sums(&first);
+        let (columns, column_gate) = self.sides[1].sums(&second);
         let gate = row_gate.transpose(2, 3).maximum(&column_gate);
         let grid = pooled(&(rows.transpose(2, 3) + columns), &gate);
         self.layers.iter().fold(grid, |grid, layer| layer.forward(&grid)).flatten(1, 3)
@@ -180,7 +181,7 @@ impl ArcTwo {
         length_after(1 + self.layers.len()).pow(2) * self.maps
     }
 
-    /// Everything that training changes.
+    /// The weights that training changes.
     pub fn parameters(&self) -> Vec<Parameter> {
         self.sides.iter().chain(&self.layers).flat_map(Convolution::parameters).collect()
     }

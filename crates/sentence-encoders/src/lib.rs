@@ -20,15 +20,15 @@ pub use text::{Passages, Pretext, PretextHead, PretextLoss, PretextSizes};
 pub use two_regimes::TwoRegimes;
 pub use universal::{DeepAveraging, Transformer};
 
-/// Refuses what no encoder here can do.
-fn admit(batch: &Batch, pass: &Pass, input_size: usize) -> Result<(), Error> {
+/// Refuses a batch of the wrong width, and a request for nodes, which no encoder here gives.
+fn check_batch(batch: &Batch, pass: &Pass, input_size: usize) -> Result<(), Error> {
     if pass.nodes {
         return Err(Error::Setting("this encoder has no nodes to attend over".to_owned()));
     }
     batch.require_input_size(input_size)
 }
 
-/// The bytes that autograd keeps for so many values: they, their gradients, and some copies.
+/// The bytes that autograd keeps for a number of `values`, with their gradients and some copies.
 fn training_bytes(values: usize) -> usize {
     values.saturating_mul(4 * size_of::<f32>())
 }

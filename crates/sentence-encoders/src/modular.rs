@@ -1,6 +1,8 @@
 //! The modular layer (Kirsch, Kunze and Barber 2018).
 
-use compsem_tensor::{Device, Linear, Parameter, Random, Tensor, indices, tch, to_vec};
+use compsem_tensor::{
+    Device, Linear, Parameter, Random, Tensor, check_range, indices, tch, to_vec,
+};
 use compsem_treelstm::Error;
 
 /// How many compositions an E-step draws from the controller, as in the paper.
@@ -10,9 +12,9 @@ const MAX_MODULES: usize = 64;
 /// For each input a controller picks some of the layer's affine modules, and their outputs are
 /// added. Each pick has its own softmax, so a module may be picked twice.
 ///
-/// A composition is those picks; a batch's lie end to end. Training is generalised Viterbi EM: keep
-/// each example's best composition so far, [`improve`](Self::improve) it, and then descend the
-/// task's loss less [`log_probabilities`](Self::log_probabilities) under it.
+/// A composition is one example's picks, and a batch's compositions lie end to end. Training is
+/// generalised Viterbi EM: keep each example's best composition so far, [`improve`](Self::improve)
+/// it, and then minimise the task's loss minus its [`log_probabilities`](Self::log_probabilities).
 #[derive(Debug)]
 pub struct ModularLayer {
     /// All modules' matrices, one under another.
@@ -23,29 +25,26 @@ pub struct ModularLayer {
 }
 
 impl ModularLayer {
-    /// Picks `picks` of `count` modules from `inputs` to `outputs`.
+    /// Makes a layer that picks `picks` of `count` modules, each from `inputs` to `outputs` numbers.
     pub fn new(
         [inputs, outputs]: [usize; 2],
         [picks, count]: [usize; 2],
         random: &mut Random,
         device: Device,
     ) -> Result<Self, Error> {
-        if picks == 0 || picks > count || count > MAX_MODULES {
-            return Err(Error::Setting(format!(
-                "a modular layer picks at least 1 of at most {MAX_MODULES} modules, not {picks} of {count}"
-            )));
-        }
+        check_range("the number of modules", count, 1..=MAX_MODULES)?;
+        check_range("the number of modules to pick", picks, 1..=count)?;
         let modules = Linear::new("modules", inputs, count * outputs, random, device);
         let controller = Linear::new("controller", inputs, picks * count, random, device);
         Ok(Self { modules, controller, count, picks })
     }
 
-    /// The length of one composition.
+    /// How many modules are picked for each input, which is the length of a composition.
     pub fn picks(&self) -> usize {
         self.picks
     }
 
-    /// Everything that training changes.
+    /// The weights that training changes.
     pub fn parameters(&self) -> Vec<Parameter> {
         [self.modules.parameters(), self.controller.parameters()].concat()
     }
@@ -57,7 +56,7 @@ impl ModularLayer {
 
     /// The controller's likeliest compositions, which are used outside training.
     pub fn likeliest(&self, inputs: &Tensor) -> Vec<u8> {
-        winners(&self.control(inputs))
+        best_modules(&self.control(inputs))
     }
 
     /// Maps `[examples, inputs]` to `[examples, outputs]`, with `activation` in each module.
@@ -70,7 +69,7 @@ impl ModularLayer {
         self.add_up(&self.each_module(inputs, activation), compositions)
     }
 
-    /// log p(composition | input), `[examples]`.
+    /// Each example's log p(composition | input), `[examples]`.
     pub fn log_probabilities(&self, inputs: &Tensor, compositions: &[u8]) -> Tensor {
         self.add_up(&self.control(inputs), compositions).squeeze_dim(1)
     }
@@ -86,7 +85,8 @@ impl ModularLayer {
         random: &mut Random,
     ) {
         let _guard = tch::no_grad_guard();
-        let (outputs, control) = (self.each_module(inputs, activation), self.control(inputs));
+        let outputs = self.each_module(inputs, activation);
+        let control = self.control(inputs);
         let joint = |compositions: &[u8]| {
             let prior = self.add_up(&control, compositions).squeeze_dim(1);
             to_vec(&(prior - losses(&self.add_up(&outputs, compositions))))
@@ -94,9 +94,9 @@ impl ModularLayer {
         let mut best = joint(compositions);
         for _ in 0..SAMPLES {
             let noise = Tensor::from_slice(&random.gumbel(control.numel())).view_as(&control);
-            let sample = winners(&(&control + noise.to_device(control.device())));
-            let rivals = compositions.chunks_mut(self.picks).zip(sample.chunks(self.picks));
-            for ((best, score), (kept, drawn)) in best.iter_mut().zip(joint(&sample)).zip(rivals) {
+            let sample = best_modules(&(&control + noise.to_device(control.device())));
+            let pairs = compositions.chunks_mut(self.picks).zip(sample.chunks(self.picks));
+            for ((best, score), (kept, drawn)) in best.iter_mut().zip(joint(&sample)).zip(pairs) {
                 if score > *best {
                     *best = score;
                     kept.copy_from_slice(drawn);
@@ -111,15 +111,14 @@ impl ModularLayer {
         self.controller.forward(inputs).unflatten(1, shape).log_softmax(2, None)
     }
 
-    /// `[examples, picks, modules, outputs]`.
+    /// Every module's output, `[examples, picks, modules, outputs]`.
     fn each_module(&self, inputs: &Tensor, activation: fn(&Tensor) -> Tensor) -> Tensor {
         let outputs = activation(&self.modules.forward(inputs));
-        outputs
-            .unflatten(1, [1, self.count as i64, -1])
-            .expand([-1, self.picks as i64, -1, -1], false)
+        let outputs = outputs.unflatten(1, [1, self.count as i64, -1]);
+        outputs.expand([-1, self.picks as i64, -1, -1], false)
     }
 
-    /// Sums what was picked of `values` `[examples, picks, modules, width]`.
+    /// Sums the picked entries of `values` `[examples, picks, modules, width]`.
     fn add_up(&self, values: &Tensor, compositions: &[u8]) -> Tensor {
         let picked = indices(compositions.iter().map(|&module| module.into()), values.device());
         let picked = picked.view([-1, self.picks as i64, 1, 1]);
@@ -127,6 +126,6 @@ impl ModularLayer {
     }
 }
 
-fn winners(scores: &Tensor) -> Vec<u8> {
+fn best_modules(scores: &Tensor) -> Vec<u8> {
     to_vec(&scores.argmax(2, false)).into_iter().map(|module| module as u8).collect()
 }

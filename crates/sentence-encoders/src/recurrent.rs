@@ -1,12 +1,12 @@
 //! The recurrent encoders: InferSent's, Skip-Thought's, Quick Thoughts' and ADNet's.
 
-use compsem_tensor::{Device, Linear, Parameter, Random, Tensor, rows_of};
+use compsem_tensor::{Device, Linear, Parameter, Random, Tensor};
 use compsem_treelstm::{Batch, Encoder, Encoding, Error, Pass, Sizes};
 
-use crate::layers::{Direction, Gates, Padding, Rnn};
-use crate::{admit, training_bytes};
+use crate::layers::{Direction, Gates, Pooling, Rnn};
+use crate::{check_batch, training_bytes};
 
-/// How a [`Recurrent`] encoder reads a sentence. All but the first give two halves.
+/// How a [`Recurrent`] encoder reads a sentence. Each but `Gru` gives a vector of two halves.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
     /// A GRU's last state (Kiros et al. 2015).
@@ -19,7 +19,7 @@ pub enum Reading {
     MeaningAndForm,
 }
 
-/// Reads a sentence a word at a time.
+/// An encoder that reads a sentence a word at a time.
 #[derive(Debug)]
 pub struct Recurrent {
     reading: Reading,
@@ -29,7 +29,8 @@ pub struct Recurrent {
 }
 
 impl Recurrent {
-    /// The hidden size is that of the whole sentence vector, and must be even if that has halves.
+    /// Draws the weights from `random`. The hidden size is the length of the whole sentence vector,
+    /// and must be even if the vector has two halves.
     pub fn new(
         reading: Reading,
         sizes: Sizes,
@@ -58,22 +59,16 @@ impl Recurrent {
 
 impl Encoder for Recurrent {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
-        admit(batch, pass, self.sizes.input())?;
-        let is_pooled = self.reading == Reading::BiLstmMax;
-        let read = |(at, network): (usize, &Rnn)| {
-            let direction =
-                if is_pooled && at == 1 { Direction::Backwards } else { Direction::Forwards };
-            let steps =
-                network.run(&network.terms(batch.inputs()), batch.lengths(), direction, None);
-            if is_pooled {
-                let padding = Padding::new(batch.lengths(), steps.device());
-                padding.pad(&steps, f64::NEG_INFINITY).max_dim(1, false).0
-            } else {
-                rows_of(&steps, batch.sentences().map(|tokens| tokens.end - 1))
-            }
+        check_batch(batch, pass, self.sizes.input())?;
+        let (directions, pooling) = match self.reading {
+            Reading::BiLstmMax => ([Direction::Forwards, Direction::Backwards], Pooling::Max),
+            _ => ([Direction::Forwards; 2], Pooling::Last),
         };
-        let vectors =
-            Tensor::cat(&self.networks.iter().enumerate().map(read).collect::<Vec<_>>(), 1);
+        let parts = self.networks.iter().zip(directions).map(|(network, direction)| {
+            let terms = network.terms(batch.inputs());
+            pooling.forward(&network.run(&terms, batch.lengths(), direction, None), batch.lengths())
+        });
+        let vectors = Tensor::cat(&parts.collect::<Vec<_>>(), 1);
         let split = self.split.as_ref().map(|split| split.forward(&vectors).tanh());
         Ok(Encoding::new(split.unwrap_or(vectors), None))
     }

@@ -17,9 +17,9 @@ const OFFSET: f64 = 1.5;
 pub struct TwoRegimes {
     /// For each regime, how many of its points the controller gave to each module.
     pub usage: [Vec<usize>; 2],
-    /// Mean squared errors.
+    /// The mean squared error before training.
     pub untrained_error: f64,
-    /// The same after training.
+    /// The mean squared error after training.
     pub error: f64,
 }
 
@@ -33,7 +33,8 @@ impl TwoRegimes {
         let mut normal = |rows: usize| {
             Tensor::from_slice(&random.normal(rows * SIZE, 1.0)).view([rows as i64, SIZE as i64])
         };
-        let (rotation, scales) = (Tensor::linalg_qr(&normal(SIZE), "reduced").0, normal(1));
+        let rotation = Tensor::linalg_qr(&normal(SIZE), "reduced").0;
+        let scales = normal(1);
         let regime = column((0..Self::POINTS).map(|point| (point % 2) as f32), Device::Cpu);
         let [(inputs, targets), (test_inputs, test_targets)] = [(); 2].map(|()| {
             let inputs = normal(Self::POINTS) + (&regime * 2.0 - 1.0) * OFFSET;
@@ -52,9 +53,8 @@ impl TwoRegimes {
         let mut adam = Adam::new(layer.parameters(), None, 0.02, 5.0);
         let [inputs, targets] = [inputs, targets].map(|points| points.split(BATCH as i64, 0));
         for _ in 0..EPOCHS {
-            for ((inputs, targets), kept) in
-                inputs.iter().zip(&targets).zip(compositions.chunks_mut(BATCH))
-            {
+            let batches = inputs.iter().zip(&targets);
+            for ((inputs, targets), kept) in batches.zip(compositions.chunks_mut(BATCH)) {
                 let losses = |outputs: &Tensor| {
                     (outputs - targets).square().sum_dim_intlist(1, false, None) / 2.0
                 };

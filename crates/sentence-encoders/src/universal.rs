@@ -2,11 +2,11 @@
 
 use std::convert::Infallible;
 
-use compsem_tensor::{Device, Kind, Linear, Parameter, Ragged, Random, Tensor, rows_of};
+use compsem_tensor::{Device, Kind, Linear, Parameter, Random, Tensor, rows_of};
 use compsem_treelstm::{Batch, Encoder, Encoding, Error, Pass, Sizes};
 
-use crate::layers::{Block, BlockShape, Padding, column};
-use crate::{admit, training_bytes};
+use crate::layers::{Block, BlockShape, Padding, Pooling, column};
+use crate::{check_batch, training_bytes};
 
 const BIGRAM_RANK: usize = 32;
 const AVERAGING_LAYERS: usize = 3;
@@ -14,12 +14,6 @@ const TRANSFORMER_LAYERS: usize = 2;
 const HEADS: usize = 4;
 /// Projected word vectors would otherwise be drowned by the positions' signals.
 const WORD_GAIN: f64 = 8.0;
-
-/// Each sentence's sum of `rows`, over the square root of its length.
-fn scaled_sum(rows: &Tensor, batch: &Batch) -> Tensor {
-    let roots = column(batch.lengths().iter().map(|&length| (length as f32).sqrt()), rows.device());
-    Ragged::new(batch.lengths(), rows.device()).sum(rows) / roots
-}
 
 /// The deep averaging network (Iyyer et al. 2015): the vectors of words and bigrams are pooled, and
 /// go through three tanh layers, the later two with residual connections.
@@ -34,7 +28,7 @@ pub struct DeepAveraging {
 }
 
 impl DeepAveraging {
-    /// How many values a word needs after its vector. They should start near zero.
+    /// How many values a word needs after its vector. Those values should start near zero.
     pub const WORD_EXTRAS: usize = 2 * BIGRAM_RANK;
 
     /// Draws the weights from `random`.
@@ -51,15 +45,16 @@ impl DeepAveraging {
 
 impl Encoder for DeepAveraging {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
-        admit(batch, pass, self.sizes.input() + Self::WORD_EXTRAS)?;
+        check_batch(batch, pass, self.sizes.input() + Self::WORD_EXTRAS)?;
         let widths = [self.sizes.input(), BIGRAM_RANK, BIGRAM_RANK].map(|width| width as i64);
         let word = batch.inputs().split_with_sizes(widths, 1);
         let ends =
             || batch.sentences().flat_map(|tokens| tokens.clone().map(move |at| (at, tokens.end)));
         let next = rows_of(&word[2], ends().map(|(at, end)| (at + 1).min(end - 1)));
         let has_next = column(ends().map(|(at, end)| f32::from(at + 1 < end)), next.device());
-        let bigrams = scaled_sum(&(&word[1] * next * has_next), batch);
-        let pooled = scaled_sum(&word[0], batch).addmm(&bigrams, &self.bigrams);
+        let pool = |rows: &Tensor| Pooling::SumOverRoot.forward(rows, batch.lengths());
+        let bigrams = pool(&(&word[1] * next * has_next));
+        let pooled = pool(&word[0]).addmm(&bigrams, &self.bigrams);
 
         let first = self.layers[0].forward(&pooled).tanh();
         let deepen = |state: Tensor, layer: &Linear| layer.forward(&state).tanh() + state;
@@ -90,7 +85,7 @@ pub struct Transformer {
 }
 
 impl Transformer {
-    /// The hidden size must be a multiple of four.
+    /// Draws the weights from `random`. The hidden size must be a multiple of four.
     pub fn new(sizes: Sizes, random: &mut Random, device: Device) -> Result<Self, Error> {
         let size = sizes.hidden();
         if !size.is_multiple_of(HEADS) {
@@ -115,7 +110,7 @@ impl Transformer {
             size,
             heads: HEADS,
             inner_size: 4 * size,
-            norm_floor: 1e-6,
+            norm_epsilon: 1e-6,
             activation: Tensor::relu,
         };
         let block = |at| Block::new(&format!("layer.{at}"), shape, &mut draw);
@@ -134,15 +129,14 @@ fn position_signals(positions: &Tensor, size: usize) -> Tensor {
 
 impl Encoder for Transformer {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
-        admit(batch, pass, self.sizes.input())?;
+        check_batch(batch, pass, self.sizes.input())?;
         let padding = Padding::new(batch.lengths(), batch.inputs().device());
-        let first = self.projection.forward(batch.inputs()) * WORD_GAIN
+        let mut states = self.projection.forward(batch.inputs()) * WORD_GAIN
             + position_signals(&padding.positions(), self.sizes.hidden());
-        let last = self
-            .blocks
-            .iter()
-            .fold(first, |states, block| block.forward(&states, &padding, None).0);
-        Ok(Encoding::new(scaled_sum(&last, batch), None))
+        for block in &self.blocks {
+            states = block.forward(&states, &padding, None).0;
+        }
+        Ok(Encoding::new(Pooling::SumOverRoot.forward(&states, batch.lengths()), None))
     }
 
     fn parameters(&self) -> Vec<Parameter> {

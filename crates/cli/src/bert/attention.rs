@@ -10,23 +10,23 @@ use compsem_sentence_encoders::bert::{Head, Heads, Purpose, Strengths};
 use compsem_tensor::{Device, to_vec};
 use serde_json::json;
 
-use super::Checkpoint;
+use super::ModelFlags;
 use crate::options::Common;
 
-/// All 144 heads of 128 pieces, or 9 of 512.
+/// The most attention weights in one output: 144 heads over 128 pieces, or 9 over 512.
 const MAX_CELLS: usize = 144 * 128 * 128;
-/// Maps with their pieces are too wide for more.
+/// How many chosen maps go in a row. Their labels make them too wide for more.
 const CHOSEN_IN_A_ROW: usize = 4;
 
 #[derive(Args)]
 pub(crate) struct Attention {
     #[command(flatten)]
-    checkpoint: Checkpoint,
-    /// The text
+    model: ModelFlags,
+    /// The text to read
     text: String,
-    /// The second of a pair
+    /// The second text of a pair
     second: Option<String>,
-    /// Only these heads, written as for --off. Up to 12 are drawn large, with their word pieces
+    /// Give only these heads, written as for --off. Up to 12 are drawn large, with their word pieces
     #[arg(long, value_name = "HEADS")]
     heads: Option<Heads>,
     /// With --json, add the hidden states: the embeddings, and each layer's output
@@ -39,10 +39,10 @@ pub(crate) struct Attention {
 impl Attention {
     pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
         ensure!(common.json || !self.states, "--states needs --json");
-        let bert = self.checkpoint.load_for(Purpose::Attention, &self.data, device)?;
-        let (pieces, shape) = (bert.pieces(&self.text, self.second.as_deref())?, bert.shape());
-        let columns = if self.heads.is_some() { CHOSEN_IN_A_ROW } else { shape[1] };
-        let heads = self.heads.unwrap_or(Heads::all(shape[0])).within(shape)?;
+        let bert = self.model.load(Purpose::Attention, &self.data, device)?;
+        let pieces = bert.pieces(&self.text, self.second.as_deref())?;
+        let columns = if self.heads.is_some() { CHOSEN_IN_A_ROW } else { bert.shape()[1] };
+        let heads = self.heads.map_or(Ok(bert.heads()), |heads| heads.within(bert.shape()))?;
         let size = pieces.names().len();
         ensure!(
             heads.len() * size * size <= MAX_CELLS,
@@ -61,11 +61,8 @@ impl Attention {
                 weights,
             };
             let maps: Vec<_> = maps.map(captioned).collect();
-            return Ok(writeln!(
-                io::stdout(),
-                "{}",
-                attention_maps_svg(pieces.names(), &maps, columns)
-            )?);
+            let picture = attention_maps_svg(pieces.names(), &maps, columns);
+            return Ok(writeln!(io::stdout(), "{picture}")?);
         }
         let heads = maps.map(|(Head { layer, head }, strengths, weights)| {
             json!({
@@ -76,7 +73,7 @@ impl Attention {
         let mut object = json!({ "pieces": pieces.names(), "heads": heads.collect::<Vec<_>>() });
         if self.states {
             let values = to_vec(&trace.states);
-            let states: Vec<&[f32]> = values.chunks(bert.state_size()).collect();
+            let states: Vec<&[f32]> = values.chunks(trace.states.size()[2] as usize).collect();
             object["states"] = json!(states.chunks(size).collect::<Vec<_>>());
         }
         Ok(writeln!(io::stdout(), "{object}")?)

@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Args;
 use compsem_datasets::StoreOptions;
+use compsem_sentence_encoders::bert::Purpose;
 use compsem_tensor::Device;
 
-use super::Checkpoint;
+use super::ModelFlags;
 use super::texts::Texts;
 use crate::input::{Sentences, answer_rows};
 use crate::options::Common;
@@ -16,7 +17,7 @@ use crate::vector_output::VectorOutput;
 #[derive(Args)]
 pub(crate) struct Encode {
     #[command(flatten)]
-    checkpoint: Checkpoint,
+    model: ModelFlags,
     #[command(flatten)]
     texts: Texts,
     #[command(flatten)]
@@ -34,12 +35,12 @@ impl Encode {
         output: VectorOutput,
         data: StoreOptions,
     ) -> Self {
-        let checkpoint = Checkpoint { model: model.display().to_string(), off: None };
-        Self { checkpoint, texts: Texts { sentences, limit: None, truncate }, output, data }
+        let model = ModelFlags { model: model.display().to_string(), off: None };
+        Self { model, texts: Texts { sentences, limit: None, truncate }, output, data }
     }
 
     pub(crate) fn run(self, common: &Common, device: Device) -> Result<()> {
-        let bert = self.checkpoint.load(&self.data, device)?;
+        let bert = self.model.load(Purpose::Vectors, &self.data, device)?;
         let inputs = bert.files().iter().chain([&self.texts.sentences.file]);
         let writer = self.output.prepare(inputs, common.json)?;
         let source = self.texts.open()?;

@@ -11,7 +11,7 @@ use anyhow::{Result, bail, ensure};
 use clap::{Args, Subcommand};
 use compsem_datasets::{Store, StoreOptions};
 use compsem_experiments::{Error, obtain_checkpoint};
-use compsem_sentence_encoders::bert::{self, Bert, Heads, Purpose};
+use compsem_sentence_encoders::bert::{Bert, Checkpoint, Heads, Purpose};
 use compsem_tensor::Device;
 
 pub(crate) use self::encode::Encode;
@@ -31,6 +31,8 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
+        let has_seed = common.settings().contains_key("seed");
+        ensure!(!has_seed, "a BERT draws no random numbers: leave out --seed");
         let device = start(common)?;
         match self {
             Self::Attention(attention) => attention.run(common, device),
@@ -41,15 +43,17 @@ impl Command {
     }
 }
 
-/// Starts the threads, which are all for libtorch.
+/// Starts the threads, which are all for libtorch, and finds the device.
 pub(crate) fn start(common: &Common) -> Result<Device> {
+    let has_backend = common.settings().contains_key("backend");
+    ensure!(!has_backend, "a BERT builds no trees: leave out --backend");
     let (runtime, _) = common.start()?;
     runtime.give_threads_to_libtorch();
     Ok(runtime.device())
 }
 
 #[derive(Args)]
-struct Checkpoint {
+struct ModelFlags {
     /// A folder, or a name on the Hugging Face hub such as google-bert/bert-base-uncased
     model: String,
     /// Make these heads of MODEL attend evenly: 3.10,12 is head 10 of layer 3, and all of layer 12
@@ -57,13 +61,9 @@ struct Checkpoint {
     off: Option<Heads>,
 }
 
-impl Checkpoint {
-    /// The model, to encode texts with.
-    fn load(&self, data: &StoreOptions, device: Device) -> Result<Bert> {
-        self.load_for(Purpose::Vectors, data, device)
-    }
-
-    fn load_for(&self, purpose: Purpose, data: &StoreOptions, device: Device) -> Result<Bert> {
+impl ModelFlags {
+    fn load(&self, purpose: Purpose, data: &StoreOptions, device: Device) -> Result<Bert> {
+        ensure!(data.catalogue.is_none(), "a BERT reads no data set: leave out --catalogue");
         let mut bert = open(self.model.as_ref(), purpose, data, device)?;
         self.off.iter().try_for_each(|heads| bert.switch_off(heads))?;
         Ok(bert)
@@ -80,7 +80,7 @@ pub(crate) fn open(
     let name = model.to_string_lossy();
     ensure!(!model.is_file(), "{name} is a file: give the folder that holds the model");
     let checkpoint = if model.exists() {
-        bert::Checkpoint::open(model, purpose)?
+        Checkpoint::open(model, purpose)?
     } else {
         match obtain_checkpoint(&Store::open(data, ".".as_ref())?, &name, "main", purpose) {
             // The name may be a mistyped path.

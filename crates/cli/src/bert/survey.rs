@@ -1,21 +1,21 @@
 //! `compsem bert patterns` and `compare`: a figure for each head, over a file of texts.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use compsem_datasets::StoreOptions;
-use compsem_sentence_encoders::bert::{Heads, Pattern, Purpose, Strengths};
+use compsem_sentence_encoders::bert::{Pattern, Purpose, Strengths};
 use compsem_tensor::Device;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::texts::Texts;
-use super::{Checkpoint, open};
+use super::{ModelFlags, open};
 use crate::options::Common;
 use crate::output::Summary;
 
 #[derive(Args)]
 pub(crate) struct Patterns {
     #[command(flatten)]
-    checkpoint: Checkpoint,
+    model: ModelFlags,
     #[command(flatten)]
     texts: Texts,
     #[command(flatten)]
@@ -24,12 +24,11 @@ pub(crate) struct Patterns {
 
 impl Patterns {
     pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
-        let bert = self.checkpoint.load_for(Purpose::Attention, &self.data, device)?;
-        let shape @ [layers, width] = bert.shape();
-        let heads = Heads::all(layers).within(shape)?;
+        let bert = self.model.load(Purpose::Attention, &self.data, device)?;
+        let [_, width] = bert.shape();
+        let heads = bert.heads();
         let mut counts = vec![[0_usize; Pattern::ALL.len()]; heads.len()];
-        let total = self.texts.each(|text| {
-            let pieces = text.pieces(&bert)?;
+        let total = self.texts.each(&bert, |_, pieces| {
             let trace = bert.trace(&pieces)?;
             for (&head, counts) in heads.iter().zip(&mut counts) {
                 counts[Strengths::of(&trace.map(head), pieces.boundary()).pattern() as usize] += 1;
@@ -37,39 +36,25 @@ impl Patterns {
             Ok(())
         })?;
 
-        let mut summary = Summary::default();
-        summary.add("texts", total.to_string(), json!({ "texts": total }));
         let share = |heads: &[[usize; 5]], pattern: Pattern| {
             let maps: usize = heads.iter().map(|counts| counts[pattern as usize]).sum();
             maps as f64 / (total * heads.len()) as f64
         };
-        let shares = |heads: &[[usize; 5]]| -> Map<_, _> {
-            Pattern::ALL
-                .map(|pattern| (pattern.name().to_owned(), share(heads, pattern).into()))
-                .into_iter()
-                .collect()
+        let shares = |heads: &[[usize; 5]]| {
+            Value::from_iter(Pattern::ALL.map(|pattern| (pattern.name(), share(heads, pattern))))
         };
-        let overall =
-            Pattern::ALL.map(|pattern| format!("{:.1}%", 100.0 * share(&counts, pattern)));
-        summary.add_table(
-            "shares",
-            &Pattern::ALL.map(Pattern::name),
-            [overall.into()],
-            shares(&counts).into(),
-        );
         let commonest = |counts: &[usize; 5]| {
             let pattern = Pattern::ALL.into_iter().max_by_key(|&pattern| counts[pattern as usize]);
             pattern.map_or("", Pattern::name).chars().take(4).collect()
         };
-        let by_head =
-            counts.chunks(width).map(|layer| layer.chunks(1).map(shares).collect::<Value>());
-        add_grid(
-            &mut summary,
-            "heads",
-            counts.iter().map(commonest).collect(),
-            width,
-            by_head.collect(),
-        );
+
+        let mut summary = Summary::default();
+        summary.add("texts", total.to_string(), json!({ "texts": total }));
+        let names = Pattern::ALL.map(Pattern::name);
+        let cells = Pattern::ALL.map(|pattern| format!("{:.1}%", 100.0 * share(&counts, pattern)));
+        summary.add_table("shares", &names, [cells.into()], shares(&counts));
+        let cells = counts.iter().map(commonest).collect();
+        add_grid(&mut summary, "heads", width, cells, counts.chunks(1).map(shares).collect());
         Ok(summary.print(common.json)?)
     }
 }
@@ -77,7 +62,7 @@ impl Patterns {
 #[derive(Args)]
 pub(crate) struct Compare {
     #[command(flatten)]
-    checkpoint: Checkpoint,
+    model: ModelFlags,
     /// The checkpoint to compare it with, such as the same before fine-tuning
     other: String,
     #[command(flatten)]
@@ -88,17 +73,16 @@ pub(crate) struct Compare {
 
 impl Compare {
     pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
-        let bert = self.checkpoint.load_for(Purpose::Attention, &self.data, device)?;
+        let bert = self.model.load(Purpose::Attention, &self.data, device)?;
         let other = open(self.other.as_ref(), Purpose::Attention, &self.data, device)?;
+        ensure!(bert.shape() == other.shape(), "the models need the same layers and heads");
         let [layers, width] = bert.shape();
         let mut sums = vec![0.0; layers * width];
-        let total = self.texts.each(|text| {
-            let pieces = [text.pieces(&bert)?, text.pieces(&other)?];
-            ensure!(
-                pieces[0].names() == pieces[1].names(),
-                text.error("the models cut this text into different word pieces")
-            );
-            let cosines = bert.trace(&pieces[0])?.similarities(&other.trace(&pieces[1])?)?;
+        let total = self.texts.each(&bert, |row, pieces| {
+            let theirs = self.texts.pieces(row, &other)?;
+            let theirs = theirs.filter(|theirs| theirs.names() == pieces.names());
+            let theirs = theirs.context("the models cut this text into different word pieces")?;
+            let cosines = bert.trace(&pieces)?.similarities(&other.trace(&theirs)?)?;
             sums.iter_mut().zip(cosines).for_each(|(sum, cosine)| *sum += f64::from(cosine));
             Ok(())
         })?;
@@ -112,20 +96,21 @@ impl Compare {
         add_grid(
             &mut summary,
             "cosines",
-            cells,
             width,
-            json!(cosines.chunks(width).collect::<Vec<_>>()),
+            cells,
+            cosines.into_iter().map(Value::from).collect(),
         );
         Ok(summary.print(common.json)?)
     }
 }
 
-/// A row for each layer and a column for each head.
-fn add_grid(summary: &mut Summary, key: &str, cells: Vec<String>, width: usize, json: Value) {
+/// Adds a table with a row for each layer and `width` heads in each. Each head has a cell for people
+/// and a value for JSON.
+fn add_grid(summary: &mut Summary, key: &str, width: usize, cells: Vec<String>, json: Vec<Value>) {
     let numbers: Vec<String> = (1..=width).map(|head| head.to_string()).collect();
     let headings: Vec<&str> =
         ["layer \\ head"].into_iter().chain(numbers.iter().map(String::as_str)).collect();
     let rows =
         cells.chunks(width).zip(1..).map(|(cells, layer)| [&[format!("{layer}")], cells].concat());
-    summary.add_table(key, &headings, rows, json);
+    summary.add_table(key, &headings, rows, json.chunks(width).collect());
 }

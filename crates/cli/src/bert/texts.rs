@@ -20,13 +20,6 @@ pub(super) struct Texts {
     pub(super) truncate: bool,
 }
 
-/// One row that is not blank: a text or a pair.
-pub(super) struct Text<'a> {
-    flags: &'a Texts,
-    row: Vec<Sentence>,
-    source: &'a Source,
-}
-
 impl Texts {
     pub(super) fn open(&self) -> Result<Source> {
         Ok(self.sentences.open(as_raw_text(), Rows::OneOrTwo)?.limited_to(self.limit))
@@ -42,29 +35,23 @@ impl Texts {
         })
     }
 
-    /// Shows `visit` each row that is not blank, and returns how many there were. None is an error.
-    pub(super) fn each(&self, mut visit: impl FnMut(&Text) -> Result<()>) -> Result<usize> {
+    /// Calls `visit` with each row that is not blank and its pieces, and returns the number of
+    /// such rows. An error is given the row's line number.
+    pub(super) fn each(
+        &self,
+        bert: &Bert,
+        mut visit: impl FnMut(&[Sentence], Pieces) -> Result<()>,
+    ) -> Result<usize> {
         let mut source = self.open()?;
         let mut count = 0;
         while let Some(row) = source.next_row()? {
-            if row.iter().any(|sentence| !sentence.tokens.is_empty()) {
-                visit(&Text { flags: self, row, source: &source })?;
+            let explain = |error| source.explain(error);
+            if let Some(pieces) = self.pieces(&row, bert).map_err(explain)? {
+                visit(&row, pieces).map_err(explain)?;
                 count += 1;
             }
         }
         ensure!(count > 0, Error::file(source.path(), "there is no text to read"));
         Ok(count)
-    }
-}
-
-impl Text<'_> {
-    pub(super) fn pieces(&self, bert: &Bert) -> Result<Pieces> {
-        let pieces =
-            self.flags.pieces(&self.row, bert).map_err(|error| self.source.explain(error))?;
-        Ok(pieces.ok_or_else(|| self.error("there is no text here"))?)
-    }
-
-    pub(super) fn error(&self, problem: impl ToString) -> Error {
-        self.source.error(problem)
     }
 }

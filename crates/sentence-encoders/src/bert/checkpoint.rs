@@ -1,4 +1,4 @@
-//! A model's folder, read and checked as far as is possible without loading its weights.
+//! A model's folder, read and checked without loading the transformer's weights.
 
 use std::path::{Path, PathBuf};
 
@@ -9,11 +9,12 @@ use super::modules::Modules;
 use super::readout::Readout;
 use super::tokeniser::Tokeniser;
 use super::weights::WeightFiles;
+use crate::layers::Pooling;
 
 /// What a model is opened for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    /// To encode texts. The folder's modules and pooling must be ones that are built.
+    /// To encode texts. The folder's modules and pooling must be supported.
     Vectors,
     /// To look inside the transformer. Whatever comes after it is left unread, so the model
     /// encodes a text as the mean of its states.
@@ -26,7 +27,7 @@ pub enum Purpose {
 pub struct Checkpoint {
     pub(super) config: Config,
     pub(super) tokeniser: Tokeniser,
-    pub(super) readout: Readout<WeightFiles>,
+    pub(super) readout: Readout,
     pub(super) weights: WeightFiles,
     pub(super) files: Vec<PathBuf>,
 }
@@ -37,21 +38,22 @@ impl Checkpoint {
         Self::gather(folder, purpose, &mut |_| Ok(()))
     }
 
-    /// As [`open`](Self::open), but `fetch` is called with each file's name before the file is
-    /// looked for. The weights come last, so a model that is refused costs little to fetch.
+    /// Opens `folder` as [`open`](Self::open) does, but calls `fetch` with each file's name before it
+    /// looks for the file. The weights come last, so a model that is refused costs little to fetch.
     pub fn gather(folder: &Path, purpose: Purpose, fetch: Fetch) -> Result<Self, Error> {
-        let mut folder = Folder::new(folder, fetch);
+        let mut folder = Folder { root: folder, fetch, found: Vec::new() };
         let modules = Modules::read(&mut folder)?;
         let within = modules.transformer_folder();
         let config = Config::read(&mut folder, within)?;
         let text_settings = modules.text_settings(&mut folder, purpose)?;
         let tokeniser = Tokeniser::read(&mut folder, within, &config, text_settings)?;
+        let size = config.hidden_size;
         let readout = match purpose {
-            Purpose::Vectors => modules.readout(&mut folder, config.hidden_size)?,
-            Purpose::Attention => Readout::mean(config.hidden_size),
+            Purpose::Vectors => modules.readout(&mut folder, size)?,
+            Purpose::Attention => Readout { poolings: vec![Pooling::Mean], steps: vec![], size },
         };
         let weights = WeightFiles::find(&mut folder, within)?;
-        Ok(Self { config, tokeniser, readout, weights, files: folder.into_files() })
+        Ok(Self { config, tokeniser, readout, weights, files: folder.found })
     }
 
     /// The folder's files that make the model.

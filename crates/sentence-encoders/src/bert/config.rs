@@ -10,7 +10,7 @@ use crate::layers::BlockShape;
 
 pub(super) const CONFIG: &str = "config.json";
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Deserialize)]
 pub(super) struct Config {
     pub(super) vocab_size: usize,
     pub(super) hidden_size: usize,
@@ -23,7 +23,7 @@ pub(super) struct Config {
 }
 
 impl Config {
-    /// Refuses the relatives of BERT that would load and then give other numbers.
+    /// Reads the file, and refuses the relatives of BERT that would load and then give wrong numbers.
     pub(super) fn read(folder: &mut Folder, within: &str) -> Result<Self, Error> {
         let adapter = folder.settings(within, "adapter_config.json")?;
         if adapter.exists() {
@@ -65,13 +65,13 @@ impl Config {
             size: self.hidden_size,
             heads: self.num_attention_heads,
             inner_size: self.intermediate_size,
-            norm_floor: self.layer_norm_eps.unwrap_or(1e-12),
+            norm_epsilon: self.layer_norm_eps.unwrap_or(1e-12),
             activation: gelu,
         }
     }
 }
 
-/// libtorch's own GELU compiles a kernel for each new shape.
+/// The exact GELU. libtorch's own compiles a kernel for each new shape.
 pub(super) fn gelu(sums: &Tensor) -> Tensor {
     ((sums * std::f64::consts::FRAC_1_SQRT_2).erf() + 1.0) * sums * 0.5
 }

@@ -15,18 +15,15 @@ pub(super) const MAX_TEXT_BYTES: usize = 256 << 20;
 pub type Fetch<'a> =
     &'a mut dyn FnMut(&str) -> Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
-/// A checkpoint's folder. It notes each file that is found in it.
+/// A checkpoint's folder.
 pub(super) struct Folder<'a> {
-    root: &'a Path,
-    fetch: Fetch<'a>,
-    found: Vec<PathBuf>,
+    pub(super) root: &'a Path,
+    pub(super) fetch: Fetch<'a>,
+    /// The files that have been looked for and found.
+    pub(super) found: Vec<PathBuf>,
 }
 
-impl<'a> Folder<'a> {
-    pub(super) fn new(root: &'a Path, fetch: Fetch<'a>) -> Self {
-        Self { root, fetch, found: Vec::new() }
-    }
-
+impl Folder<'_> {
     /// The file `name` of the subfolder `within`, if it is there.
     pub(super) fn find(&mut self, within: &str, name: &str) -> Result<Option<PathBuf>, Error> {
         // Both names may come from the checkpoint's own files.
@@ -47,7 +44,7 @@ impl<'a> Folder<'a> {
         Ok(Some(path))
     }
 
-    /// The JSON file `name` of the subfolder `within`. One that is not there has no keys.
+    /// The JSON file `name` of the subfolder `within`. A missing file has no keys.
     pub(super) fn settings(&mut self, within: &str, name: &str) -> Result<Settings, Error> {
         let Some(path) = self.find(within, name)? else {
             return Ok(Settings { path: self.root.join(within).join(name), json: Value::Null });
@@ -56,7 +53,7 @@ impl<'a> Folder<'a> {
         Ok(Settings { json: json.map_err(|error| FileError::file(&path, error))?, path })
     }
 
-    /// As [`settings`](Self::settings), for a file that must be there.
+    /// Reads a JSON file that must be there.
     pub(super) fn required(&mut self, within: &str, name: &str) -> Result<Settings, Error> {
         let settings = self.settings(within, name)?;
         if settings.exists() { Ok(settings) } else { Err(self.lacks(within, name)) }
@@ -65,10 +62,6 @@ impl<'a> Folder<'a> {
     pub(super) fn lacks(&self, within: &str, what: &str) -> Error {
         let folder = self.root.join(within).components().collect();
         Error::Incomplete { folder, lacks: printable(what) }
-    }
-
-    pub(super) fn into_files(self) -> Vec<PathBuf> {
-        self.found
     }
 }
 
@@ -87,7 +80,7 @@ impl Settings {
         FileError::file(&self.path, problem).into()
     }
 
-    /// The whole file as a `T`.
+    /// Reads the whole file as a `T`.
     pub(super) fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
         T::deserialize(&self.json).map_err(|error| self.error(error))
     }

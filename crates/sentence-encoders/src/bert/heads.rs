@@ -5,12 +5,12 @@ use std::str::FromStr;
 
 use super::Error;
 
-/// One head. It displays as `layer.head`, counted from 1.
+/// One attention head. It displays as `layer.head`, counted from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Head {
-    /// From 0.
+    /// The layer, counted from 0.
     pub layer: usize,
-    /// From 0.
+    /// The head within its layer, counted from 0.
     pub head: usize,
 }
 
@@ -25,17 +25,11 @@ impl fmt::Display for Head {
 pub struct Heads(Vec<(usize, Option<usize>)>);
 
 impl Heads {
-    /// Every head of so many layers.
-    pub fn all(layers: usize) -> Self {
-        Self((0..layers).map(|layer| (layer, None)).collect())
-    }
-
-    /// Each of them, in a model with so many layers and heads.
+    /// Lists the heads one by one, for a model with the given number of layers and of heads in each.
     pub fn within(&self, [layers, heads]: [usize; 2]) -> Result<Vec<Head>, Error> {
         if self.0.iter().any(|&(layer, head)| layer >= layers || head >= Some(heads)) {
-            return Err(Error::Setting(format!(
-                "the model has only {layers} layers of {heads} heads"
-            )));
+            let problem = format!("the model has only {layers} layers of {heads} heads");
+            return Err(Error::Setting(problem));
         }
         let each = |&(layer, head): &(usize, Option<usize>)| {
             head.map_or(0..heads, |head| head..head + 1).map(move |head| Head { layer, head })

@@ -10,15 +10,14 @@ mod readout;
 mod tokeniser;
 mod weights;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub use checkpoint::{Checkpoint, Purpose};
 use compsem_tensor::{Device, Tensor, rows_of, to_vec};
-use config::Config;
 pub use folder::Fetch;
 pub use heads::{Head, Heads};
 pub use patterns::{Pattern, Strengths};
-use readout::{DenseWeights, Readout};
+use readout::Readout;
 pub use tokeniser::Pieces;
 use tokeniser::{Excess, Tokeniser};
 
@@ -39,7 +38,7 @@ pub enum Error {
     Incomplete {
         /// The folder.
         folder: PathBuf,
-        /// What it lacks.
+        /// The missing file's name.
         lacks: String,
     },
     /// A [`Fetch`] failed.
@@ -51,7 +50,7 @@ pub enum Error {
     /// The text is longer than the model takes.
     #[error("the text has {pieces} word pieces, and the model takes {limit}")]
     TooLong {
-        /// With `[CLS]` and `[SEP]`.
+        /// The number of word pieces, counting `[CLS]` and `[SEP]`.
         pieces: usize,
         /// The model's limit.
         limit: usize,
@@ -64,15 +63,14 @@ pub enum Error {
 /// A pretrained BERT with its tokeniser. It does not train.
 #[derive(Debug)]
 pub struct Bert {
-    config: Config,
     tokeniser: Tokeniser,
-    /// Of pieces, positions and segments.
+    /// The embedding tables of pieces, positions and segments.
     embeddings: [Tensor; 3],
     norm: Norm,
     blocks: Vec<Block>,
-    /// Zero for a head that is switched off, `[layers, heads, 1, 1]`.
+    /// Zero for a head that is switched off and one for any other, `[layers, heads, 1, 1]`.
     switches: Tensor,
-    readout: Readout<DenseWeights>,
+    readout: Readout,
     files: Vec<PathBuf>,
 }
 
@@ -81,22 +79,16 @@ pub struct Bert {
 pub struct Trace {
     /// The embeddings and each layer's output, `[layers + 1, pieces, size]`.
     pub states: Tensor,
-    /// `[layers, heads, pieces, pieces]`. A row is one piece's attention, and sums to one.
+    /// The attention maps, `[layers, heads, pieces, pieces]`. A piece's row sums to one.
     pub attention: Tensor,
 }
 
 impl Bert {
-    /// Opens a folder that Python's `save_pretrained` wrote, to encode texts. A task's head is ignored.
-    pub fn load(folder: &Path, device: Device) -> Result<Self, Error> {
-        Self::new(&Checkpoint::open(folder, Purpose::Vectors)?, device)
-    }
-
-    /// Loads a checkpoint's weights.
+    /// Loads a checkpoint's weights. A task's head is ignored.
     pub fn new(checkpoint: &Checkpoint, device: Device) -> Result<Self, Error> {
         let config = &checkpoint.config;
         let shape = config.block_shape();
-        let stored = checkpoint.weights.open(device)?;
-        let mut weights = |name: &str, shape: &[usize]| stored.tensor(name, shape);
+        let mut weights = checkpoint.weights.open(device)?;
         let table = |name, rows| {
             weights(&format!("embeddings.{name}_embeddings.weight"), &[rows, shape.size])
         };
@@ -111,35 +103,35 @@ impl Bert {
         let switches = column(vec![1.0; blocks.len() * shape.heads], device);
         let switches = switches.view([-1, shape.heads as i64, 1, 1]);
         Ok(Self {
-            config: config.clone(),
             tokeniser: checkpoint.tokeniser.clone(),
             embeddings,
             norm,
             blocks,
             switches,
-            readout: checkpoint.readout.load(device)?,
+            readout: checkpoint.readout.to_device(device),
             files: checkpoint.files.clone(),
         })
     }
 
-    /// The files of its folder that make the model.
+    /// The files that the model was read from.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
 
     /// The number of layers, and of heads in each.
     pub fn shape(&self) -> [usize; 2] {
-        [self.blocks.len(), self.config.num_attention_heads]
+        [self.blocks.len(), self.switches.size()[1] as usize]
+    }
+
+    /// Every attention head, layer by layer.
+    pub fn heads(&self) -> Vec<Head> {
+        let [layers, heads] = self.shape();
+        (0..layers).flat_map(|layer| (0..heads).map(move |head| Head { layer, head })).collect()
     }
 
     /// The length of a text's vector.
     pub fn size(&self) -> usize {
         self.readout.size
-    }
-
-    /// The length of a piece's state.
-    pub fn state_size(&self) -> usize {
-        self.config.hidden_size
     }
 
     /// Makes these heads attend evenly to every piece, which is how Kovaleva et al. disable one.
@@ -155,15 +147,16 @@ impl Bert {
         self.tokeniser.split(text, second, Excess::Refuse)
     }
 
-    /// As [`pieces`](Self::pieces) for one text, keeping as much of it as the model takes.
+    /// Splits one text into word pieces, and keeps as many of them as the model takes.
     pub fn truncated_pieces(&self, text: &str) -> Result<Pieces, Error> {
         self.tokeniser.split(text, None, Excess::Drop)
     }
 
-    /// Runs one text, which this model must have split.
+    /// Runs the model on one text, which it must have split itself, and keeps every layer's results.
     pub fn trace(&self, pieces: &Pieces) -> Result<Trace, Error> {
-        let (first, padding) = self.embed(&[pieces]);
-        let (mut states, mut attention) = (vec![first], Vec::new());
+        let padding = Padding::new(&[pieces.ids.len()], self.switches.device());
+        let mut states = vec![self.embed(&[pieces], &padding)];
+        let mut attention = Vec::new();
         for (block, switches) in self.blocks.iter().zip(self.switches.unbind(0)) {
             let (next, maps) = block.forward(&states[attention.len()], &padding, Some(&switches));
             states.push(next);
@@ -178,16 +171,18 @@ impl Bert {
     pub fn encode(&self, texts: &[Pieces]) -> Result<Vec<Vec<f32>>, Error> {
         let mut order: Vec<usize> = (0..texts.len()).collect();
         order.sort_by_key(|&text| std::cmp::Reverse(texts[text].ids.len()));
-        let (mut vectors, mut rest) = (vec![Vec::new(); texts.len()], &order[..]);
+        let mut vectors = vec![Vec::new(); texts.len()];
+        let mut rest = &order[..];
         while let Some(&longest) = rest.first() {
             let count = (BATCH_TOKENS / texts[longest].ids.len()).clamp(1, rest.len());
             let members = rest.split_off(..count).expect("there are that many");
             let batch: Vec<&Pieces> = members.iter().map(|&text| &texts[text]).collect();
-            let (mut states, padding) = self.embed(&batch);
+            let lengths: Vec<usize> = batch.iter().map(|text| text.ids.len()).collect();
+            let padding = Padding::new(&lengths, self.switches.device());
+            let mut states = self.embed(&batch, &padding);
             for (block, switches) in self.blocks.iter().zip(self.switches.unbind(0)) {
                 states = block.forward(&states, &padding, Some(&switches)).0;
             }
-            let lengths: Vec<usize> = batch.iter().map(|text| text.ids.len()).collect();
             let results = finite(self.readout.forward(&states, &lengths))?;
             for (&text, vector) in members.iter().zip(to_vec(&results).chunks(self.size())) {
                 vectors[text] = vector.to_vec();
@@ -196,14 +191,12 @@ impl Bert {
         Ok(vectors)
     }
 
-    fn embed(&self, texts: &[&Pieces]) -> (Tensor, Padding) {
+    fn embed(&self, texts: &[&Pieces], padding: &Padding) -> Tensor {
         let [pieces, positions, segments] = &self.embeddings;
-        let lengths: Vec<usize> = texts.iter().map(|text| text.ids.len()).collect();
-        let padding = Padding::new(&lengths, pieces.device());
         let sum = rows_of(pieces, texts.iter().flat_map(|text| text.ids.iter().copied()))
             + rows_of(segments, texts.iter().flat_map(|text| text.segments.iter().copied()))
             + positions.index_select(0, &padding.positions());
-        (self.norm.forward(&sum), padding)
+        self.norm.forward(&sum)
     }
 }
 

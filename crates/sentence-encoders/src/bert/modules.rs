@@ -4,21 +4,23 @@ use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
 use compsem_files::excerpt;
+use compsem_tensor::{Device, Kind, Tensor};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::config::CONFIG;
+use super::config::{CONFIG, gelu};
 use super::folder::{Folder, Settings};
-use super::readout::{Activation, Dense, Pooling, Readout, Step};
+use super::readout::{Readout, Step};
 use super::tokeniser::TextSettings;
 use super::weights::WeightFiles;
 use super::{Error, Purpose};
+use crate::layers::Pooling;
 
 pub(super) const STATIC_EMBEDDER: &str =
     "this is a static embedder (model2vec or `StaticEmbedding`), and only BERT is supported";
 /// Where the pooling's settings are if no `modules.json` says.
 const USUAL_POOLING_FOLDER: &str = "1_Pooling";
-/// The name under which modules hand the text's vector on.
+/// The key under which a module passes the text's vector to the next.
 const VECTOR: &str = "sentence_embedding";
 
 /// An entry of `modules.json`.
@@ -31,8 +33,8 @@ struct Module {
 }
 
 impl Module {
-    /// The last part of the library's own class, whose path differs between releases. A class of
-    /// the model's own keeps its whole name, and so matches none that is built.
+    /// The name of a `sentence-transformers` class without its path, which differs between releases.
+    /// A custom class keeps its whole name, and so matches none that is supported.
     fn kind(&self) -> &str {
         let own = self.class.strip_prefix("sentence_transformers.");
         own.and_then(|path| path.rsplit('.').next()).unwrap_or(&self.class)
@@ -43,7 +45,7 @@ pub(super) struct Modules {
     list_file: Settings,
     /// The transformer and all that follows it. Empty for a folder with no `modules.json`.
     list: Vec<Module>,
-    /// `config_sentence_transformers.json`.
+    /// The file `config_sentence_transformers.json`.
     model: Settings,
 }
 
@@ -54,7 +56,7 @@ impl Modules {
         match list.first().map(Module::kind) {
             None | Some("Transformer") => {}
             Some("StaticEmbedding") => return Err(list_file.error(STATIC_EMBEDDER)),
-            Some(other) => return Err(unbuilt(&list_file, "first module", other)),
+            Some(other) => return Err(unsupported(&list_file, "first module", other)),
         }
         let model = folder.settings("", "config_sentence_transformers.json")?;
         Ok(Self { list_file, list, model })
@@ -64,7 +66,7 @@ impl Modules {
         self.list.first().map_or("", |transformer| &transformer.path)
     }
 
-    /// What is done to a text before the tokeniser sees it, and how long it may be.
+    /// Reads what is done to a text before the tokeniser sees it, and how long it may be.
     pub(super) fn text_settings(
         &self,
         folder: &mut Folder,
@@ -103,12 +105,8 @@ impl Modules {
         Ok(prompts.remove(&name).ok_or_else(|| self.model.error(problem()))?.unwrap_or_default())
     }
 
-    /// How states of `state_size` numbers become the text's vector.
-    pub(super) fn readout(
-        &self,
-        folder: &mut Folder,
-        state_size: usize,
-    ) -> Result<Readout<WeightFiles>, Error> {
+    /// Reads how states of `state_size` numbers become the text's vector.
+    pub(super) fn readout(&self, folder: &mut Folder, state_size: usize) -> Result<Readout, Error> {
         self.model.allow_only("model_type", "SentenceTransformer")?;
         let (pooling_file, later) = match &self.list[..] {
             [] => (folder.settings(USUAL_POOLING_FOLDER, CONFIG)?, &[][..]),
@@ -116,7 +114,9 @@ impl Modules {
             [_, pooling, later @ ..] if pooling.kind() == "Pooling" => {
                 (folder.required(&pooling.path, CONFIG)?, later)
             }
-            [_, other, ..] => return Err(unbuilt(&self.list_file, "second module", other.kind())),
+            [_, other, ..] => {
+                return Err(unsupported(&self.list_file, "second module", other.kind()));
+            }
         };
         if !self.default_prompt()?.is_empty() {
             pooling_file.allow_only("include_prompt", true)?;
@@ -127,14 +127,14 @@ impl Modules {
         for module in later {
             match module.kind() {
                 "Dense" => {
-                    let dense = read_dense(folder, &module.path, size)?;
-                    size = dense.outputs;
-                    steps.push(Step::Dense(dense));
+                    let (dense, outputs) = read_dense(folder, &module.path, size)?;
+                    size = outputs;
+                    steps.push(dense);
                 }
                 "Normalize" => steps.push(Step::Normalise),
-                // It acts in training only.
+                // Dropout acts in training only.
                 "Dropout" => {}
-                other => return Err(unbuilt(&self.list_file, "module", other)),
+                other => return Err(unsupported(&self.list_file, "module", other)),
             }
         }
         // Our vectors keep their length. Scaling at the very end would not change their direction.
@@ -144,12 +144,12 @@ impl Modules {
     }
 }
 
-fn unbuilt(file: &Settings, what: &str, name: &str) -> Error {
+fn unsupported(file: &Settings, what: &str, name: &str) -> Error {
     file.error(format!("its {what} `{}` is not supported", excerpt(name)))
 }
 
 /// Each pooling, with its name in `pooling_mode` and the flag that earlier releases wrote instead.
-/// Flags that are on together join their vectors in this order.
+/// If several flags are set, their vectors are concatenated in this order.
 const POOLINGS: [(Pooling, &str, &str); 6] = [
     (Pooling::First, "cls", "pooling_mode_cls_token"),
     (Pooling::Max, "max", "pooling_mode_max_tokens"),
@@ -168,7 +168,7 @@ fn read_poolings(file: &Settings) -> Result<Vec<Pooling>, Error> {
     if let Some(names) = names {
         for name in names {
             let known = POOLINGS.iter().find(|(_, known, _)| *known == name);
-            poolings.push(known.ok_or_else(|| unbuilt(file, "pooling", &name))?.0);
+            poolings.push(known.ok_or_else(|| unsupported(file, "pooling", &name))?.0);
         }
     } else {
         let is_known = |key: &str| POOLINGS.iter().any(|(.., flag)| *flag == key);
@@ -184,11 +184,8 @@ fn read_poolings(file: &Settings) -> Result<Vec<Pooling>, Error> {
     Ok(if poolings.is_empty() { vec![Pooling::Mean] } else { poolings })
 }
 
-fn read_dense(
-    folder: &mut Folder,
-    within: &str,
-    inputs: usize,
-) -> Result<Dense<WeightFiles>, Error> {
+/// Loads the `Dense` module in the subfolder `within`. Returns its number of outputs too.
+fn read_dense(folder: &mut Folder, within: &str, inputs: usize) -> Result<(Step, usize), Error> {
     let file = folder.required(within, CONFIG)?;
     file.allow_only("in_features", inputs)?;
     file.allow_only("module_input_name", VECTOR)?;
@@ -197,19 +194,21 @@ fn read_dense(
     let class = file.get::<String>("activation_function")?;
     let class = class.as_deref().unwrap_or("torch.nn.Tanh");
     let activation = match class.strip_prefix("torch.").and_then(|path| path.rsplit('.').next()) {
-        Some("Identity") => Activation::Identity,
-        Some("Tanh") => Activation::Tanh,
-        Some("ReLU") => Activation::Relu,
-        Some("GELU") => Activation::Gelu,
-        Some("Sigmoid") => Activation::Sigmoid,
-        _ => return Err(unbuilt(&file, "activation", class)),
+        Some("Identity") => Tensor::shallow_clone,
+        Some("Tanh") => Tensor::tanh,
+        Some("ReLU") => Tensor::relu,
+        Some("GELU") => gelu,
+        Some("Sigmoid") => Tensor::sigmoid,
+        _ => return Err(unsupported(&file, "activation", class)),
     };
     let outputs = file.get("out_features")?.filter(|&outputs| outputs > 0);
-    Ok(Dense {
-        inputs,
-        outputs: outputs.ok_or_else(|| file.error("it needs `out_features` of at least 1"))?,
-        has_bias: file.get("bias")?.unwrap_or(true),
-        activation,
-        weights: WeightFiles::find(folder, within)?,
-    })
+    let outputs = outputs.ok_or_else(|| file.error("it needs `out_features` of at least 1"))?;
+    let files = WeightFiles::find(folder, within)?;
+    let weights = files.open(Device::Cpu)?;
+    let weight = weights("linear.weight", &[outputs, inputs])?;
+    let bias = match file.get("bias")? {
+        Some(false) => Tensor::zeros(outputs as i64, (Kind::Float, Device::Cpu)),
+        _ => weights("linear.bias", &[outputs])?,
+    };
+    Ok((Step::Dense { weight, bias, activation }, outputs))
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 /// A column is a stripe if its median is this many times what even attention would give.
 const STRIPE: f32 = 2.5;
-/// The least [`Strengths`] that count.
+/// The lowest [`Strengths`] at which a map has each pattern.
 const VERTICAL: f32 = 0.4;
 const DIAGONAL: f32 = 0.15;
 const BLOCK: f32 = 0.5;
@@ -17,20 +17,20 @@ pub enum Pattern {
     Vertical,
     /// Pieces attend to themselves or their neighbours.
     Diagonal,
-    /// Vertical and diagonal.
+    /// The map is both vertical and diagonal.
     Both,
     /// The texts of a pair each attend within themselves.
     Block,
-    /// None of those.
+    /// The map has none of the other patterns.
     Heterogeneous,
 }
 
 impl Pattern {
-    /// In the order of their discriminants.
+    /// Every pattern, in the order of their discriminants.
     pub const ALL: [Self; 5] =
         [Self::Vertical, Self::Diagonal, Self::Both, Self::Block, Self::Heterogeneous];
 
-    /// In lower case.
+    /// The pattern's name in lower case.
     pub fn name(self) -> &'static str {
         ["vertical", "diagonal", "both", "block", "heterogeneous"][self as usize]
     }
@@ -39,18 +39,18 @@ impl Pattern {
 /// How marked each pattern is in a map. All are zero for even attention, and at most one.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Strengths {
-    /// The sum of the stripes' medians.
+    /// The sum of the stripes' medians. A stripe is a column that gets far more than even attention.
     pub vertical: f32,
     /// A piece's mean attention to itself and its two neighbours, beyond what as many other pieces
     /// of its text get. Stripes are left out.
     pub diagonal: f32,
-    /// Of the attention outside stripes, the share that stays in its own text, on a scale from what
-    /// even attention would give to all of it. Zero for a single text.
+    /// The share of the attention outside stripes that stays within its own text of a pair. It is
+    /// scaled so that even attention gives 0, and no attention across texts 1. A single text has 0.
     pub block: f32,
 }
 
 impl Strengths {
-    /// Of a square `map`, row by row. The second text of a pair starts at `boundary`.
+    /// Measures a square `map`, given row by row. The second text of a pair starts at `boundary`.
     pub fn of(map: &[f32], boundary: Option<usize>) -> Self {
         let size = map.len().isqrt();
         let median = |column: usize| {
@@ -62,9 +62,11 @@ impl Strengths {
             (0..size).partition(|&column| medians[column] * size as f32 >= STRIPE);
         let is_second = |piece| boundary.is_some_and(|boundary| piece >= boundary);
 
-        let (mut diagonal, mut within, mut by_chance, mut total) = (0.0, 0.0, 0.0, 0.0);
+        let mut diagonal = 0.0;
+        // The attention within texts, what even attention would put there, and all attention.
+        let [mut within, mut by_chance, mut total] = [0.0; 3];
         for (piece, row) in map.chunks(size).enumerate() {
-            // The attention and the number of pieces: near in its text, far in it, and in the other.
+            // Each zone's attention and size: neighbours, the rest of the text, and the other text.
             let mut zones = [(0.0, 0.0_f32); 3];
             for &column in &plain {
                 let is_own = is_second(column) == is_second(piece);
@@ -87,7 +89,7 @@ impl Strengths {
         }
     }
 
-    /// Vertical, diagonal or both if those are strong enough, and failing that block.
+    /// Classifies the map. It is a block only if it is neither vertical nor diagonal.
     pub fn pattern(self) -> Pattern {
         match (self.vertical >= VERTICAL, self.diagonal >= DIAGONAL) {
             (true, true) => Pattern::Both,

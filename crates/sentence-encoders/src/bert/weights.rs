@@ -38,29 +38,23 @@ impl WeightFiles {
         Ok(Self { main: index.path, shards })
     }
 
-    pub(super) fn open(&self, device: Device) -> Result<Weights<'_>, Error> {
-        let shards = self.shards.iter().map(|path| TensorFile::open(path));
-        Ok(Weights { files: self, shards: shards.collect::<Result<_, _>>()?, device })
-    }
-}
-
-pub(super) struct Weights<'a> {
-    files: &'a WeightFiles,
-    shards: Vec<TensorFile<'static>>,
-    device: Device,
-}
-
-impl Weights<'_> {
-    /// Finds a tensor under a bare model's name, a task model's, or the first release's.
-    pub(super) fn tensor(&self, name: &str, shape: &[usize]) -> Result<Tensor, Error> {
-        let old = name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta");
-        for stored in [name.to_owned(), format!("bert.{name}"), format!("bert.{old}"), old] {
-            let mut shards = self.shards.iter().zip(&self.files.shards);
-            if let Some((shard, path)) = shards.find(|(shard, _)| shard.shape(&stored).is_some()) {
-                let tensor = shard.tensor(&stored, shape, self.device);
-                return Ok(tensor.map_err(|error| FileError::file(path, error))?);
+    /// Opens the files, and returns a function that loads a tensor by its name and its shape.
+    pub(super) fn open(
+        &self,
+        device: Device,
+    ) -> Result<impl Fn(&str, &[usize]) -> Result<Tensor, Error>, Error> {
+        let files = self.shards.iter().map(|path| TensorFile::open(path));
+        let files: Vec<_> = files.collect::<Result<_, _>>()?;
+        Ok(move |name: &str, shape: &[usize]| {
+            // A model with a task's head has the prefix. BERT's first release has the old names.
+            let old = name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta");
+            for stored in [name.to_owned(), format!("bert.{name}"), format!("bert.{old}"), old] {
+                if let Some(at) = files.iter().position(|file| file.shape(&stored).is_some()) {
+                    let tensor = files[at].tensor(&stored, shape, device);
+                    return Ok(tensor.map_err(|error| FileError::file(&self.shards[at], error))?);
+                }
             }
-        }
-        Err(FileError::file(&self.files.main, format!("it has no tensor `{name}`")).into())
+            Err(FileError::file(&self.main, format!("it has no tensor `{name}`")).into())
+        })
     }
 }

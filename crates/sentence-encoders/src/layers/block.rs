@@ -12,46 +12,50 @@ pub(crate) struct BlockShape {
     pub(crate) size: usize,
     pub(crate) heads: usize,
     pub(crate) inner_size: usize,
-    pub(crate) norm_floor: f64,
+    pub(crate) norm_epsilon: f64,
     pub(crate) activation: fn(&Tensor) -> Tensor,
 }
 
 #[derive(Debug)]
-struct Affine(Tensor, Tensor);
+struct Affine {
+    weight: Tensor,
+    bias: Tensor,
+}
 
 impl Affine {
     fn new<E>(name: &str, shape: &[usize], weights: Weights<E>) -> Result<Self, E> {
         let weight = weights(&format!("{name}.weight"), shape)?;
-        Ok(Self(weight, weights(&format!("{name}.bias"), &shape[..1])?))
+        Ok(Self { weight, bias: weights(&format!("{name}.bias"), &shape[..1])? })
     }
 
     fn forward(&self, rows: &Tensor) -> Tensor {
-        rows.linear(&self.0, Some(&self.1))
+        rows.linear(&self.weight, Some(&self.bias))
     }
 }
 
 /// Layer normalisation (Ba et al. 2016).
 #[derive(Debug)]
-pub(crate) struct Norm(Affine, f64);
+pub(crate) struct Norm {
+    scale: Affine,
+    epsilon: f64,
+}
 
 impl Norm {
     pub(crate) fn new<E>(name: &str, shape: BlockShape, weights: Weights<E>) -> Result<Self, E> {
-        Ok(Self(
-            Affine::new(&format!("{name}.LayerNorm"), &[shape.size], weights)?,
-            shape.norm_floor,
-        ))
+        let scale = Affine::new(&format!("{name}.LayerNorm"), &[shape.size], weights)?;
+        Ok(Self { scale, epsilon: shape.norm_epsilon })
     }
 
     pub(crate) fn forward(&self, rows: &Tensor) -> Tensor {
-        let Self(Affine(gain, bias), floor) = self;
-        rows.layer_norm(gain.size(), Some(gain), Some(bias), *floor, false)
+        let Affine { weight, bias } = &self.scale;
+        rows.layer_norm(weight.size(), Some(weight), Some(bias), self.epsilon, false)
     }
 }
 
 #[derive(Debug)]
 pub(crate) struct Block {
     shape: BlockShape,
-    /// To queries, keys and values.
+    /// The maps to queries, keys and values.
     projections: [Affine; 3],
     merge: Affine,
     attention_norm: Norm,
@@ -80,7 +84,7 @@ impl Block {
         })
     }
 
-    /// From states `[tokens, size]` to the next ones, and the attention `[sentences, heads, longest,
+    /// Maps states `[tokens, size]` to the next states and the attention `[sentences, heads, longest,
     /// longest]`. A head whose entry in `switches` `[heads, 1, 1]` is zero attends evenly.
     pub(crate) fn forward(
         &self,

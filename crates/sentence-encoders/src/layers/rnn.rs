@@ -1,21 +1,22 @@
 //! The GRU and the LSTM over sentences of different lengths.
 //!
-//! libtorch's packed versions make a gradient the size of the whole batch at each step.
+//! libtorch's packed versions are not used, since each step of theirs makes a gradient the size of
+//! the whole batch.
 
 use std::cmp::Reverse;
 
 use compsem_tensor::{Device, Parameter, Random, Tensor, rows_of};
 
-use super::halves;
+use super::{halves, reordered, starts};
 
 /// Word vectors have components well below 1, and the gates halve them twice.
 const INPUT_GAIN: f32 = 3.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Gates {
-    /// Reset, update and candidate (Cho et al. 2014), with the reset after the matrix, as in cuDNN.
+    /// Reset, update and candidate gates (Cho et al. 2014). The reset is placed as in cuDNN.
     Gru,
-    /// Input, forget, candidate and output.
+    /// Input, forget, candidate and output gates.
     Lstm,
 }
 
@@ -65,7 +66,8 @@ impl Rnn {
         inputs.linear(&self.input, Some(&*self.bias))
     }
 
-    /// The output at each token, `[tokens, hidden]`, from zeros or from `start` `[sentences, hidden]`.
+    /// The output at each token, `[tokens, hidden]`, from zeros or from `start`
+    /// `[sentences, hidden]`.
     pub(crate) fn run(
         &self,
         terms: &Tensor,
@@ -73,13 +75,12 @@ impl Rnn {
         direction: Direction,
         start: Option<&Tensor>,
     ) -> Tensor {
-        let firsts =
-            lengths.iter().scan(0, |end, length| Some(std::mem::replace(end, *end + length)));
-        let firsts: Vec<usize> = firsts.collect();
+        let firsts: Vec<usize> = starts(lengths).collect();
         // Longest first, so that a finished sentence drops off the end of the state.
         let mut order: Vec<usize> = (0..lengths.len()).collect();
         order.sort_by_key(|&sentence| Reverse(lengths[sentence]));
-        let (mut packed, mut counts) = (Vec::new(), Vec::new());
+        let mut packed = Vec::new();
+        let mut counts = Vec::new();
         for step in 0..lengths[order[0]] {
             let open = order.partition_point(|&sentence| lengths[sentence] > step);
             packed.extend(order[..open].iter().map(|&sentence| match direction {
@@ -97,7 +98,8 @@ impl Rnn {
         let steps = rows_of(terms, packed.iter().copied()).split_with_sizes(&counts, 0);
         for (terms, open) in steps.iter().zip(counts) {
             if open < output.size()[0] {
-                (output, memory) = (output.narrow(0, 0, open), memory.narrow(0, 0, open));
+                output = output.narrow(0, 0, open);
+                memory = memory.narrow(0, 0, open);
             }
             match self.gates {
                 Gates::Gru => output = self.gru_step(terms, &output),
@@ -105,9 +107,7 @@ impl Rnn {
             }
             outputs.push(output.shallow_clone());
         }
-        let mut row_of_token = vec![0; packed.len()];
-        packed.iter().enumerate().for_each(|(row, &token)| row_of_token[token] = row);
-        rows_of(&Tensor::cat(&outputs, 0), row_of_token)
+        reordered(&outputs, &packed)
     }
 
     fn gru_step(&self, terms: &Tensor, state: &Tensor) -> Tensor {
@@ -131,7 +131,8 @@ mod tests {
 
     #[test]
     fn both_cells_agree_with_libtorch_on_each_sentence_in_either_direction() {
-        let (mut random, lengths) = (Random::new(1), [2, 5, 1]);
+        let mut random = Random::new(1);
+        let lengths = [2, 5, 1];
         let inputs = Tensor::from_slice(&random.normal(8 * 3, 1.0)).view([8, 3]);
         let start = Tensor::from_slice(&random.normal(3 * 4, 1.0)).view([3, 4]);
         for gates in [Gates::Gru, Gates::Lstm] {

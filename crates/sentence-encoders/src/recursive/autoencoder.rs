@@ -9,12 +9,13 @@ use compsem_treelstm::{Batch, Encoder, Encoding, Error, Pass, Sizes, WeightedTre
 use super::levels::compose;
 use super::{Leaves, averaging};
 use crate::layers::column;
-use crate::{admit, training_bytes};
+use crate::{check_batch, training_bytes};
 
 /// The paper weighs reconstruction by 0.2 and the labels by 0.8.
 const RECONSTRUCTION_WEIGHT: f64 = 0.25;
 
-/// Merges the neighbours that it can best reconstruct from their parent, until one node is left.
+/// An encoder that merges the two neighbours that it can best reconstruct from their parent, until
+/// one node is left.
 ///
 /// Its auxiliary loss is the mean reconstruction error of the nodes. All nodes have length one, or
 /// the error could be lowered by shrinking them.
@@ -66,7 +67,7 @@ impl RecursiveAutoencoder {
         (parents, (errors * shares).sum_dim_intlist([1_i64, 2].as_slice(), false, None))
     }
 
-    /// The greedy trees. A merge changes only the two pairs beside it, so only they are tried anew.
+    /// Finds the greedy trees. After a merge, only the two pairs beside it need new parents.
     fn search(&self, batch: &Batch, leaves: &Tensor) -> Vec<Tree> {
         let _guard = tch::no_grad_guard();
         let start = |tokens: Range<usize>| Frontier {
@@ -78,8 +79,9 @@ impl RecursiveAutoencoder {
         let pairs = |(sentence, length)| (1..length).map(move |right| (sentence, right - 1));
         let mut untried: Vec<_> =
             batch.lengths().iter().copied().enumerate().flat_map(pairs).collect();
-        // The leaves, their first parents, and two more for each merge.
-        let (states, mut used) = (leaves.repeat([4, 1]), leaves.size()[0] as usize);
+        // There is room for the leaves, their first parents, and two more parents for each merge.
+        let states = leaves.repeat([4, 1]);
+        let mut used = leaves.size()[0] as usize;
 
         while !untried.is_empty() {
             let pairs =
@@ -110,9 +112,10 @@ impl RecursiveAutoencoder {
 
 impl Encoder for RecursiveAutoencoder {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
-        admit(batch, pass, self.sizes.input())?;
+        check_batch(batch, pass, self.sizes.input())?;
         let leaves = unit_rows(&self.leaves.forward(batch.inputs()));
-        let (trees, mut errors) = (self.search(batch, &leaves), Vec::new());
+        let trees = self.search(batch, &leaves);
+        let mut errors = Vec::new();
         let roots = compose(&trees, leaves, |children, words| {
             let (parents, error) = self.join(children, words);
             errors.push(error);

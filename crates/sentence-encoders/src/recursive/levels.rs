@@ -3,6 +3,8 @@
 use compsem_corpora::Tree;
 use compsem_tensor::{Tensor, rows_of};
 
+use crate::layers::reordered;
+
 #[derive(Default)]
 struct Level {
     /// The number of words under each node's two children.
@@ -22,10 +24,9 @@ fn levels_of(trees: &[Tree]) -> Vec<Level> {
             let height = 1 + places[children[0]].0.max(places[children[1]].0);
             levels.resize_with(levels.len().max(height + 1), Level::default);
             let row = levels[height].words.len();
-            for (side, (level, child)) in
-                children.map(|child| places[child]).into_iter().enumerate()
-            {
-                levels[level].destinations[child] = (height, 2 * row + side);
+            for (side, child) in children.into_iter().enumerate() {
+                let (level, node) = places[child];
+                levels[level].destinations[node] = (height, 2 * row + side);
             }
             levels[height].words.push(children.map(|child| tree.span_of(child).len()));
             levels[height].destinations.push((0, sentence));
@@ -35,8 +36,8 @@ fn levels_of(trees: &[Tree]) -> Vec<Level> {
     levels
 }
 
-/// The roots' states `[trees, width]`, from the leaves' `[tokens, width]`. `join` makes parents from
-/// their children `[nodes, 2, width]` and the number of words under each.
+/// Computes the roots' states `[trees, width]` from the leaves' `[tokens, width]`. `join` makes
+/// parents from their children `[nodes, 2, width]` and the number of words under each.
 ///
 /// A state is handed straight to the level of its parent, so none is copied more than a few times.
 pub(super) fn compose(
@@ -45,18 +46,13 @@ pub(super) fn compose(
     mut join: impl FnMut(&Tensor, &[[usize; 2]]) -> Tensor,
 ) -> Tensor {
     let levels = levels_of(trees);
-    let mut inboxes: Vec<(Vec<Tensor>, Vec<usize>)> =
-        levels.iter().map(|_| Default::default()).collect();
-    let open = |(parts, slots): (Vec<Tensor>, Vec<usize>)| {
-        let mut rows = vec![0; slots.len()];
-        slots.iter().enumerate().for_each(|(row, &slot)| rows[slot] = row);
-        rows_of(&Tensor::cat(&parts, 0), rows)
-    };
+    // For each level, the states that have been computed for it, and the slot of each.
+    let mut pending: Vec<_> = levels.iter().map(|_| (Vec::new(), Vec::new())).collect();
     let mut states = leaves;
     for (height, Level { words, destinations }) in levels.iter().enumerate() {
         if height > 0 {
-            let children = open(std::mem::take(&mut inboxes[height]));
-            states = join(&children.view([words.len() as i64, 2, -1]), words);
+            let (parts, slots) = std::mem::take(&mut pending[height]);
+            states = join(&reordered(&parts, &slots).view([words.len() as i64, 2, -1]), words);
         }
         let mut order: Vec<usize> = (0..destinations.len()).collect();
         order.sort_by_key(|&node| destinations[node]);
@@ -64,10 +60,11 @@ pub(super) fn compose(
         let sizes: Vec<i64> = groups().map(|group| group.len() as i64).collect();
         let parts = rows_of(&states, order.iter().copied()).split_with_sizes(sizes, 0);
         for (group, part) in groups().zip(parts) {
-            let (parts, slots) = &mut inboxes[destinations[group[0]].0];
+            let (parts, slots) = &mut pending[destinations[group[0]].0];
             parts.push(part);
             slots.extend(group.iter().map(|&node| destinations[node].1));
         }
     }
-    open(inboxes.swap_remove(0))
+    let (roots, slots) = &pending[0];
+    reordered(roots, slots)
 }

@@ -6,9 +6,9 @@ use compsem_treelstm::{Batch, Encoder, Encoding, Error, Pass, Sizes, WeightedTre
 
 use super::levels::compose;
 use super::{Leaves, averaging};
-use crate::{admit, training_bytes};
+use crate::{check_batch, training_bytes};
 
-/// The paper's, for the words' matrices.
+/// The rank of a word's UV, as in the paper.
 const RANK: usize = 3;
 
 /// Over a given tree, each node has a vector and a matrix that acts on its sibling's vector:
@@ -37,7 +37,7 @@ impl MatrixVector {
         }
     }
 
-    /// How many values a word needs after its vector. They should start near zero.
+    /// How many values a word needs after its vector. Those values should start near zero.
     pub fn word_extras(hidden_size: usize) -> usize {
         (2 * RANK + 1) * hidden_size
     }
@@ -45,9 +45,10 @@ impl MatrixVector {
 
 impl Encoder for MatrixVector {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
-        admit(batch, pass, self.sizes.input() + Self::word_extras(self.sizes.hidden()))?;
+        check_batch(batch, pass, self.sizes.input() + Self::word_extras(self.sizes.hidden()))?;
         let trees: Vec<Tree> = batch.trees()?.iter().map(Tree::binarised).collect();
-        let (size, rank) = (self.sizes.hidden() as i64, RANK as i64);
+        let size = self.sizes.hidden() as i64;
+        let rank = RANK as i64;
         let widths = [self.sizes.input() as i64, size * rank, rank * size, size];
         let word = batch.inputs().split_with_sizes(widths, 1);
         let low_rank = word[1].reshape([-1, size, rank]).bmm(&word[2].reshape([-1, rank, size]));

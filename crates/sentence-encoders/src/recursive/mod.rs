@@ -9,14 +9,14 @@ use compsem_tensor::{Device, Linear, Parameter, Random, Tensor};
 use compsem_treelstm::Sizes;
 pub use matrix_vector::MatrixVector;
 
-/// In the papers a leaf is its word's vector. One of another length is projected.
+/// The leaves' states. As in the papers they are the word vectors, projected if their size differs.
 #[derive(Debug)]
 struct Leaves(Option<Linear>);
 
 impl Leaves {
     fn new(sizes: Sizes, random: &mut Random, device: Device) -> Self {
-        let (input, hidden) = (sizes.input(), sizes.hidden());
-        Self((input != hidden).then(|| Linear::new("leaves", input, hidden, random, device)))
+        let project = || Linear::new("leaves", sizes.input(), sizes.hidden(), random, device);
+        Self((sizes.input() != sizes.hidden()).then(project))
     }
 
     fn forward(&self, words: &Tensor) -> Tensor {
@@ -28,7 +28,7 @@ impl Leaves {
     }
 }
 
-/// `[½I ½I]` with a little noise, so that a parent starts as the mean of its children.
+/// The matrix `[½I ½I]` with a little noise, so that a parent starts as its children's mean.
 fn averaging(name: &str, size: usize, random: &mut Random, device: Device) -> Parameter {
     let mut values = random.uniform(2 * size * size, 0.1 / (size as f32).sqrt());
     for unit in 0..size {

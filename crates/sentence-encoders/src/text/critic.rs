@@ -5,15 +5,16 @@ use compsem_tensor::{Device, Parameter, Random, Tensor, tch};
 use crate::layers::column;
 
 const HIDDEN: usize = 64;
-/// Every weight is clipped to this size, which bounds the critic's slope.
+/// Every weight is clipped to this size, which bounds the critic's gradient.
 const CLIP: f64 = 0.1;
 /// The critic's steps for each of the encoder's, and how far each moves a weight.
 const STEPS: usize = 3;
 const RATE: f64 = 0.02;
 const VARIANCE_FLOOR: f64 = 1e-6;
 
-/// Gives each unit a mean of zero and a variance of one over the batch. A critic's slope is bounded, so
-/// the encoder would otherwise hide the form from it by shrinking, which fools no fresh classifier.
+/// Gives each unit a mean of zero and a variance of one over the batch. A critic's gradient is
+/// bounded, so the encoder would otherwise hide the form from it by shrinking, which fools no fresh
+/// classifier.
 fn standardised(vectors: &Tensor) -> Tensor {
     let centred = vectors - vectors.mean_dim(0, true, None);
     &centred / (centred.square().mean_dim(0, true, None) + VARIANCE_FLOOR).sqrt()
@@ -43,13 +44,14 @@ impl Critic {
         self.0.to_vec()
     }
 
-    /// Trains on this batch, and then gives each form's mean score on its own sentences less that on
-    /// the others, averaged over the forms. Its gradient reaches only `vectors`.
+    /// Trains on this batch, and then returns each form's mean score on its own sentences minus that
+    /// on the others, averaged over the forms. Its gradient reaches only `vectors`.
     ///
     /// Steps follow the gradient's sign, which is RMSProp with no memory, so a checkpoint needs only
     /// the weights.
     pub(super) fn separation(&self, vectors: &Tensor, forms: &[usize]) -> Tensor {
-        let (vectors, count) = (&standardised(vectors), self.0[2].size()[0] as usize);
+        let vectors = &standardised(vectors);
+        let count = self.0[2].size()[0] as usize;
         let sizes: Vec<usize> =
             (0..count).map(|form| forms.iter().filter(|&&own| own == form).count()).collect();
         let share = |own: usize, form: usize| match sizes[form] {

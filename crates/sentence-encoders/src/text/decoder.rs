@@ -1,4 +1,4 @@
-//! The conditional GRU that writes a sentence (Kiros et al. 2015, eqs. 5 to 8).
+//! The conditional GRU that decodes a sentence (Kiros et al. 2015, eqs. 5 to 8).
 
 use compsem_tensor::{Device, Linear, Parameter, Ragged, Random, Tensor, rows_of};
 
@@ -8,7 +8,7 @@ use crate::layers::{Direction, Gates, Rnn};
 #[derive(Debug)]
 pub(super) struct Decoder {
     gru: Rnn,
-    /// From the sentence vector to the first state, and to its term in the gates of every step.
+    /// Maps the sentence vector to the first state, and to its term in the gates of every step.
     condition: Linear,
     hidden: i64,
 }
@@ -21,25 +21,18 @@ impl Decoder {
         device: Device,
     ) -> Self {
         let PretextSizes { word, sentence, hidden, .. } = sizes;
-        Self {
-            gru: Rnn::new(name, Gates::Gru, [word, hidden], random, device),
-            condition: Linear::new(
-                &format!("{name}.condition"),
-                sentence,
-                4 * hidden,
-                random,
-                device,
-            ),
-            hidden: hidden as i64,
-        }
+        let gru = Rnn::new(name, Gates::Gru, [word, hidden], random, device);
+        let name = format!("{name}.condition");
+        let condition = Linear::new(&name, sentence, 4 * hidden, random, device);
+        Self { gru, condition, hidden: hidden as i64 }
     }
 
     pub(super) fn parameters(&self) -> Vec<Parameter> {
         [self.gru.parameters(), self.condition.parameters()].concat()
     }
 
-    /// Writes each sentence of `to` from the vector of its partner in `from`, always shown the true
-    /// words so far. Returns each step's state and the word that it should give, or `None` to end.
+    /// Decodes each sentence of `to` from the vector of its partner in `from`, given the true words
+    /// so far. Returns each step's state and its target word, which is `None` at the sentence's end.
     pub(super) fn states(
         &self,
         vectors: &Tensor,
@@ -48,14 +41,16 @@ impl Decoder {
         passages: &Passages,
     ) -> (Tensor, Vec<Option<usize>>) {
         let sentences: Vec<_> = passages.batch.sentences().collect();
-        let (mut shown, mut words, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
+        let mut input_rows = Vec::new();
+        let mut words = Vec::new();
+        let mut lengths = Vec::new();
         for tokens in to.iter().map(|&sentence| sentences[sentence].clone()) {
-            // Row zero will be a vector of zeros, which is shown before the first word.
-            shown.extend([0].into_iter().chain(tokens.start + 1..=tokens.end));
+            // Row zero will be a vector of zeros, which is the input before the first word.
+            input_rows.extend([0].into_iter().chain(tokens.start + 1..=tokens.end));
             lengths.push(tokens.len() + 1);
             words.extend(passages.words[tokens].iter().copied().map(Some).chain([None]));
         }
-        let inputs = rows_of(&passages.batch.inputs().constant_pad_nd([0, 0, 1, 0]), shown);
+        let inputs = rows_of(&passages.batch.inputs().constant_pad_nd([0, 0, 1, 0]), input_rows);
         let condition = self.condition.forward(&rows_of(vectors, from.iter().copied()));
         let condition = condition.split_with_sizes([self.hidden, 3 * self.hidden], 1);
         let terms =

@@ -2,10 +2,9 @@
 
 mod critic;
 mod decoder;
-mod neighbours;
 mod softmax;
 
-use compsem_tensor::{Device, Linear, Parameter, Random, Tensor};
+use compsem_tensor::{Device, Kind, Linear, Parameter, Random, Tensor, rows_of};
 use compsem_treelstm::Batch;
 use critic::Critic;
 use decoder::Decoder;
@@ -18,24 +17,24 @@ use crate::layers::halves;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Pretext {
-    /// Write the sentence again (Sutskever et al. 2014; Dai and Le 2015).
+    /// Decode the sentence itself (Sutskever et al. 2014; Dai and Le 2015).
     Autoencoder,
-    /// Write the sentences before and after it (Kiros et al. 2015).
+    /// Decode the sentences before and after it (Kiros et al. 2015).
     SkipThought,
-    /// Pick out those sentences from the batch (Logeswaran and Lee 2018).
+    /// Pick out the sentences before and after it from the batch (Logeswaran and Lee 2018).
     QuickThoughts,
-    /// Write the sentence again, with its form hidden from the vector's first half and plain in the
-    /// second (Romanov et al. 2019).
+    /// Decode the sentence itself, with its form (its style) hidden from the vector's first half and
+    /// evident in the second (Romanov et al. 2019).
     Adnet,
 }
 
 impl Pretext {
-    /// Whether it needs sentences in their order.
+    /// Whether the objective needs sentences in their order.
     pub fn uses_neighbours(self) -> bool {
         matches!(self, Self::SkipThought | Self::QuickThoughts)
     }
 
-    /// Whether it writes words, which should then be numbered from the commonest.
+    /// Whether the objective decodes words, and so has a decoder and a softmax over the vocabulary.
     pub fn writes(self) -> bool {
         self != Self::QuickThoughts
     }
@@ -44,13 +43,13 @@ impl Pretext {
 /// The sizes of a [`PretextHead`].
 #[derive(Debug, Clone, Copy)]
 pub struct PretextSizes {
-    /// Of a row of the word table.
+    /// The length of a row of the word table.
     pub word: usize,
-    /// Of a sentence vector.
+    /// The length of a sentence vector.
     pub sentence: usize,
-    /// Of a decoder's state.
+    /// The length of a decoder's state.
     pub hidden: usize,
-    /// How many words there are. The first stands for unknown ones.
+    /// How many words there are. Word 0 is the unknown word, and the commonest words should follow.
     pub vocabulary: usize,
     /// How many forms ADNet tells apart.
     pub forms: usize,
@@ -61,7 +60,7 @@ pub struct PretextSizes {
 /// Runs of consecutive sentences, end to end.
 #[derive(Debug)]
 pub struct Passages<'a> {
-    /// Their word vectors.
+    /// The sentences' word vectors.
     pub batch: &'a Batch,
     /// Each token's number in the vocabulary.
     pub words: &'a [usize],
@@ -72,9 +71,10 @@ pub struct Passages<'a> {
 }
 
 impl Passages<'_> {
-    /// Each sentence that has a next one, and that one.
+    /// The sentences that have a next sentence in their passage, and those next sentences.
     fn links(&self) -> [Vec<usize>; 2] {
-        let (mut earlier, mut start) = (Vec::new(), 0);
+        let mut earlier = Vec::new();
+        let mut start = 0;
         for size in self.sizes {
             earlier.extend(start..start + size - 1);
             start += size;
@@ -87,13 +87,13 @@ impl Passages<'_> {
 /// A negative log-likelihood in nats.
 #[derive(Debug)]
 pub struct PretextLoss {
-    /// Its sum.
+    /// The sum over all predictions.
     pub total: Tensor,
-    /// How many words were written, or neighbours picked.
+    /// How many words were decoded, or neighbours picked.
     pub count: usize,
 }
 
-/// What stands above the encoder while it learns a [`Pretext`].
+/// The layers on top of the encoder while it learns a [`Pretext`].
 #[derive(Debug)]
 pub struct PretextHead {
     pretext: Pretext,
@@ -130,7 +130,7 @@ impl PretextHead {
         }
     }
 
-    /// Everything that is saved with the model.
+    /// The weights that are saved with the model.
     pub fn parameters(&self) -> Vec<Parameter> {
         (self.decoders.iter().flat_map(Decoder::parameters))
             .chain(self.softmax.iter().flat_map(WordSoftmax::parameters))
@@ -141,8 +141,8 @@ impl PretextHead {
 
     /// The loss of the sentences' `vectors`, `[sentences, size]`.
     ///
-    /// With `mismatched` each sentence is given the vector of one far off in the batch. That loss is
-    /// higher by as much as the vectors tell.
+    /// With `mismatched` each sentence is given the vector of another, far off in the batch. The rise
+    /// in the loss then shows how much information the vectors carry.
     ///
     /// # Panics
     /// If the pretext uses neighbours and no sentence has one.
@@ -156,30 +156,43 @@ impl PretextHead {
                 }
                 None => halves(vectors, 1),
             };
-            return neighbours::loss(&shift(&sources), &candidates, &passages.links());
+            return neighbour_loss(&shift(&sources), &candidates, &passages.links());
         };
-        let (all, [earlier, later]) = ((0..sentences as usize).collect(), passages.links());
+        let all = (0..sentences as usize).collect();
+        let [earlier, later] = passages.links();
         let jobs = match self.pretext {
             Pretext::SkipThought => vec![[&earlier, &later], [&later, &earlier]],
             _ => vec![[&all, &all]],
         };
         let vectors = shift(vectors);
-        let write = |(decoder, [from, to]): (&Decoder, [&Vec<usize>; 2])| {
+        let decode = |(decoder, [from, to]): (&Decoder, [&Vec<usize>; 2])| {
             decoder.states(&vectors, from, to, passages)
         };
-        let (states, words): (Vec<_>, Vec<_>) = self.decoders.iter().zip(jobs).map(write).unzip();
+        let (states, words): (Vec<_>, Vec<_>) = self.decoders.iter().zip(jobs).map(decode).unzip();
         softmax.loss(&Tensor::cat(&states, 0), &words.concat())
     }
 
-    /// ADNet's first stage and its part of the second. Trains the discriminator on the meaning
-    /// vectors and the motivator on the form vectors, and then gives the loss by which the encoder
-    /// hinders the one and helps the other. `None` for other pretexts.
+    /// ADNet's adversarial loss, or `None` for another pretext.
+    ///
+    /// This first trains two critics to tell a sentence's form: the discriminator from the meaning
+    /// half of its vector, and the motivator from the form half. The encoder lowers the loss by
+    /// hindering the discriminator and helping the motivator.
     pub fn contest(&self, vectors: &Tensor, passages: &Passages) -> Option<Tensor> {
-        let ([discriminator, motivator], [meaning, form]) =
-            (self.critics.as_ref()?, halves(vectors, 1));
-        Some(
-            discriminator.separation(&meaning, passages.forms)
-                - motivator.separation(&form, passages.forms),
-        )
+        let [discriminator, motivator] = self.critics.as_ref()?;
+        let [meaning, form] = halves(vectors, 1);
+        let leaked = discriminator.separation(&meaning, passages.forms);
+        Some(leaked - motivator.separation(&form, passages.forms))
     }
+}
+
+/// Quick Thoughts' loss (Logeswaran and Lee 2018, eqs. 1 and 2). Each sentence picks its neighbours
+/// from all others in the batch, by the softmax of f(s)·g(c).
+fn neighbour_loss(sources: &Tensor, candidates: &Tensor, links: &[Vec<usize>; 2]) -> PretextLoss {
+    let sentences = sources.size()[0];
+    let itself = Tensor::eye(sentences, (Kind::Bool, sources.device()));
+    let scores = sources.mm(&candidates.tr()).masked_fill(&itself, f64::NEG_INFINITY);
+    let width = sentences as usize;
+    let cells = links[0].iter().zip(&links[1]).flat_map(|(a, b)| [a * width + b, b * width + a]);
+    let picked = rows_of(&scores.log_softmax(1, None).view(-1), cells);
+    PretextLoss { total: -picked.sum(None), count: picked.numel() }
 }

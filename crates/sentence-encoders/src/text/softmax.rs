@@ -7,7 +7,7 @@ use compsem_tensor::{Device, Linear, Parameter, Random, Tensor, indices, rows_of
 
 use super::{PretextLoss, PretextSizes};
 
-/// Where the common words end, and each cluster of rarer ones. Any later word is written as unknown.
+/// Where the common words end, and each cluster of rarer ones. Any later word counts as unknown.
 const BOUNDS: [usize; 3] = [500, 2_500, 10_000];
 
 #[derive(Debug)]
@@ -32,9 +32,11 @@ fn cross_entropy(logits: &Tensor, classes: Vec<usize>) -> Tensor {
 
 impl WordSoftmax {
     pub(super) fn new(sizes: PretextSizes, random: &mut Random, device: Device) -> Self {
-        let (hidden, bounds) = (sizes.hidden, BOUNDS.map(|bound| bound.min(sizes.vocabulary)));
+        let hidden = sizes.hidden;
+        let bounds = BOUNDS.map(|bound| bound.min(sizes.vocabulary));
         let cluster = |at: usize| {
-            let (words, width) = (bounds[at - 1]..bounds[at], hidden.div_ceil(1 << at));
+            let words = bounds[at - 1]..bounds[at];
+            let width = hidden.div_ceil(1 << at);
             (!words.is_empty()).then(|| Cluster {
                 narrow: Linear::new(&format!("softmax.{at}.narrow"), hidden, width, random, device),
                 output: Linear::new(&format!("softmax.{at}"), width, words.len(), random, device),
@@ -51,7 +53,7 @@ impl WordSoftmax {
         layers.chain([&self.first]).flat_map(Linear::parameters).collect()
     }
 
-    /// Of each state `[steps, hidden]` giving its word, or for `None` ending the sentence.
+    /// The loss of predicting `words` from `states` `[steps, hidden]`. `None` is a sentence's end.
     pub(super) fn loss(&self, states: &Tensor, words: &[Option<usize>]) -> PretextLoss {
         let cluster_of =
             |word| self.clusters.iter().position(|cluster| cluster.words.contains(&word));
@@ -69,10 +71,8 @@ impl WordSoftmax {
             let (steps, classes): (Vec<_>, Vec<_>) =
                 words.iter().enumerate().filter_map(member).unzip();
             if !steps.is_empty() {
-                total += cross_entropy(
-                    &output.forward(&narrow.forward(&rows_of(states, steps))),
-                    classes,
-                );
+                let logits = output.forward(&narrow.forward(&rows_of(states, steps)));
+                total += cross_entropy(&logits, classes);
             }
         }
         PretextLoss { total, count: words.len() }
@@ -85,7 +85,8 @@ mod tests {
 
     #[test]
     fn the_words_and_the_end_share_all_the_probability_and_the_rarest_count_as_unknown() {
-        let (mut random, vocabulary) = (Random::new(1), 2_600);
+        let mut random = Random::new(1);
+        let vocabulary = 2_600;
         let sizes =
             PretextSizes { word: 1, sentence: 1, hidden: 4, vocabulary, forms: 0, is_twin: false };
         let softmax = WordSoftmax::new(sizes, &mut random, Device::Cpu);

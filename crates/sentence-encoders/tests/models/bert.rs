@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use compsem_sentence_encoders::bert::{Bert, Head};
-use compsem_tensor::{Device, Tensor};
+use compsem_tensor::Tensor;
 use serde::Deserialize;
 
 use crate::assert_close;
@@ -23,18 +23,20 @@ pub(crate) fn folder() -> PathBuf {
 }
 
 fn tiny() -> Bert {
-    Bert::load(&folder(), Device::Cpu).unwrap()
+    Model::tiny().load()
 }
 
 #[test]
 fn pieces_states_and_attention_agree_with_transformers() {
-    let (bert, lines) = (tiny(), fs::read_to_string(folder().join("expected.jsonl")).unwrap());
-    let (mut texts, mut means) = (Vec::new(), Vec::new());
+    let bert = tiny();
+    let lines = fs::read_to_string(folder().join("expected.jsonl")).unwrap();
+    let mut texts = Vec::new();
+    let mut means = Vec::new();
     for case in lines.lines().map(|line| serde_json::from_str::<Case>(line).unwrap()) {
         let pieces = bert.pieces(&case.text[0], case.text.get(1).map(String::as_str)).unwrap();
         assert_eq!(pieces.names(), case.pieces);
-        let (trace, states) =
-            (bert.trace(&pieces).unwrap(), Tensor::from_slice(&case.states).view([-1, 6]));
+        let trace = bert.trace(&pieces).unwrap();
+        let states = Tensor::from_slice(&case.states).view([-1, 6]);
         assert_close(&trace.states.get(-1), &states);
         assert_close(
             &trace.attention.select(2, -1).flatten(0, -1),
@@ -52,7 +54,8 @@ fn pieces_states_and_attention_agree_with_transformers() {
 
 #[test]
 fn a_head_that_is_off_attends_evenly_and_changes_only_what_lies_above_it() {
-    let (whole, mut bert) = (tiny(), tiny());
+    let whole = tiny();
+    let mut bert = tiny();
     bert.switch_off(&"1.2".parse().unwrap()).unwrap();
     let pieces = bert.pieces("the cat", None).unwrap();
     let trace = bert.trace(&pieces).unwrap();
@@ -71,7 +74,8 @@ fn a_head_that_is_off_attends_evenly_and_changes_only_what_lies_above_it() {
 
 #[test]
 fn a_long_text_is_refused_or_cut_before_its_last_separator() {
-    let (bert, text) = (tiny(), "cat ".repeat(70));
+    let bert = tiny();
+    let text = "cat ".repeat(70);
     assert!(bert.pieces(&text, None).unwrap_err().to_string().contains("72 word pieces"));
     assert_eq!(bert.truncated_pieces(&text).unwrap(), bert.pieces(&text[..4 * 62], None).unwrap());
     assert_eq!(bert.truncated_pieces("cat").unwrap(), bert.pieces("cat", None).unwrap());

@@ -57,8 +57,12 @@ impl Model {
         fs::write(self.path(name), text.replace(from, to)).unwrap();
     }
 
-    fn load(&self) -> Bert {
-        Bert::load(self.0.path(), Device::Cpu).unwrap()
+    fn try_load(&self) -> Result<Bert, Error> {
+        Bert::new(&Checkpoint::open(self.0.path(), Purpose::Vectors)?, Device::Cpu)
+    }
+
+    pub(crate) fn load(&self) -> Bert {
+        self.try_load().unwrap()
     }
 
     fn pieces(&self, text: &str) -> String {
@@ -76,7 +80,7 @@ impl Model {
 
     #[track_caller]
     pub(crate) fn assert_refused(&self, expected: &str) {
-        let error = Bert::load(self.0.path(), Device::Cpu).unwrap_err().to_string();
+        let error = self.try_load().unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
     }
 }
@@ -143,8 +147,19 @@ fn a_dense_layer_is_applied_and_only_a_final_scaling_is_left_out() {
 
     let model = with_dense(&["Normalize", "Dropout", "Dense"], "torch.nn.modules.linear.Identity");
     assert_close(&model.vector(), &(matrix.mv(&(mean() / mean().norm())) + &bias));
+    let model = with_dense(&["Dense"], "torch.nn.ReLU");
+    model.replace("Dense/config.json", r#""in_features""#, r#""bias":false,"in_features""#);
+    assert_close(&model.vector(), &matrix.mv(&mean()).relu());
     with_dense(&["Dense"], "torch.nn.modules.activation.Mish").assert_refused("Mish");
     with_dense(&["Dense", "Dense"], "torch.nn.Tanh").assert_refused("`in_features` is 6");
+}
+
+#[test]
+fn a_pooled_vector_keeps_its_length_and_is_cut_to_truncate_dim() {
+    let model = Model::with_modules(json!({}), &["Normalize"]);
+    assert_close(&model.vector(), &mean());
+    model.write("config_sentence_transformers.json", json!({ "truncate_dim": 4 }));
+    assert_close(&model.vector(), &mean().narrow(0, 0, 4));
 }
 
 #[test]
@@ -204,11 +219,16 @@ fn tokenizer_json_decides_the_pieces_but_not_their_padding() {
     model.write("tokenizer.json", description.clone());
     assert_eq!(model.pieces("Tür zu"), "[CLS] Tür zu [SEP]");
 
-    description["post_processor"] = Value::Null;
+    model.write("tokenizer_config.json", json!({ "tokenizer_class": "PreTrainedTokenizerFast" }));
+    assert_eq!(model.pieces("Tür zu"), "[CLS] Tür zu [SEP]");
+
     description["model"] = json!({
         "type": "BPE", "unk_token": "[UNK]", "merges": [["o", "w"], ["ow", "l"]],
-        "vocab": { "[UNK]": 0, "o": 1, "w": 2, "l": 3, "s": 4, "ow": 5, "owl": 6 },
+        "vocab": { "[UNK]": 0, "[CLS]": 1, "[SEP]": 2, "o": 3, "w": 4, "l": 5, "s": 6, "ow": 7, "owl": 8 },
     });
+    model.write("tokenizer.json", description.clone());
+    assert_eq!(model.pieces("owls"), "[CLS] owl s [SEP]");
+    description["post_processor"] = Value::Null;
     model.write("tokenizer.json", description.clone());
     assert_eq!(model.pieces("owls"), "owl s");
     assert!(model.load().pieces(" ", None).unwrap_err().to_string().contains("no word pieces"));
@@ -255,6 +275,8 @@ fn an_added_token_stays_whole_and_has_its_own_row() {
         // Neither blank lines nor a repeated piece may shift the numbers.
         model.replace("vocab.txt", "that\nis\nit\nshe\nman\n", "\n\n\u{2028}\ncat\ncat\n");
         model.replace("vocab.txt", "“\n", "");
+        // Nor may a last piece that Unicode counts as a space.
+        model.replace("vocab.txt", "?\n", "\u{3000}\n");
         model.write(file, contents);
         assert_eq!(model.pieces("the Okapi"), "[CLS] the okapi [SEP]");
         let bert = model.load();
@@ -266,6 +288,30 @@ fn an_added_token_stays_whole_and_has_its_own_row() {
     assert_eq!(model.pieces("cat"), "[CLS] cat [SEP]");
     let error = model.load().pieces("[E1] cat", None).unwrap_err().to_string();
     assert!(error.contains("`[E1]`, and the model has no vector"), "{error}");
+}
+
+#[test]
+fn a_missing_prefix_an_integer_buffer_and_tied_weights_leave_the_vector_as_it_is() {
+    let model = Model::tiny();
+    let bytes = fs::read(model.path(WEIGHTS)).unwrap();
+    let (length, rest) = bytes.split_first_chunk().unwrap();
+    let (header, data) = rest.split_at(u64::from_le_bytes(*length) as usize);
+    let positions: Vec<u8> = (0..64_i64).flat_map(i64::to_le_bytes).collect();
+    for prefix in ["bert.", ""] {
+        let header = str::from_utf8(header).unwrap().replace("bert.", prefix);
+        let mut header: Value = serde_json::from_str(&header).unwrap();
+        let offsets = [data.len(), data.len() + positions.len()];
+        header[format!("{prefix}embeddings.position_ids")] =
+            json!({ "dtype": "I64", "shape": [1, 64], "data_offsets": offsets });
+        // Of two tied tensors only one is stored, and the metadata names the other.
+        header["__metadata__"]["cls.predictions.decoder.weight"] =
+            format!("{prefix}embeddings.word_embeddings.weight").into();
+        let header = header.to_string();
+        let length = (header.len() as u64).to_le_bytes();
+        let parts = [&length, header.as_bytes(), data, &positions];
+        fs::write(model.path(WEIGHTS), parts.concat()).unwrap();
+        assert_close(&model.vector(), &mean());
+    }
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! The files that `transformers` saves for a tokeniser, merged into one in the form of `tokenizer.json`.
+//! The files that `transformers` saves for a tokeniser, merged into one in the form of
+//! `tokenizer.json`.
 
 use std::collections::BTreeMap;
 use std::panic;
@@ -24,7 +25,7 @@ const BERT_CLASSES: [&str; 7] = [
 /// The other classes that `tokenizer.json` describes in full.
 const DESCRIBED_CLASSES: [&str; 4] =
     ["PreTrainedTokenizer", "TokenizersBackend", "RobertaTokenizer", "XLMRobertaTokenizer"];
-/// The keys that name a marker, each with BERT's usual one.
+/// The keys that name a marker (a special token), each with BERT's usual one.
 const MARKERS: [(&str, Option<&str>); 7] = [
     ("bos_token", None),
     ("eos_token", None),
@@ -41,8 +42,11 @@ const NORMALISER_KEYS: [(&str, &str); 3] = [
     ("tokenize_chinese_chars", "handle_chinese_chars"),
 ];
 
+/// The tokens that stay whole, by their numbers.
+type AddedTokens = BTreeMap<u32, AddedToken>;
+
 pub(super) struct TokeniserFiles {
-    /// `tokenizer_config.json`.
+    /// The file `tokenizer_config.json`.
     pub(super) settings: Settings,
     /// `special_tokens_map.json` and `added_tokens.json`, which earlier releases wrote.
     markers: Settings,
@@ -74,7 +78,7 @@ impl TokeniserFiles {
         Ok(files)
     }
 
-    /// `rows` is how many pieces the model has vectors for.
+    /// Builds the tokeniser. `rows` is how many pieces the model has vectors for.
     pub(super) fn build(&self, lower_case: bool, rows: usize) -> Result<Tokenizer, Error> {
         let added = self.added_tokens()?;
         let mut tokeniser = self.parse(&self.merged(lower_case, &added)?)?;
@@ -114,7 +118,7 @@ impl TokeniserFiles {
     fn describe_vocab(&self, path: &Path) -> Result<Value, Error> {
         let mut vocab = Map::new();
         // A line's number is its piece's, so even a blank one counts.
-        for (id, line) in read_text(path, MAX_TEXT_BYTES)?.trim_end().lines().enumerate() {
+        for (id, line) in read_text(path, MAX_TEXT_BYTES)?.trim_ascii_end().lines().enumerate() {
             if let Some(earlier) = vocab.insert(line.trim_ascii_end().to_owned(), id.into()) {
                 // Added tokens are numbered from the size of the vocabulary, so a repeated piece
                 // must not shrink it. No word has a space, so this stand-in is never matched.
@@ -141,10 +145,10 @@ impl TokeniserFiles {
         }))
     }
 
-    /// The description, with what the other files say of it.
-    fn merged(&self, lower_case: bool, added: &BTreeMap<u32, AddedToken>) -> Result<Value, Error> {
+    /// The contents of `tokenizer.json`, with the other files' settings applied.
+    fn merged(&self, lower_case: bool, added: &AddedTokens) -> Result<Value, Error> {
         let mut json = self.description.json.clone();
-        // They are whatever the last caller chose before saving, and `transformers` ignores them.
+        // These two are whatever the last caller chose before saving. `transformers` ignores them.
         json["padding"] = Value::Null;
         json["truncation"] = Value::Null;
         if json["model"]["dropout"].as_f64().is_some_and(|chance| chance > 0.0) {
@@ -192,8 +196,8 @@ impl TokeniserFiles {
         parsed.map_err(|error| self.description.error(format!("not a valid tokeniser: {error}")))
     }
 
-    /// The tokens that stay whole, by their numbers. A later file here overrides an earlier one.
-    fn added_tokens(&self) -> Result<BTreeMap<u32, AddedToken>, Error> {
+    /// Gathers the added tokens from three files, of which a later one overrides an earlier one.
+    fn added_tokens(&self) -> Result<AddedTokens, Error> {
         let mut tokens = BTreeMap::new();
         let markers = self.named_markers();
         let listed = self.added.parse::<Option<BTreeMap<String, u32>>>()?;
@@ -220,11 +224,7 @@ impl TokeniserFiles {
         named.or_else(|| MARKERS.iter().find(|(known, _)| *known == key)?.1)
     }
 
-    fn numbered_marker(
-        &self,
-        key: &str,
-        added: &BTreeMap<u32, AddedToken>,
-    ) -> Result<Value, Error> {
+    fn numbered_marker(&self, key: &str, added: &AddedTokens) -> Result<Value, Error> {
         let marker = self.marker(key).unwrap_or_default();
         let among_added = || added.iter().find(|(_, token)| token.content == marker);
         let id = self.description.json["model"]["vocab"][marker].as_u64();

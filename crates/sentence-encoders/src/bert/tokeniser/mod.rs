@@ -21,12 +21,12 @@ pub struct Pieces {
 }
 
 impl Pieces {
-    /// The pieces. In WordPiece, one that continues a word starts with `##`.
+    /// Each piece's text. In WordPiece, a piece that continues a word starts with `##`.
     pub fn names(&self) -> &[String] {
         &self.names
     }
 
-    /// Where the second text of a pair starts.
+    /// The place of the first piece of a pair's second text.
     pub fn boundary(&self) -> Option<usize> {
         self.boundary
     }
@@ -37,7 +37,7 @@ pub(super) struct TextSettings {
     /// The most pieces, in place of the tokeniser's own limit.
     pub(super) limit: Option<usize>,
     pub(super) lower_case: bool,
-    /// Goes before every text.
+    /// The text that is put before every text.
     pub(super) prompt: String,
 }
 
@@ -119,23 +119,22 @@ impl Tokeniser {
             return Err(Error::TooLong { pieces: count, limit: self.limit });
         }
 
-        let mut pieces =
-            Pieces { ids: Vec::new(), segments: Vec::new(), names: Vec::new(), boundary: None };
-        let segments = encoding.get_type_ids();
-        for at in self.places_to_keep(encoding.get_special_tokens_mask()) {
-            let segment = if self.uses_segments { segments[at] as usize } else { 0 };
-            self.append(encoding.get_ids()[at], segment, &mut pieces)?;
+        let places = self.places_to_keep(encoding.get_special_tokens_mask());
+        let types = encoding.get_type_ids();
+        let segment = |&at: &usize| if self.uses_segments { types[at] as usize } else { 0 };
+        let segments: Vec<usize> = places.iter().map(segment).collect();
+        if segments.iter().any(|&segment| segment >= self.segment_rows) {
+            return Err(Error::Setting("this model takes no pairs".to_owned()));
         }
-        if second.is_some() {
-            // Some tokenisers give both texts the same segment.
-            let first_word =
-                || encoding.get_sequence_ids().iter().position(|&text| text == Some(1));
-            pieces.boundary = segments.iter().position(|&segment| segment != 0).or_else(first_word);
-        }
-        Ok(pieces)
+        let ids: Vec<usize> = places.iter().map(|&at| encoding.get_ids()[at] as usize).collect();
+        let names = ids.iter().map(|&id| self.name_of(id)).collect::<Result<_, _>>()?;
+        // Some tokenisers give both texts the same segment.
+        let first_word = || encoding.get_sequence_ids().iter().position(|&text| text == Some(1));
+        let boundary = || types.iter().position(|&segment| segment != 0).or_else(first_word);
+        Ok(Pieces { ids, segments, names, boundary: second.and_then(|_| boundary()) })
     }
 
-    /// The markers, and as many of the text's own pieces as the limit leaves room for.
+    /// The places of the markers, and of as many of the text's own pieces as the limit allows.
     fn places_to_keep(&self, is_marker: &[u32]) -> Vec<usize> {
         let (mut kept, own): (Vec<usize>, Vec<usize>) =
             (0..is_marker.len()).partition(|&at| is_marker[at] != 0);
@@ -145,20 +144,15 @@ impl Tokeniser {
         kept
     }
 
-    fn append(&self, id: u32, segment: usize, pieces: &mut Pieces) -> Result<(), Error> {
-        let name = self.inner.id_to_token(id).unwrap_or_default();
-        if id as usize >= self.piece_rows {
+    /// The text of a piece, which the model must have a vector for.
+    fn name_of(&self, id: usize) -> Result<String, Error> {
+        let name = self.inner.id_to_token(id as u32).unwrap_or_default();
+        if id >= self.piece_rows {
             let name = excerpt(&name);
             let problem =
                 format!("the tokeniser has the piece `{name}`, and the model has no vector for it");
             return Err(Error::Setting(problem));
         }
-        if segment >= self.segment_rows {
-            return Err(Error::Setting("this model takes no pairs".to_owned()));
-        }
-        pieces.ids.push(id as usize);
-        pieces.segments.push(segment);
-        pieces.names.push(name);
-        Ok(())
+        Ok(name)
     }
 }
