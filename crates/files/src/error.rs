@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The operating system refused.
+    /// The operating system reported an error.
     #[error("{}: {cause}", path.display())]
     Io {
         /// The file.
@@ -20,7 +20,7 @@ pub enum Error {
     Line {
         /// The file.
         path: PathBuf,
-        /// Counted from 1.
+        /// The line's number, from 1.
         line: usize,
         /// What is wrong.
         problem: String,
@@ -30,7 +30,7 @@ pub enum Error {
     Columns {
         /// The file.
         path: PathBuf,
-        /// Counted from 1.
+        /// The line's number, from 1.
         line: usize,
         /// What is wrong.
         problem: String,
@@ -40,7 +40,7 @@ pub enum Error {
     Kind {
         /// The file.
         path: PathBuf,
-        /// Counted from 1.
+        /// The line's number, from 1.
         line: usize,
         /// What is unclear.
         problem: String,
@@ -64,6 +64,10 @@ impl Error {
     /// A problem with one line of `path`.
     pub fn line(path: &Path, line: usize, problem: impl ToString) -> Self {
         Self::Line { path: path.to_owned(), line, problem: problem.to_string() }
+    }
+
+    pub(crate) fn columns(path: &Path, line: usize, problem: String) -> Self {
+        Self::Columns { path: path.to_owned(), line, problem }
     }
 
     /// A problem with the whole of `path`.

@@ -37,7 +37,7 @@ impl OutputGate {
         self.admit_sized(output, 0)
     }
 
-    /// As [`admit`](Self::admit), and the disk must have room for `bytes`.
+    /// Checks `output` like [`admit`](Self::admit), and also that its disk has room for `bytes`.
     pub fn admit_sized(&mut self, output: &Path, bytes: u64) -> Result<(), Error> {
         let unwritable = |cause| Error::file(output, format!("it cannot be written: {cause}"));
         let Destination::File(target) = Destination::of(output).map_err(unwritable)? else {
@@ -59,7 +59,8 @@ impl OutputGate {
         let free = disk.filter(|disk| disk.total_space() > 0).map(|disk| disk.available_space());
         let needed = if is_compressed(output) { 1 } else { bytes.max(1) };
         if let Some(free) = free.filter(|&free| free < needed) {
-            let [needed, free] = [needed.div_ceil(1_000_000), free / 1_000_000];
+            let needed = needed.div_ceil(1_000_000);
+            let free = free / 1_000_000;
             let problem = format!("the result needs {needed} MB, and its disk has {free} MB free");
             return Err(Error::file(output, problem));
         }
@@ -68,7 +69,7 @@ impl OutputGate {
     }
 }
 
-/// What writing the file `target` would do to `input`.
+/// Describes the damage that writing the file `target` would do to `input`, if there is any.
 fn harm(target: &Path, input: &Path) -> Option<String> {
     if input == "-" {
         let is_same = Handle::stdin().ok()? == Handle::from_path(target).ok()?;

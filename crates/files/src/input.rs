@@ -1,7 +1,8 @@
-//! The one way to open an input. It is opened once, so that a pipe loses nothing.
+//! Opening an input. Each is opened only once, so that a pipe loses nothing.
 
+use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -35,13 +36,13 @@ pub struct Input {
     is_stream: bool,
     plain_file: Option<File>,
     /// The bytes that [`Input::start`] has looked at, which are read before the rest.
-    start: Cursor<Vec<u8>>,
+    start: VecDeque<u8>,
     rest: BufReader<Box<dyn Read + Send>>,
 }
 
 impl Input {
     /// Opens `path`, where `-` is standard input. An archive, a pickle or another format that
-    /// nothing here reads is refused by its name.
+    /// nothing here reads is refused, and the error names the format.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let mut input = if path == "-" {
             let is_file = Handle::stdin().and_then(|stdin| stdin.as_file().metadata());
@@ -57,13 +58,13 @@ impl Input {
         }
     }
 
-    /// Reads `bytes` as a stream. Errors call it `name`.
+    /// Reads `bytes` as a stream, which errors refer to as `name`.
     pub fn from_reader(name: &Path, bytes: impl Read + Send + 'static) -> Self {
         Self {
             path: name.to_owned(),
             is_stream: true,
             plain_file: None,
-            start: Cursor::default(),
+            start: VecDeque::new(),
             rest: BufReader::with_capacity(BUFFER_BYTES, Box::new(bytes)),
         }
     }
@@ -76,12 +77,12 @@ impl Input {
         Ok(Self { is_stream, plain_file, ..Self::from_reader(path, decompress(path, file)?) })
     }
 
-    /// The name that errors give it.
+    /// The name that errors give this input.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Whether it is a pipe, a terminal or another device, whose bytes may be yet to come.
+    /// Whether the input is a pipe, a terminal or another device, whose bytes may be yet to come.
     pub fn is_stream(&self) -> bool {
         self.is_stream
     }
@@ -91,12 +92,12 @@ impl Input {
         self.plain_file.as_ref()
     }
 
-    /// The first `count` bytes, or all if there are fewer. Reading still starts from the first, so
-    /// call this before reading.
+    /// Returns the first `count` bytes, or all if there are fewer, without consuming them. Call
+    /// this before reading.
     pub fn start(&mut self, count: usize) -> Result<&[u8], Error> {
-        let start = self.start.get_mut();
-        let missing = count.saturating_sub(start.len()) as u64;
-        (&mut self.rest).take(missing).read_to_end(start).map_err(Error::io(&self.path))?;
+        let mut missing = (&mut self.rest).take(count.saturating_sub(self.start.len()) as u64);
+        io::copy(&mut missing, &mut self.start).map_err(Error::io(&self.path))?;
+        let start = self.start.make_contiguous();
         Ok(&start[..count.min(start.len())])
     }
 
@@ -111,25 +112,21 @@ impl Input {
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(self);
         Box::new(BufReader::with_capacity(BUFFER_BYTES, text))
     }
-
-    fn has_unread_start(&self) -> bool {
-        self.start.position() < self.start.get_ref().len() as u64
-    }
 }
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.has_unread_start() { self.start.read(buffer) } else { self.rest.read(buffer) }
+        if self.start.is_empty() { self.rest.read(buffer) } else { self.start.read(buffer) }
     }
 }
 
 impl BufRead for Input {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.has_unread_start() { self.start.fill_buf() } else { self.rest.fill_buf() }
+        if self.start.is_empty() { self.rest.fill_buf() } else { self.start.fill_buf() }
     }
 
     fn consume(&mut self, count: usize) {
-        if self.has_unread_start() { self.start.consume(count) } else { self.rest.consume(count) }
+        if self.start.is_empty() { self.rest.consume(count) } else { self.start.consume(count) }
     }
 }
 
@@ -142,7 +139,7 @@ fn foreign_format(start: &[u8]) -> Option<&'static str> {
     FOREIGN_FORMATS.iter().find(|(marks, _)| is_format(marks)).map(|&(_, problem)| problem)
 }
 
-/// The problem of a line that is not UTF-8, so that a reader with a remedy of its own can tell.
+/// The message for a line that is not UTF-8. A reader may match it to suggest its own remedy.
 pub const NOT_UTF8: &str = "this line is not UTF-8: save the file as UTF-8";
 
 /// The whole text of a file, such as JSON or TOML, of at most `max_bytes`.
@@ -153,10 +150,8 @@ pub fn read_text(path: &Path, max_bytes: usize) -> Result<String, Error> {
     let mut limited = input.decoded().take((max_bytes as u64).saturating_add(1));
     limited.read_to_end(&mut bytes).map_err(Error::io(&path))?;
     if bytes.len() > max_bytes {
-        return Err(Error::file(
-            &path,
-            format!("it is larger than the limit of {max_bytes} bytes"),
-        ));
+        let problem = format!("it is larger than the limit of {max_bytes} bytes");
+        return Err(Error::file(&path, problem));
     }
     String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];

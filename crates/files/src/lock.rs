@@ -24,7 +24,7 @@ impl Lock {
         Ok(Self { _file: file })
     }
 
-    /// As [`wait`](Self::wait), but gives `None` at once if another process has the lock.
+    /// Creates and locks the file `path`. Returns `None` at once if another process has the lock.
     pub fn take(path: &Path) -> Result<Option<Self>, Error> {
         let file = File::create(path).map_err(Error::io(path))?;
         Ok((!is_taken(file.try_lock())).then_some(Self { _file: file }))

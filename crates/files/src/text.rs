@@ -1,4 +1,4 @@
-//! Users' text in messages, terminals and spreadsheets, where it must stay text.
+//! Making users' text safe to put in messages, terminals and spreadsheets.
 
 const EXCERPT_LETTERS: usize = 60;
 
@@ -10,9 +10,10 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
-/// `text` with `�` for each control character but the tab, so that a terminal does not obey it.
+/// Replaces with `�` the characters that would steer a terminal or that XML forbids. Tabs stay.
 pub fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\t', "\u{fffd}")
+    let is_unsafe = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+    text.replace(|letter| is_unsafe(letter) && letter != '\t', "\u{fffd}")
 }
 
 /// A CSV cell that a spreadsheet will not run as a formula. A number stays as it is.

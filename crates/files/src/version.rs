@@ -1,4 +1,4 @@
-//! The one check of a stored format's version.
+//! Checking a stored format's version.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! The one way to write an output, so that a kill or a full disk loses nothing.
+//! Writing outputs atomically, so that a kill or a full disk loses nothing.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, Write};
@@ -56,7 +56,7 @@ impl Destination {
     }
 }
 
-/// Whether the output `path` is `-`, a pipe or a device, beside which no second file can stand.
+/// Whether the output `path` is `-`, a pipe or a device, so that no companion file can go beside it.
 pub fn is_stream(path: &Path) -> bool {
     matches!(Destination::of(path), Ok(Destination::StandardOutput | Destination::Stream))
 }
@@ -90,8 +90,8 @@ pub fn stream_atomically(
     written.map_err(Error::io(path))
 }
 
-/// As [`stream_atomically`], for a format whose header, of `HEADER` bytes, is known only once the
-/// body is whole. `write_body` returns the header.
+/// Writes like [`stream_atomically`], for a format whose header of `HEADER` bytes is known only
+/// once the body is written. `write_body` returns the header.
 pub fn stream_with_header<const HEADER: usize>(
     path: &Path,
     write_body: impl FnOnce(&mut dyn Write) -> io::Result<[u8; HEADER]>,
@@ -106,7 +106,7 @@ pub fn stream_with_header<const HEADER: usize>(
         Destination::File(target) if !is_compressed(path) => {
             replace(&target, fill).map_err(Error::io(path))
         }
-        // Nothing else can go back to its start, so the bytes wait in a file that can.
+        // A stream or a compressor cannot seek, so the bytes go through a temporary file.
         _ => stream_atomically(path, |sink| {
             let mut spool = tempfile::tempfile()?;
             fill(&mut spool)?;

@@ -104,14 +104,13 @@ impl Lines {
         }
         if self.current.text.len() > limit {
             let mebibytes = limit as f64 / f64::from(1 << 20);
-            return Err(
-                self.error(format!("this line is longer than the limit of {mebibytes} MiB"))
-            );
+            let problem = format!("this line is longer than the limit of {mebibytes} MiB");
+            return Err(self.error(problem));
         }
         Ok(true)
     }
 
-    /// Makes the next move stay on the current line.
+    /// Makes the next call of [`advance_any`](Self::advance_any) stay on the current line.
     pub fn hold(&mut self) {
         self.is_held = true;
     }
@@ -124,8 +123,7 @@ impl Lines {
             return Some((self.current.line, &self.current.text));
         };
         while self.ahead.len() <= place {
-            let is_whole = |piece: &Piece| !piece.continues;
-            if !self.ahead.back().is_none_or(|last| last.as_ref().is_ok_and(is_whole)) {
+            if let Some(Err(_) | Ok(Piece { continues: true, .. })) = self.ahead.back() {
                 return None;
             }
             let piece = self.read_piece(String::new()).transpose()?;
@@ -164,7 +162,7 @@ impl Lines {
         self.is_stream
     }
 
-    /// Whether it has a name that could say what it holds, as standard input and most pipes do not.
+    /// Whether the input has a name that hints at its kind. Standard input and most pipes have none.
     pub fn is_named(&self) -> bool {
         self.path != Path::new(STANDARD_INPUT)
             && (!self.is_stream || self.path.extension().is_some())
@@ -175,7 +173,7 @@ impl Lines {
         self.error_at(self.number(), problem)
     }
 
-    /// An error at another line.
+    /// An error at the line numbered `line`.
     pub fn error_at(&self, line: usize, problem: impl ToString) -> Error {
         Error::line(&self.path, line, problem)
     }

@@ -4,7 +4,7 @@ use serde_json::{Deserializer, Value};
 
 use crate::{Error, Lines};
 
-/// An array is read whole.
+/// The limit on an array, which is read into memory whole.
 const MAX_ARRAY_BYTES: usize = 512 << 20;
 
 pub(super) struct JsonItems {
@@ -41,22 +41,23 @@ impl JsonItems {
     /// The next item, with the line on which it began.
     pub(super) fn read(&mut self) -> Result<Option<(usize, Value)>, Error> {
         if let Some(array) = &mut self.array {
-            return array.read().map_err(|(line, problem)| self.lines.error_at(line, problem));
+            return array.read().map_err(|problem| self.lines.error_at(array.line, problem));
         }
         if !self.lines.advance()? {
             return Ok(None);
         }
         let text = self.lines.text();
         let item = serde_json::from_str(text).map_err(|error| {
-            self.lines
-                .error(format!("expected one JSON object on each line: {}", cause(text, &error)))
+            let cause = cause(text, &error);
+            self.lines.error(format!("expected one JSON object on each line: {cause}"))
         })?;
         Ok(Some((self.lines.number(), item)))
     }
 }
 
 impl Array {
-    fn read(&mut self) -> Result<Option<(usize, Value)>, (usize, String)> {
+    /// The next item and its line. After an error, `self.line` is the line at fault.
+    fn read(&mut self) -> Result<Option<(usize, Value)>, String> {
         let is_first = self.offset == 0;
         if self.is_closed {
             return Ok(None);
@@ -64,25 +65,20 @@ impl Array {
         let has_separator = self.take(if is_first { '[' } else { ',' });
         if (is_first || !has_separator) && self.take(']') {
             if self.offset < self.text.len() {
-                return Err((self.line, "text follows the end of the JSON array".to_owned()));
+                return Err("text follows the end of the JSON array".to_owned());
             }
             self.is_closed = true;
             return Ok(None);
         }
         if !has_separator && self.offset < self.text.len() {
-            return Err((
-                self.line,
-                "expected `,` or `]` after an item of the JSON array".to_owned(),
-            ));
+            return Err("expected `,` or `]` after an item of the JSON array".to_owned());
         }
-        let (line, rest) = (self.line, &self.text[self.offset..]);
+        let line = self.line;
+        let rest = &self.text[self.offset..];
         let mut items = Deserializer::from_str(rest).into_iter();
-        let item = items.next().ok_or((line, "the JSON array is not closed".to_owned()))?;
-        let item = item.map_err(|error| {
-            (
-                line + error.line().saturating_sub(1),
-                format!("this is not valid JSON: {}", cause(rest, &error)),
-            )
+        let item = items.next().ok_or("the JSON array is not closed")?.map_err(|error| {
+            self.line += error.line().saturating_sub(1);
+            format!("this is not valid JSON: {}", cause(rest, &error))
         })?;
         self.pass(items.byte_offset());
         Ok(Some((line, item)))

@@ -8,16 +8,17 @@ use serde_json::Value;
 use crate::table::{Header, Separators, Table, find_in_first_lines, same_name};
 use crate::{Error, Lines, MAX_TITLE_LINES, excerpt};
 
-/// An error quotes no more than these.
+/// How many wanted names, and how many of a header's columns, an error quotes.
 const NAMES_QUOTED: usize = 4;
 const COLUMNS_QUOTED: usize = 50;
 
 /// A field that a reader wants.
 #[derive(Debug, Clone)]
 pub struct Field {
-    /// The names that it may have, best first.
+    /// The names that the field may have, best first.
     names: Vec<String>,
     is_required: bool,
+    is_trimmed: bool,
 }
 
 impl Field {
@@ -28,10 +29,20 @@ impl Field {
 
     /// A field that may be absent.
     pub fn optional(names: &[&str]) -> Self {
-        Self { names: names.iter().map(|&name| name.to_owned()).collect(), is_required: false }
+        let names = names.iter().map(|&name| name.to_owned()).collect();
+        Self { names, is_required: false, is_trimmed: true }
     }
 
-    /// Which of the names in a header or an object is this field.
+    /// Keeps the white space around a JSON string. A table's cells are always trimmed.
+    pub fn untrimmed(self) -> Self {
+        Self { is_trimmed: false, ..self }
+    }
+
+    fn value(&self, text: &str) -> String {
+        if self.is_trimmed { text.trim().to_owned() } else { text.to_owned() }
+    }
+
+    /// Finds this field among the names in a header or an object. The error is a message.
     pub fn position(&self, found: &[impl AsRef<str>]) -> Result<Option<usize>, String> {
         for name in &self.names {
             let mut matches = (0..found.len()).filter(|&at| same_name(found[at].as_ref(), name));
@@ -58,22 +69,22 @@ fn positions(fields: &[Field], found: &[impl AsRef<str>]) -> Result<Vec<Option<u
 /// Where a table's columns get their names.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ColumnNames {
-    /// From its header, above which a title may stand.
+    /// The table has a header, above which a title may stand.
     Header,
-    /// It has no header, and its columns are numbered from 1.
+    /// The table has no header, and its columns are numbered from 1.
     Numbers,
-    /// It has no header, and these are its first columns. A row may have more.
+    /// The table has no header, and these are its first columns. A row may have more.
     Known(&'static [&'static str]),
 }
 
 /// The wanted fields of one record.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Record {
-    /// The line on which it began.
+    /// The line on which the record began.
     pub line: usize,
     /// The trimmed value of each field. One that is absent is empty.
     pub values: Vec<String>,
-    /// Whether it is a table's empty row.
+    /// Whether the record is a table's empty row.
     pub is_blank: bool,
 }
 
@@ -85,16 +96,10 @@ pub struct Records {
 }
 
 enum Format {
-    Table {
-        table: Box<Table>,
-        columns: Vec<Option<usize>>,
-        may_have_more_cells: bool,
-    },
+    /// `columns` has the position of each field.
+    Table { table: Box<Table>, columns: Vec<Option<usize>>, naming: ColumnNames },
     /// The first item is read early, for its names.
-    Json {
-        items: Box<JsonItems>,
-        first: Option<(usize, Value)>,
-    },
+    Json { items: Box<JsonItems>, first: Option<(usize, Value)> },
 }
 
 impl Records {
@@ -116,16 +121,14 @@ impl Records {
                 Table::without_header(lines, &first_row)
             }
         };
-        let (header, may_have_more_cells) = match naming {
-            ColumnNames::Known(names) => {
-                (names.iter().map(|&name| name.to_owned()).collect(), true)
-            }
-            _ => (table.names().to_vec(), false),
+        let header = match naming {
+            ColumnNames::Known(names) => names.iter().map(|&name| name.to_owned()).collect(),
+            _ => table.names().to_vec(),
         };
-        let columns =
-            positions(&fields, &header).map_err(|problem| missing(table.lines(), 1, problem))?;
+        let columns = positions(&fields, &header)
+            .map_err(|problem| Error::columns(table.lines().path(), 1, problem))?;
         let names = columns.iter().map(|column| column.map(|at| header[at].clone())).collect();
-        let format = Format::Table { table: Box::new(table), columns, may_have_more_cells };
+        let format = Format::Table { table: Box::new(table), columns, naming };
         Ok(Self { fields, names, format })
     }
 
@@ -139,7 +142,7 @@ impl Records {
         if let Some((line, Value::Object(object))) = &first {
             let keys: Vec<&String> = object.keys().collect();
             let places = positions(&fields, &keys)
-                .map_err(|problem| missing(&items.lines, *line, problem))?;
+                .map_err(|problem| Error::columns(items.lines.path(), *line, problem))?;
             names = places.into_iter().map(|place| place.map(|at| keys[at].clone())).collect();
         }
         Ok(Self { fields, names, format: Format::Json { items, first } })
@@ -150,7 +153,7 @@ impl Records {
         &self.names
     }
 
-    /// The lines that it reads, for error messages.
+    /// The lines being read, for error messages.
     pub fn lines(&self) -> &Lines {
         match &self.format {
             Format::Table { table, .. } => table.lines(),
@@ -171,10 +174,10 @@ impl Records {
     /// The next record, which may be blank.
     pub fn read_any(&mut self) -> Result<Option<Record>, Error> {
         match &mut self.format {
-            Format::Table { table, columns, may_have_more_cells } => {
+            Format::Table { table, columns, naming } => {
                 let Some(mut row) = table.read_any()? else { return Ok(None) };
                 let is_blank = row.cells.is_empty();
-                if *may_have_more_cells {
+                if let ColumnNames::Known(_) = naming {
                     row.cells.truncate(table.names().len());
                 }
                 if !is_blank {
@@ -196,15 +199,11 @@ impl Records {
     }
 }
 
-fn missing(lines: &Lines, line: usize, problem: String) -> Error {
-    Error::Columns { path: lines.path().to_owned(), line, problem }
-}
-
 fn first_row(lines: &mut Lines, sample: usize) -> Result<Header, Error> {
     if let Some(row) = Header::first_row(lines, Separators::Punctuation, sample) {
         return Ok(row);
     }
-    // Looking ahead hides a line that cannot be read, and moving to it does not.
+    // Peeking hides the error of a line that cannot be read, and advancing reports it.
     match lines.advance()? {
         true => Err(lines.error("expected a row of a table")),
         false => Err(Error::file(lines.path(), "the file is empty")),
@@ -235,7 +234,7 @@ fn find_header(lines: &mut Lines, fields: &[Field]) -> Result<Header, Error> {
         lines.advance()?;
     }
     let problem = positions(fields, &row.names).err().unwrap_or_default();
-    Err(missing(lines, row.line, format!("{opening}: {problem}")))
+    Err(Error::columns(lines.path(), row.line, format!("{opening}: {problem}")))
 }
 
 fn json_values(item: &Value, fields: &[Field]) -> Result<Vec<String>, String> {
@@ -243,7 +242,7 @@ fn json_values(item: &Value, fields: &[Field]) -> Result<Vec<String>, String> {
         Value::Object(object) => object,
         Value::String(text) if !fields.iter().skip(1).any(|field| field.is_required) => {
             let mut values = vec![String::new(); fields.len()];
-            values[0] = text.trim().to_owned();
+            values[0] = fields[0].value(text);
             return Ok(values);
         }
         other => {
@@ -253,21 +252,21 @@ fn json_values(item: &Value, fields: &[Field]) -> Result<Vec<String>, String> {
     let keys: Vec<&String> = object.keys().collect();
     let value = |field: &Field| match field.position(&keys)? {
         None => Ok(String::new()),
-        Some(at) => json_text(&object[keys[at]])
+        Some(at) => json_text(&object[keys[at]], field)
             .map_err(|found| format!("`{}` should be text, but {found}", keys[at])),
     };
     fields.iter().map(value).collect()
 }
 
 /// A value as a table's cell would hold it. A list of one is that one.
-fn json_text(value: &Value) -> Result<String, String> {
+fn json_text(value: &Value, field: &Field) -> Result<String, String> {
     match value {
         Value::Null => Ok(String::new()),
-        Value::String(text) => Ok(text.trim().to_owned()),
+        Value::String(text) => Ok(field.value(text)),
         Value::Number(_) | Value::Bool(_) => Ok(value.to_string()),
         Value::Array(items) => match &items[..] {
             [] => Ok(String::new()),
-            [item] => json_text(item),
+            [item] => json_text(item, field),
             _ => Err(format!("it is a list of {}, and an example takes one", items.len())),
         },
         Value::Object(_) => Err("it is an object".to_owned()),

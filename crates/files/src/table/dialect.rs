@@ -7,7 +7,7 @@ use crate::{Lines, extension};
 pub enum Separators {
     /// A tab, a comma, a semicolon or a bar.
     Punctuation,
-    /// One of those or, in a table of single words, any white space.
+    /// A tab, a comma, a semicolon, a bar or, in a table of single words, any white space.
     PunctuationOrSpaces,
 }
 
@@ -57,7 +57,9 @@ impl Dialect {
             Self::Spaces => Some(line.split_ascii_whitespace().map(unquote).collect()),
             Self::Tabs => Some(line.split('\t').map(unquote).collect()),
             Self::Csv(separator) => {
-                check_quotes(line, separator).ok()?;
+                if quoting(line, separator) != Quoting::Closed {
+                    return None;
+                }
                 let record = self.csv_reader(line.as_bytes()).into_records().next()?.ok()?;
                 Some(cells_of(&record))
             }
@@ -93,21 +95,27 @@ pub(super) fn unquote(cell: &str) -> String {
     }
 }
 
-/// The `csv` crate forgives wrong quotes, and so lets two stray ones swallow the rows between them.
-pub(super) fn check_quotes(mut row: &str, separator: u8) -> Result<(), &'static str> {
+/// The state of a row's quotes at the end of a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Quoting {
+    Closed,
+    Open,
+    TextAfterQuote,
+}
+
+/// Checks the quotes of a row. The `csv` crate forgives wrong quotes, and so would let two stray
+/// ones swallow the rows between them.
+pub(super) fn quoting(mut row: &str, separator: u8) -> Quoting {
     let separator = char::from(separator);
     loop {
         if let Some(inner) = row.strip_prefix('"') {
-            let end = closing_quote(inner).ok_or("a quoted cell starts here and is not closed")?;
+            let Some(end) = closing_quote(inner) else { return Quoting::Open };
             row = &inner[end + 1..];
             if !row.split(separator).next().unwrap_or_default().trim().is_empty() {
-                return Err("a quoted cell starts here, and text follows its closing quote: \
-                            put the whole cell in quotes, and double each quote within it");
+                return Quoting::TextAfterQuote;
             }
         }
-        match row.split_once(separator) {
-            Some((_, rest)) => row = rest,
-            None => return Ok(()),
-        }
+        let Some((_, rest)) = row.split_once(separator) else { return Quoting::Closed };
+        row = rest;
     }
 }

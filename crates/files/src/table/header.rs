@@ -68,26 +68,18 @@ impl Header {
             if width > 1 && !is_tabbed && !is_regular && first_lines.len() > 2 {
                 return None;
             }
-            // In `good;2,5` the comma is a decimal one.
-            Some((
-                (
-                    is_tabbed,
-                    is_regular,
-                    width > 1,
-                    separator != b' ',
-                    alike,
-                    width,
-                    separator != b',',
-                ),
-                first,
-            ))
+            // The fit is compared from left to right. A comma loses ties, as in `good;2,5`.
+            let is_punctuation = separator != b' ';
+            let fit =
+                (is_tabbed, is_regular, width > 1, is_punctuation, alike, width, separator != b',');
+            Some((fit, first))
         };
         // Among equals `max_by_key` takes the last, so the likeliest separator goes there.
         let candidates = separators.in_order(lines).iter().rev().filter_map(cut_all);
         candidates.max_by_key(|(fit, _)| *fit).map(|(_, first)| first)
     }
 
-    /// Whether its cells are separated by white space of any kind.
+    /// Whether the cells are separated by white space of any kind.
     pub fn is_cut_at_spaces(&self) -> bool {
         self.dialect == Dialect::Spaces
     }
@@ -99,8 +91,8 @@ impl Header {
     }
 }
 
-/// Shows `visit` the number and text of the lines that a title and a header may take, until it
-/// gives an answer. The lines stay unread.
+/// Calls `visit` with the number and text of each line that could be a title or a header, until
+/// it returns a value. The lines stay unread.
 pub fn find_in_first_lines<T>(
     lines: &mut Lines,
     mut visit: impl FnMut(usize, &str) -> Option<T>,

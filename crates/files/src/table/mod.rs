@@ -1,23 +1,25 @@
-//! The one table reader: rows of cells between tabs, commas, semicolons, bars or spaces.
+//! Tables: rows of cells between tabs, commas, semicolons, bars or spaces.
 
 mod dialect;
 mod header;
 
-use std::io::{self, Read};
+use std::collections::VecDeque;
 
 pub use dialect::Separators;
-use dialect::{Dialect, cells_of, check_quotes, closing_quote, unquote};
+use dialect::{Dialect, Quoting, cells_of, closing_quote, quoting, unquote};
 pub use header::{Header, MAX_TITLE_LINES, find_in_first_lines, same_name};
 
 use crate::{Error, Lines, MAX_LINE_BYTES, excerpt};
 
+/// Files that spreadsheets saved and `cat` joined have this mark before each repeated header.
+const BYTE_ORDER_MARK: char = '\u{feff}';
 /// How many line breaks a quoted cell between tabs may hold.
 const MAX_LINES_IN_CELL: usize = 1000;
 
 /// One row of a table.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Row {
-    /// The line on which it began.
+    /// The line on which the row began.
     pub line: usize,
     /// The trimmed cells. An empty row has none.
     pub cells: Vec<String>,
@@ -25,7 +27,9 @@ pub struct Row {
 
 /// The rows of a table, one at a time.
 pub struct Table {
-    reader: csv::Reader<RowText>,
+    lines: Lines,
+    /// The parser gets one whole row at a time, so that it never waits for a stream's next row.
+    parser: csv::Reader<VecDeque<u8>>,
     dialect: Dialect,
     /// The header's names, or the columns' numbers from 1.
     names: Vec<String>,
@@ -45,11 +49,7 @@ impl Table {
                     "there is no header here: line {} could be one, but this line is too wide to be its title",
                     header.line
                 );
-                return Err(Error::Columns {
-                    path: lines.path().to_owned(),
-                    line: lines.number(),
-                    problem,
-                });
+                return Err(Error::columns(lines.path(), lines.number(), problem));
             }
         }
         Ok(Self::reading(lines, header.dialect, header.names, true))
@@ -63,8 +63,7 @@ impl Table {
     }
 
     fn reading(lines: Lines, dialect: Dialect, names: Vec<String>, has_header: bool) -> Self {
-        let text = RowText { lines, text: String::new(), served: 0, first_line: 0 };
-        Self { reader: dialect.csv_reader(text), dialect, names, has_header }
+        Self { lines, parser: dialect.csv_reader(VecDeque::new()), dialect, names, has_header }
     }
 
     /// The header's names, or the columns' numbers.
@@ -72,9 +71,9 @@ impl Table {
         &self.names
     }
 
-    /// The lines that it reads, for error messages.
+    /// The lines being read, for error messages.
     pub fn lines(&self) -> &Lines {
-        &self.reader.get_ref().lines
+        &self.lines
     }
 
     /// The next row that is not empty.
@@ -91,23 +90,20 @@ impl Table {
     /// blank line is a row only in a table of one column.
     pub fn read_any(&mut self) -> Result<Option<Row>, Error> {
         let is_one_column = self.names.len() == 1;
-        loop {
-            let lines = &mut self.reader.get_mut().lines;
-            if !lines.advance_any()? {
-                return Ok(None);
-            }
-            let line = lines.number();
-            if lines.is_blank() {
-                if is_one_column || lines.text().contains('\t') {
+        while self.lines.advance_any()? {
+            let line = self.lines.number();
+            let text = self.lines.text().trim_start_matches(BYTE_ORDER_MARK).to_owned();
+            if text.trim_ascii().is_empty() {
+                if is_one_column || text.contains('\t') {
                     return Ok(Some(Row { line, cells: Vec::new() }));
                 }
                 continue;
             }
-            let is_empty_string = lines.text().trim() == "\"\"";
+            let is_empty_string = text.trim() == "\"\"";
             let mut cells = match self.dialect {
-                Dialect::Csv(separator) => self.read_csv_row(separator)?,
-                Dialect::Tabs => read_tab_row(lines, self.names.len())?,
-                Dialect::Spaces => Dialect::Spaces.split(lines.text()).unwrap_or_default(),
+                Dialect::Csv(separator) => self.read_csv_row(text, separator)?,
+                Dialect::Tabs => read_tab_row(text, &mut self.lines, self.names.len())?,
+                Dialect::Spaces => Dialect::Spaces.split(&text).unwrap_or_default(),
             };
             if !is_empty_string && cells.iter().all(String::is_empty) {
                 cells.clear();
@@ -117,6 +113,7 @@ impl Table {
                 return Ok(Some(Row { line, cells }));
             }
         }
+        Ok(None)
     }
 
     /// Refuses a row that has more cells than there are columns, or lacks one of the `needed` ones.
@@ -125,7 +122,8 @@ impl Table {
         row: &Row,
         needed: impl IntoIterator<Item = usize>,
     ) -> Result<(), Error> {
-        let (found, width) = (row.cells.len(), self.names.len());
+        let found = row.cells.len();
+        let width = self.names.len();
         // Between spaces, a missing cell shifts all that follow it.
         let is_short = needed.into_iter().any(|column| column >= found)
             || (self.dialect == Dialect::Spaces && found < width);
@@ -133,71 +131,42 @@ impl Table {
         if is_short || is_long {
             let first = if self.has_header { "header" } else { "first row" };
             let problem = format!("this row has {found} cells, but the {first} has {width}");
-            return Err(self.lines().error_at(row.line, problem));
+            return Err(self.lines.error_at(row.line, problem));
         }
         Ok(())
     }
 
-    /// Reads the row that starts at the current line.
-    fn read_csv_row(&mut self, separator: u8) -> Result<Vec<String>, Error> {
-        self.reader.get_mut().start_row();
-        let mut record = csv::StringRecord::new();
-        let outcome = self.reader.read_record(&mut record);
-        let RowText { lines, text, first_line, .. } = self.reader.get_ref();
-        if let Err(error) = outcome {
-            let problem = error.to_string();
-            return Err(match error.into_kind() {
-                csv::ErrorKind::Io(cause) => {
-                    cause.downcast().unwrap_or_else(Error::io(lines.path()))
-                }
-                _ => lines.error_at(*first_line, problem),
-            });
+    /// Reads the row whose first line is `row`. A quoted cell may take more lines.
+    fn read_csv_row(&mut self, mut row: String, separator: u8) -> Result<Vec<String>, Error> {
+        let line = self.lines.number();
+        let mut state = quoting(&row, separator);
+        while state == Quoting::Open && row.len() <= MAX_LINE_BYTES && self.lines.advance_any()? {
+            // The new line starts inside a quoted cell, as it would after an opening quote.
+            state = quoting(&format!("\"{}", self.lines.text()), separator);
+            row.extend(["\n", self.lines.text()]);
         }
-        check_quotes(text, separator).map_err(|problem| lines.error_at(*first_line, problem))?;
-        Ok(cells_of(&record))
-    }
-}
-
-/// Gives the `csv` crate one line at a time, so that it never waits for a row that it does not
-/// need, and keeps the text of the row for [`check_quotes`].
-struct RowText {
-    lines: Lines,
-    text: String,
-    /// How much of `text` the `csv` crate has had.
-    served: usize,
-    first_line: usize,
-}
-
-impl RowText {
-    fn start_row(&mut self) {
-        self.text.clear();
-        self.text.extend([self.lines.text(), "\n"]);
-        self.served = 0;
-        self.first_line = self.lines.number();
-    }
-}
-
-impl Read for RowText {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.served == self.text.len() {
-            if self.text.len() > MAX_LINE_BYTES {
-                let problem =
-                    "a quoted cell starts here and is not closed within the limit of 1 MiB";
-                return Err(io::Error::other(self.lines.error_at(self.first_line, problem)));
+        let refuse = |problem: &str| self.lines.error_at(line, problem);
+        match state {
+            Quoting::Closed => {
+                self.parser.get_mut().extend(row.bytes().chain([b'\n']));
+                let mut record = csv::StringRecord::new();
+                self.parser.read_record(&mut record).map_err(|error| refuse(&error.to_string()))?;
+                Ok(cells_of(&record))
             }
-            if self.lines.advance_any().map_err(io::Error::other)? {
-                self.text.extend([self.lines.text(), "\n"]);
+            Quoting::Open if row.len() > MAX_LINE_BYTES => {
+                Err(refuse("a quoted cell starts here and is not closed within the limit of 1 MiB"))
             }
+            Quoting::Open => Err(refuse("a quoted cell starts here and is not closed")),
+            Quoting::TextAfterQuote => Err(refuse(
+                "a quoted cell starts here, and text follows its closing quote: \
+                 put the whole cell in quotes, and double each quote within it",
+            )),
         }
-        let count = (&self.text.as_bytes()[self.served..]).read(buffer)?;
-        self.served += count;
-        Ok(count)
     }
 }
 
-/// Reads the row that starts at the current line, in a table of `width` columns between tabs.
-fn read_tab_row(lines: &mut Lines, width: usize) -> Result<Vec<String>, Error> {
-    let mut row = lines.text().to_owned();
+/// Reads the row whose first line is `row`, in a tab-separated table of `width` columns.
+fn read_tab_row(mut row: String, lines: &mut Lines, width: usize) -> Result<Vec<String>, Error> {
     while let Some(count) = lines_to_close_cell(&row, lines, width) {
         for _ in 0..count {
             lines.advance_any()?;

@@ -131,3 +131,11 @@ fn json_comes_as_lines_or_as_one_array() {
         assert_refused(json(text), expected);
     }
 }
+
+#[test]
+fn joined_files_lose_their_repeated_header_even_after_a_byte_order_mark() {
+    for file in ["text,label\nsun,a\n", "\"text\",\"label\"\nsun,a\n", "text\tlabel\nsun\ta\n"] {
+        let joined = format!("\u{feff}{file}").repeat(2);
+        assert_eq!(table("a", &joined).unwrap(), ["2 sun/a", "4 sun/a"], "{file}");
+    }
+}
