@@ -13,7 +13,8 @@ pub struct Accuracy {
 impl Accuracy {
     /// Scores (predicted, true) pairs. Returns `None` if there are none.
     pub fn of<T: PartialEq>(pairs: impl IntoIterator<Item = (T, T)>) -> Option<Self> {
-        let (mut correct, mut total) = (0, 0);
+        let mut correct = 0;
+        let mut total = 0;
         for (predicted, truth) in pairs {
             correct += usize::from(predicted == truth);
             total += 1;
@@ -21,7 +22,7 @@ impl Accuracy {
         Self::new(correct, total)
     }
 
-    /// From counts. Returns `None` if there are no items, or more correct ones than items.
+    /// Makes an accuracy from counts. Returns `None` if `total` is zero or less than `correct`.
     pub fn new(correct: usize, total: usize) -> Option<Self> {
         (total > 0 && correct <= total).then_some(Self { correct, total })
     }
@@ -36,18 +37,19 @@ impl Accuracy {
         self.total
     }
 
-    /// The share, from 0 to 1.
+    /// The accuracy, from 0 to 1.
     pub fn value(self) -> f64 {
         self.correct as f64 / self.total as f64
     }
 
-    /// Wilson's 95% score interval. It covers the choice of items, not the choice of seed.
+    /// Wilson's 95% score interval. It reflects the sampling of test items, not of seeds.
     pub fn interval(self) -> [f64; 2] {
-        let (share, items) = (self.value(), self.total as f64);
-        let pull = Z * Z / items;
-        let spread = Z * ((share * (1.0 - share) + pull / 4.0) / items).sqrt();
+        let share = self.value();
+        let items = self.total as f64;
+        let shrinkage = Z * Z / items;
+        let spread = Z * ((share * (1.0 - share) + shrinkage / 4.0) / items).sqrt();
         [-spread, spread]
-            .map(|offset| ((share + pull / 2.0 + offset) / (1.0 + pull)).clamp(0.0, 1.0))
+            .map(|offset| ((share + shrinkage / 2.0 + offset) / (1.0 + shrinkage)).clamp(0.0, 1.0))
     }
 }
 

@@ -10,13 +10,13 @@ pub struct Spearman {
 }
 
 impl Spearman {
-    /// Returns `None` if either side has fewer than two distinct values.
+    /// Correlates the pairs. Returns `None` if either side has fewer than two distinct values.
     pub fn of(pairs: &[(f64, f64)]) -> Option<Self> {
         let value: f64 = Self::shares(pairs)?.iter().sum();
         Some(Self { value: value.clamp(-1.0, 1.0), items: pairs.len() })
     }
 
-    /// What each pair adds to ρ, so that two systems can be compared pair by pair.
+    /// Each pair's contribution to ρ, so that two systems can be compared pair by pair.
     pub fn shares(pairs: &[(f64, f64)]) -> Option<Vec<f64>> {
         let (first, second): (Vec<f64>, Vec<f64>) = pairs.iter().copied().unzip();
         let (first, second) = (centred_ranks(&first), centred_ranks(&second));
@@ -25,13 +25,13 @@ impl Spearman {
         (scale > 0.0).then(|| first.iter().zip(second).map(|(a, b)| a * b / scale).collect())
     }
 
-    /// The same ρ, with an interval as if from so many independent items: several people's ratings
-    /// of one item are not independent.
+    /// Sets the number of independent items that the interval assumes. Use it where several pairs
+    /// are different people's ratings of one item.
     pub fn counting(self, items: usize) -> Self {
         Self { items, ..self }
     }
 
-    /// From −1 to 1.
+    /// The correlation, from −1 to 1.
     pub fn value(self) -> f64 {
         self.value
     }
@@ -63,7 +63,8 @@ pub fn pearson(pairs: &[(f64, f64)]) -> Option<f64> {
 fn centred_ranks(values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..values.len()).collect();
     order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
+    let mut ranks = vec![0.0; values.len()];
+    let mut below = 0;
     for tied in order.chunk_by(|&a, &b| values[a] == values[b]) {
         let rank = below as f64 + (tied.len() as f64 - values.len() as f64) / 2.0;
         tied.iter().for_each(|&item| ranks[item] = rank);

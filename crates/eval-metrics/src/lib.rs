@@ -11,5 +11,5 @@ pub use accuracy::Accuracy;
 pub use correlation::{Spearman, pearson};
 pub use ranking::Ranking;
 pub use ranks::Ranks;
-pub use significance::{Mean, Welch, paired_permutation};
-pub use span_f1::{Spread, span_f1};
+pub use significance::{Mean, Spread, Welch, paired_permutation};
+pub use span_f1::span_f1;

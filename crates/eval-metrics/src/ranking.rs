@@ -1,6 +1,6 @@
 //! Scores of a ranked list. None depends on the order in which tied items are given.
 
-/// Items in falling order of score, of which at least one is relevant.
+/// Items in descending order of score, of which at least one is relevant.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Ranking {
     /// For each run of tied items: how many there are, and how many are relevant.
@@ -24,9 +24,12 @@ impl Ranking {
     /// The mean precision at the relevant items. As in scikit-learn, tied items all take the
     /// precision after the last of them.
     pub fn average_precision(&self) -> f64 {
-        let (mut seen, mut found, mut sum) = (0, 0, 0.0);
+        let mut seen = 0;
+        let mut found = 0;
+        let mut sum = 0.0;
         for &(items, relevant) in &self.runs {
-            (seen, found) = (seen + items, found + relevant);
+            seen += items;
+            found += relevant;
             sum += (relevant * found) as f64 / seen as f64;
         }
         sum / self.relevant as f64
@@ -36,7 +39,9 @@ impl Ranking {
     pub fn reciprocal_rank(&self) -> f64 {
         let first = self.runs.iter().position(|run| run.1 > 0).expect("an item is relevant");
         let above: usize = self.runs[..first].iter().map(|run| run.0).sum();
-        let ((items, relevant), mut none_yet, mut sum) = (self.runs[first], 1.0, 0.0);
+        let (items, relevant) = self.runs[first];
+        let mut none_yet = 1.0;
+        let mut sum = 0.0;
         for place in 0..=items - relevant {
             let chance = relevant as f64 / (items - place) as f64;
             sum += none_yet * chance / (above + place + 1) as f64;
@@ -48,7 +53,8 @@ impl Ranking {
     /// The share of the relevant items that are among the first `rank`, averaged over the orders
     /// of tied items.
     pub fn recall_at(&self, rank: usize) -> f64 {
-        let (mut left, mut found) = (rank, 0.0);
+        let mut left = rank;
+        let mut found = 0.0;
         for &(items, relevant) in &self.runs {
             found += (relevant * left.min(items)) as f64 / items as f64;
             left = left.saturating_sub(items);

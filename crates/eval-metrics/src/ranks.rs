@@ -5,7 +5,7 @@
 pub struct Ranks(Vec<usize>);
 
 impl Ranks {
-    /// `None` if there are none.
+    /// Takes the ranks in any order. Returns `None` if there are none.
     pub fn new(mut ranks: Vec<usize>) -> Option<Self> {
         ranks.sort_unstable();
         (!ranks.is_empty()).then_some(Self(ranks))
@@ -16,7 +16,7 @@ impl Ranks {
         self.0.len()
     }
 
-    /// Of an even number, the mean of the middle two.
+    /// The median rank. For an even number of questions, it is the mean of the middle two.
     pub fn median(&self) -> f64 {
         (self.0[(self.0.len() - 1) / 2] + self.0[self.0.len() / 2]) as f64 / 2.0
     }

@@ -1,4 +1,4 @@
-//! Means, and tests of the difference between two.
+//! Means, standard deviations, and significance tests of the difference between two systems.
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -12,13 +12,15 @@ pub struct Mean {
     value: f64,
     /// The square of the standard error.
     variance: f64,
+    /// The degrees of freedom.
     freedom: f64,
 }
 
 impl Mean {
-    /// Returns `None` for an empty sample.
+    /// Averages a sample. Returns `None` if it is empty.
     pub fn of(sample: &[f64]) -> Option<Self> {
-        let (items, freedom) = (sample.len() as f64, sample.len().checked_sub(1)? as f64);
+        let items = sample.len() as f64;
+        let freedom = sample.len().checked_sub(1)? as f64;
         let value = sample.iter().sum::<f64>() / items;
         let squares: f64 = sample.iter().map(|item| (item - value).powi(2)).sum();
         Some(Self { value, variance: squares / freedom / items, freedom })
@@ -36,17 +38,39 @@ impl Mean {
     }
 }
 
+/// How a score varies over runs.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Spread {
+    /// The mean.
+    pub mean: f64,
+    /// The sample standard deviation, if there are at least two runs.
+    pub deviation: Option<f64>,
+    /// The highest score.
+    pub max: f64,
+}
+
+impl Spread {
+    /// Summarises the runs' scores. Returns `None` if there are none.
+    pub fn of(scores: &[f64]) -> Option<Self> {
+        let max = scores.iter().copied().reduce(f64::max)?;
+        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
+        let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
+        let deviation = (scores.len() > 1).then(|| (squares / (scores.len() - 1) as f64).sqrt());
+        Some(Self { mean, deviation, max })
+    }
+}
+
 /// Welch's test of whether two samples, whose variances may differ, have the same mean.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Welch {
-    /// Positive if the first mean is the higher.
+    /// The t statistic, which is positive if the first mean is the higher.
     pub t: f64,
-    /// Two-tailed.
+    /// The two-tailed p-value.
     pub p: f64,
 }
 
 impl Welch {
-    /// Returns `None` if a sample has fewer than two items, or neither varies.
+    /// Runs the test. Returns `None` if a sample has fewer than two items, or neither varies.
     pub fn of(first: &[f64], second: &[f64]) -> Option<Self> {
         let (first, second) = (Mean::of(first)?, Mean::of(second)?);
         let variance = first.variance + second.variance;
@@ -76,4 +100,17 @@ pub fn paired_permutation(pairs: impl IntoIterator<Item = (f64, f64)>, seed: u64
     };
     let as_large = (0..PERMUTATIONS).filter(|_| swapped_sum().abs() >= observed).count();
     (as_large + 1) as f64 / (PERMUTATIONS + 1) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spread_has_the_sample_deviation() {
+        let spread = Spread::of(&[1.0, 5.0, 3.0]).unwrap();
+        assert_eq!((spread.mean, spread.deviation, spread.max), (3.0, Some(2.0), 5.0));
+        assert_eq!(Spread::of(&[1.0]).unwrap().deviation, None);
+        assert_eq!(Spread::of(&[]), None);
+    }
 }

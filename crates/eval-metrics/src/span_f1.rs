@@ -16,28 +16,6 @@ pub fn span_f1(first: &[Range<usize>], second: &[Range<usize>]) -> f64 {
     }
 }
 
-/// How a score varies over runs.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Spread {
-    /// The mean.
-    pub mean: f64,
-    /// The sample standard deviation, if there are at least two runs.
-    pub deviation: Option<f64>,
-    /// The highest score.
-    pub max: f64,
-}
-
-impl Spread {
-    /// `None` if there are no scores.
-    pub fn of(scores: &[f64]) -> Option<Self> {
-        let max = scores.iter().copied().reduce(f64::max)?;
-        let mean = scores.iter().sum::<f64>() / scores.len() as f64;
-        let squares: f64 = scores.iter().map(|score| (score - mean).powi(2)).sum();
-        let deviation = (scores.len() > 1).then(|| (squares / (scores.len() - 1) as f64).sqrt());
-        Some(Self { mean, deviation, max })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -48,13 +26,5 @@ mod tests {
         // A flat tree has full precision and half the recall.
         assert_eq!(span_f1(&[0..1, 0..3], &[0..2, 0..3]), 2.0 / 3.0);
         assert_eq!(span_f1(&[], &[]), 1.0);
-    }
-
-    #[test]
-    fn a_spread_has_the_sample_deviation() {
-        let spread = Spread::of(&[1.0, 5.0, 3.0]).unwrap();
-        assert_eq!((spread.mean, spread.deviation, spread.max), (3.0, Some(2.0), 5.0));
-        assert_eq!(Spread::of(&[1.0]).unwrap().deviation, None);
-        assert_eq!(Spread::of(&[]), None);
     }
 }
