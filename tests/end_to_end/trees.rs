@@ -81,3 +81,43 @@ fn a_model_shows_its_trees_and_its_attention() {
         7
     );
 }
+
+#[test]
+fn a_flag_that_would_have_no_effect_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a", "( a b )\n");
+    for (command, flag) in [
+        ("trees make left a", "--seed 2"),
+        ("trees make random a", "--threads 2"),
+        ("trees make left a --input text", "--text-column x"),
+        ("trees show a", "--backend fused"),
+        ("trees show a", "--tokenised"),
+        ("trees compare a a", "--device cuda"),
+        ("listops 1", "--threads 2"),
+    ] {
+        sandbox.succeed(&format!("compsem {command}"));
+        let error = sandbox.fail(&format!("compsem {command} {flag}"));
+        assert_mentions(&error, flag.split(' ').next().unwrap());
+    }
+    sandbox.succeed("compsem trees make random a --seed 2");
+    let output = sandbox.command("compsem trees show a --format svg --json").output().unwrap();
+    assert_mentions(&String::from_utf8_lossy(&output.stderr), "cannot be used with");
+}
+
+#[test]
+fn both_takes_a_line_with_a_tab_as_a_pair() {
+    let sandbox = Sandbox::new();
+    sandbox.write("pairs", "a b\tc d\n");
+    assert_eq!(sandbox.succeed("compsem trees make left pairs --both").0, "( a b )\n( c d )\n");
+}
+
+#[test]
+fn listops_with_repeats_keeps_out_only_the_excluded_expressions() {
+    let sandbox = Sandbox::new();
+    let excluded = sandbox.succeed("compsem listops 100 --max-tokens 4").0;
+    sandbox.write("test.tsv", &excluded);
+    let drawn =
+        sandbox.succeed("compsem listops 1000 --max-tokens 4 --repeats --exclude test.tsv").0;
+    assert_eq!(drawn.lines().count(), 1000);
+    assert!(drawn.lines().all(|line| !excluded.contains(line)));
+}

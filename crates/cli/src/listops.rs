@@ -1,23 +1,28 @@
 //! `compsem listops`.
 
+use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use clap::{Args, value_parser};
 use compsem_corpora::synthetic::ListOps;
+use compsem_corpora::{LabelledOptions, LabelledReader};
 use serde_json::json;
 
 use crate::options::Common;
+
+/// After this many draws without a new expression, none is assumed to be left.
+const MAX_DRAWS: usize = 10_000;
 
 #[derive(Args)]
 pub(crate) struct Generate {
     /// How many expressions to write
     count: usize,
-    /// Let an expression come again, as the short ones often will
+    /// Allow repeated expressions, which are common among the short ones
     #[arg(long)]
     repeats: bool,
-    /// The longest expression
+    /// The most tokens that an expression may have
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u16).range(4..))]
     max_tokens: u16,
     /// A ListOps file, such as the test set, whose expressions must not appear; may be repeated
@@ -27,27 +32,33 @@ pub(crate) struct Generate {
 
 impl Generate {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
-        let mut items = ListOps::new(common.seed, self.max_tokens.into()).distinct();
-        if self.repeats {
-            items = items.with_repeats();
-        }
-        self.exclude.iter().try_for_each(|path| items.exclude_file(path))?;
-        let (mut output, mut written) = (BufWriter::new(io::stdout()), 0);
-        for item in items.take(self.count) {
-            let tree = item.expression.tree.expect("a generated expression has its tree");
-            let (answer, expression) = (item.answer, tree.to_brackets(&item.expression.tokens));
-            if common.json {
-                writeln!(output, "{}", json!({ "answer": answer, "expression": expression }))?;
-            } else {
-                writeln!(output, "{answer}\t{expression}")?;
+        ensure!(common.typed_threads().is_none(), "listops uses one thread: leave out --threads");
+        let mut excluded = HashSet::new();
+        for path in &self.exclude {
+            for example in LabelledReader::open(path, &LabelledOptions::default())? {
+                excluded.extend(example?.sentences.iter().map(|sentence| sentence.tokens.concat()));
             }
-            written += 1;
         }
-        output.flush()?;
-        ensure!(
-            written == self.count,
-            "only {written} different expressions were found: raise --max-tokens"
-        );
-        Ok(())
+        let mut items = ListOps::new(common.seed, self.max_tokens.into());
+        let mut output = BufWriter::new(io::stdout());
+        for written in 0..self.count {
+            let mut draws = items.by_ref().take(MAX_DRAWS);
+            let Some(item) =
+                draws.find(|item| !excluded.contains(&item.expression.tokens.concat()))
+            else {
+                bail!("only {written} different expressions were found: raise --max-tokens");
+            };
+            if !self.repeats {
+                excluded.insert(item.expression.tokens.concat());
+            }
+            let tree = item.expression.tree.expect("a generated expression has its tree");
+            let expression = tree.to_brackets(&item.expression.tokens);
+            if common.json {
+                writeln!(output, "{}", json!({ "answer": item.answer, "expression": expression }))?;
+            } else {
+                writeln!(output, "{}\t{expression}", item.answer)?;
+            }
+        }
+        Ok(output.flush()?)
     }
 }

@@ -50,7 +50,7 @@ impl VectorOutput {
 }
 
 impl VectorWriter<'_> {
-    /// Writes the vectors of `size` numbers that `produce` hands over. If that fails, a file is left
+    /// Writes the vectors of `size` numbers that `produce` passes to its callback. If that fails, a file is left
     /// as it was, since a short one would pass for a whole one.
     pub(crate) fn write(
         self,
@@ -58,7 +58,7 @@ impl VectorWriter<'_> {
         produce: impl FnOnce(&mut WriteRow) -> Result<()>,
     ) -> Result<()> {
         let zeros = vec![0.0; size];
-        let is_awaited = is_stream(self.path);
+        let flushes_rows = is_stream(self.path);
         let mut failure = None;
         let write_rows = |sink: &mut dyn Write| {
             let mut rows = 0;
@@ -70,7 +70,7 @@ impl VectorWriter<'_> {
                 );
                 self.format.write_row(vector, sink)?;
                 rows += 1;
-                Ok(if is_awaited { sink.flush() } else { Ok(()) }?)
+                Ok(if flushes_rows { sink.flush() } else { Ok(()) }?)
             });
             produced.map(|()| rows).map_err(|error| {
                 error.downcast().unwrap_or_else(|other| {

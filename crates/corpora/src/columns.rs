@@ -48,13 +48,13 @@ pub(crate) const STS: &[&str] = &["genre", "file", "year", "id", "score", "sente
 /// The names of a table's columns. One that is not given is looked for under its usual names.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Columns {
-    /// The sentence, or the first of a pair.
+    /// The column with the sentence, or with the first of a pair.
     pub text: Option<String>,
-    /// The second of a pair. If `text` is given and this is not, there is none.
+    /// The column with the second of a pair. If `text` is given and this is not, there is none.
     pub second: Option<String>,
-    /// The label.
+    /// The column with the label.
     pub label: Option<String>,
-    /// A number to predict, in place of a label.
+    /// The column with a number to predict, in place of a label.
     pub score: Option<String>,
     /// Whether the first row is no header, so that columns go by their numbers from 1. This
     /// describes one file, so a model does not remember it.

@@ -1,4 +1,4 @@
-//! The one place that tells what kind of text a file holds, from its name and its first lines.
+//! Telling what kind of text a file holds, from its name and its first lines.
 
 use std::path::Path;
 
@@ -8,10 +8,10 @@ use compsem_files::{
 };
 use serde::Serialize;
 
-use crate::Columns;
 use crate::columns::STS;
 use crate::corpus::conll;
-use crate::labelled::{FASTTEXT_LABEL, WORDNET_FILES, is_listops, open_records};
+use crate::labelled::{FASTTEXT_LABEL, WORDNET_FILES, is_listops, is_rated_tree, open_records};
+use crate::{Columns, LabelledOptions};
 
 /// Comments that only CoNLL has.
 const CONLL_KEYS: [&str; 7] =
@@ -49,30 +49,23 @@ pub(crate) enum FileKind {
     WordNet,
 }
 
-/// What is known about a file before it is read.
-pub(crate) struct Clues<'a> {
-    /// What the user said that it holds.
-    pub(crate) declared: Option<InputKind>,
-    /// What it is taken for if nothing else fits.
-    pub(crate) usual: InputKind,
-    pub(crate) columns: &'a Columns,
-    /// Whether `.tok` names definitions, and not merely text that has been tokenised.
-    pub(crate) expects_definitions: bool,
-    /// Whether a stream's writer may wait for the answer to its first line before it sends another.
-    pub(crate) is_conversation: bool,
-}
-
 impl FileKind {
-    /// Looks at the first lines, and leaves them unread.
-    pub(crate) fn of(lines: &mut Lines, clues: &Clues) -> Result<Self, Error> {
-        let is_data = match clues.declared {
+    /// Tells the kind from the file's name and first lines, which stay unread. `is_interactive` says
+    /// that a stream's writer may wait for the answer to its first line before it sends another.
+    pub(crate) fn of(
+        lines: &mut Lines,
+        options: &LabelledOptions,
+        is_interactive: bool,
+    ) -> Result<Self, Error> {
+        let columns = &options.columns;
+        let is_data = match options.input {
             Some(InputKind::Text) => return Ok(Self::Text),
             Some(InputKind::Trees) => return Ok(Self::Trees),
             Some(InputKind::Conll) => return Ok(Self::Conll),
             Some(InputKind::Data) => true,
-            None => clues.usual == InputKind::Data,
+            None => !options.text_only,
         };
-        if clues.columns.no_header {
+        if columns.no_header {
             return Ok(Self::Table);
         }
         let extension = extension(lines.path());
@@ -80,13 +73,13 @@ impl FileKind {
         match extension.as_str() {
             conll if conll.starts_with("conll") => return Ok(Self::Conll),
             "mrg" | "ptb" => return Ok(Self::Trees),
-            "tok" if is_data || clues.expects_definitions => return Ok(Self::Definitions),
+            "tok" if is_data || options.expects_definitions => return Ok(Self::Definitions),
             _ if WORDNET_FILES.iter().any(|file| name.ends_with(file)) => return Ok(Self::WordNet),
             _ => {}
         }
         let is_named_json = matches!(&*extension, "json" | "jsonl" | "ndjson");
         let is_data = is_data || is_named_json || matches!(&*extension, "csv" | "tsv");
-        let sees_one_line = clues.is_conversation && lines.is_stream() && !is_data;
+        let sees_one_line = is_interactive && lines.is_stream() && !is_data;
         let first = match sees_one_line {
             true => lines.peek(0).map(|(_, text)| text.to_owned()),
             false => find_in_first_lines(lines, |_, text| Some(text.to_owned())),
@@ -95,19 +88,21 @@ impl FileKind {
         if is_named_json && first.trim_start().starts_with(['{', '[', '"']) {
             return Ok(Self::Json);
         }
-        if let Some(kind) = Self::of_first_line(&first, is_data) {
+        if let Some(kind) = Self::of_first_line(&first, columns, is_data) {
             return Ok(kind);
         }
         let found = match sees_one_line {
-            true => Self::of_line(&first, clues.columns),
-            false => Self::of_first_lines(lines, clues.columns, is_data),
+            true => Self::of_line(&first, columns),
+            false => Self::of_first_lines(lines, columns, is_data),
         };
         match found {
             Some(kind) => Ok(kind),
+            // The JSON reader can say what is wrong with the first line.
+            None if is_named_json && !first.is_empty() => Ok(Self::Json),
             None if is_data => Ok(Self::Table),
-            None if clues.usual == InputKind::Trees => Ok(Self::Trees),
+            None if options.expects_trees => Ok(Self::Trees),
             // A name such as `.txt` settles it, but a stream has none.
-            None if !lines.is_named() && could_be_header(&first, clues.columns) => {
+            None if !lines.is_named() && could_be_header(&first, columns) => {
                 let problem =
                     format!("`{}` could be a table's header or a sentence", excerpt(&first));
                 Err(Error::Kind { path: lines.path().to_owned(), line: 1, problem })
@@ -116,7 +111,7 @@ impl FileKind {
         }
     }
 
-    /// Refuses one of the first lines of a stream that was taken for text, if it shows otherwise.
+    /// Refuses one of the first lines of a stream that was taken for text, if it is of another kind.
     pub(crate) fn check_text_line(lines: &Lines, columns: &Columns) -> Result<(), Error> {
         let is_early = lines.number() <= MAX_TITLE_LINES + 1;
         let found = match is_early.then(|| Self::of_line(lines.text(), columns)).flatten() {
@@ -130,8 +125,8 @@ impl FileKind {
         Err(Error::Kind { path: lines.path().to_owned(), line: lines.number(), problem })
     }
 
-    /// The kinds that show themselves in their first line.
-    fn of_first_line(line: &str, is_data: bool) -> Option<Self> {
+    /// Recognises the kinds that a file's first line identifies.
+    fn of_first_line(line: &str, columns: &Columns, is_data: bool) -> Option<Self> {
         let line = line.trim_ascii();
         let opens = |open: char, next: char| {
             let rest = line.strip_prefix(open).map(str::trim_ascii_start);
@@ -143,13 +138,13 @@ impl FileKind {
             Some(Self::FastText)
         } else if opens('{', '"') || opens('[', '{') || (is_data && line.starts_with('{')) {
             Some(Self::Json)
-        } else if is_listops(line, is_data) {
+        } else if is_listops(line, columns, is_data) {
             Some(Self::ListOps)
         } else if line.trim_start_matches('"').starts_with("main-") && has_cells(line, STS.len()) {
             Some(Self::Sts)
         } else if is_conll_comment(line) {
             Some(Self::Conll)
-        } else if is_data && matches!(line.as_bytes(), [b'(', b'0'..=b'9', ..]) {
+        } else if is_data && is_rated_tree(line) {
             // A tree of the Sentiment Treebank may be as short as `(4 fine)`.
             Some(Self::Trees)
         } else {
@@ -157,7 +152,7 @@ impl FileKind {
         }
     }
 
-    /// The kinds whose first lines may be a title, comments, or trees too small to tell from text.
+    /// Recognises the kinds whose first lines may be a title, comments, or trees too small to tell from text.
     fn of_first_lines(lines: &mut Lines, columns: &Columns, is_data: bool) -> Option<Self> {
         let mut may_be_trees = true;
         let mut may_be_conll = true;
@@ -176,7 +171,7 @@ impl FileKind {
         })
     }
 
-    /// The kinds that one line can show, wherever it stands.
+    /// Recognises the kinds that any one line identifies, wherever it stands.
     fn of_line(line: &str, columns: &Columns) -> Option<Self> {
         if is_tree(line.trim_ascii()) {
             Some(Self::Trees)
@@ -191,16 +186,9 @@ impl FileKind {
 /// The records of a file that must be a table or JSON, with its columns under the names in `fields`.
 pub(crate) fn open_data(path: &Path, fields: Vec<Field>) -> Result<Records, Error> {
     let mut lines = Lines::open(path)?;
-    let columns = Columns::default();
-    let clues = Clues {
-        declared: Some(InputKind::Data),
-        usual: InputKind::Data,
-        columns: &columns,
-        expects_definitions: false,
-        is_conversation: false,
-    };
-    let kind = FileKind::of(&mut lines, &clues)?;
-    open_records(lines, kind, fields, &columns)
+    let options = LabelledOptions::default();
+    let kind = FileKind::of(&mut lines, &options, false)?;
+    open_records(lines, kind, fields, &options.columns)
 }
 
 fn has_cells(line: &str, count: usize) -> bool {

@@ -17,14 +17,14 @@ fn fields() -> Vec<Field> {
     ]
 }
 
-/// How a hypothesis stands to its premise.
+/// The logical relation of a hypothesis to its premise.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum NliLabel {
-    /// It follows.
+    /// The hypothesis follows from the premise.
     Entailment,
-    /// It may or may not hold.
+    /// The hypothesis may or may not hold.
     Neutral,
-    /// It cannot hold.
+    /// The hypothesis cannot hold if the premise does.
     Contradiction,
 }
 

@@ -36,7 +36,7 @@ impl Hash for Sentence {
 }
 
 impl Sentence {
-    /// Tokenises raw text as SNLI's was.
+    /// Tokenises raw text with the rules of [`tokenise`](crate::tokenise), which follow SNLI's.
     pub fn from_text(text: &str) -> Self {
         Self::cut(text, Tokeniser::Current)
     }
@@ -73,22 +73,17 @@ impl Sentence {
         self.dependencies = self.dependencies.as_ref().map(|tree| tree.truncated(tokens));
     }
 
-    /// Reads the Penn Treebank's form, `(NP (DT a) (NN cat))`, and drops the labels and traces.
-    pub fn from_labelled_brackets(parse: &str) -> Result<Self, TreeError> {
-        let Brackets { tokens, constituents } = Brackets::read(parse)?;
-        Self::with_spans(tokens, constituents.into_iter().map(|constituent| constituent.span))
-    }
-
-    /// Reads either kind of brackets. They have labels if the first word touches its bracket.
+    /// Reads brackets with or without labels. They have labels if the first word touches its
+    /// bracket, as in the Penn Treebank's `(NP (DT a) (NN cat))`. Labels and traces are dropped.
     pub fn from_any_brackets(parse: &str) -> Result<Self, TreeError> {
         if parse.contains("(\u{a0}") || parse.contains("\u{a0})") {
             return Err(TreeError::NoBreakSpace);
         }
-        if has_labels(parse) == Some(true) {
-            Self::from_labelled_brackets(parse)
-        } else {
-            Self::from_brackets(parse)
+        if has_labels(parse) != Some(true) {
+            return Self::from_brackets(parse);
         }
+        let Brackets { tokens, constituents } = Brackets::read(parse)?;
+        Self::with_spans(tokens, constituents.into_iter().map(|constituent| constituent.span))
     }
 
     /// A table's sentence. Its tokens come from the parse, if that cell is filled.
@@ -114,7 +109,9 @@ impl Sentence {
 
     /// Reads unlabelled brackets with spaces around them: `( cats ( eat fish ) )`.
     pub fn from_brackets(parse: &str) -> Result<Self, TreeError> {
-        let (mut tokens, mut spans, mut open) = (Vec::new(), Vec::new(), Vec::new());
+        let mut tokens = Vec::new();
+        let mut spans = Vec::new();
+        let mut open = Vec::new();
         // Not `split_whitespace`: a token may hold a no-break space.
         for piece in parse.split_ascii_whitespace() {
             match piece {

@@ -39,7 +39,7 @@ impl TextExample<String> {
     }
 
     /// Reads the Sentiment Treebank's whole sentences that are not neutral, as `negative` or
-    /// `positive`. Their tokens are parted by spaces.
+    /// `positive`. Their tokens are separated by spaces.
     pub fn read_sentiment(path: &Path) -> Result<Vec<Self>, Error> {
         let options = LabelledOptions { binary_sentiment: true, ..LabelledOptions::default() };
         let example = |item: crate::Labelled| Self {

@@ -152,3 +152,11 @@ fn wikitext_loses_its_markup_and_other_text_keeps_its_signs() {
     let other = "= x =\n = y\n = = \na @ b";
     assert_eq!(read(&[("notes", other)], |_| {}).unwrap().0, "= x = ||= y ||= = ||a @ b ||");
 }
+
+#[test]
+fn json_gives_both_sentences_of_a_pair_and_no_wikitext_heading() {
+    let pair = r#"{"text": "A cat", "hypothesis": "A pet"}"#;
+    assert_eq!(read(&[("a.jsonl", pair)], |_| {}).unwrap().0, "a cat |a pet ||");
+    let wikitext = r#"{"text": " = Cats = \n They purr"}"#;
+    assert_eq!(read(&[("a.jsonl", wikitext)], |_| {}).unwrap().0, "they purr ||");
+}

@@ -1,6 +1,6 @@
 //! The files of each task, as users save them.
 
-use compsem_corpora::{Labelled, LabelledOptions, LabelledReader};
+use compsem_corpora::{Columns, Labelled, LabelledOptions, LabelledReader};
 
 fn read_with(name: &str, text: &str, options: LabelledOptions) -> Result<Vec<Labelled>, String> {
     let folder = tempfile::tempdir().unwrap();
@@ -44,8 +44,7 @@ fn listops_brackets_are_the_tree_and_never_tokens() {
 fn sentiment_comes_as_sentences_or_phrases_in_five_classes_or_two() {
     let text = "(4 (2 a) (3 (3 fine) (2 film)))\n(2 (2 a) (1 dull))\n";
     let with = |binary_sentiment, phrases| {
-        let mut options = LabelledOptions::default();
-        (options.binary_sentiment, options.phrases) = (binary_sentiment, phrases);
+        let options = LabelledOptions { binary_sentiment, phrases, ..LabelledOptions::default() };
         shown(read_with("a", text, options))
     };
     assert_eq!(with(false, false), ["very positive: ( a ( fine film ) )", "neutral: ( a dull )"]);
@@ -68,8 +67,7 @@ fn sentiment_comes_as_sentences_or_phrases_in_five_classes_or_two() {
 fn snli_gives_the_parsers_own_tree_when_asked() {
     let text = "label\tsentence1\tsentence2\tsentence1_binary_parse\tsentence1_parse\n\
                 neutral\ta big cat\tx\t( a ( big cat ) )\t(ROOT (NP (DT a) (JJ big) (NN cat)))\n";
-    let mut options = LabelledOptions::default();
-    options.full_parses = true;
+    let options = LabelledOptions { full_parses: true, ..LabelledOptions::default() };
     assert_eq!(shown(read_with("a", text, options)), ["neutral: ( a big cat )"]);
     assert_eq!(shown(read("a", text)), ["neutral: ( a ( big cat ) )"]);
 }
@@ -106,4 +104,27 @@ fn conllu_gives_heads_and_pairs() {
     assert!(error.contains("a.conllu:2: expected the number of this word's head, not `root`"));
     let headless = read("a.conllu", &format!("# label = a\n{}", word("1", "x", "_"))).unwrap();
     assert_eq!(headless[0].sentences[0].dependencies, None);
+}
+
+#[test]
+fn a_table_with_the_header_of_listops_is_read_by_its_named_columns() {
+    let columns = Columns { text: Some("source".to_owned()), ..Columns::default() };
+    let options = LabelledOptions { columns, ..LabelledOptions::default() };
+    let examples = read_with("a.tsv", "source\ttarget\na cat\tcalm\n", options).unwrap();
+    assert_eq!(examples[0].sentences[0].tokens, ["a", "cat"]);
+    assert_eq!(examples[0].label, "calm");
+}
+
+#[test]
+fn a_second_sentence_is_kept_though_the_first_object_has_none() {
+    let text = r#"{"text": "a", "label": "x"}
+{"text": "b", "text_pair": "c", "label": "y"}"#;
+    let examples = read("a.jsonl", text).unwrap();
+    assert_eq!(examples.iter().map(|example| example.sentences.len()).collect::<Vec<_>>(), [1, 2]);
+}
+
+#[test]
+fn a_file_named_json_is_refused_as_json_and_not_as_a_table() {
+    let error = read("a.jsonl", "// reviews\n{\"text\": \"a\", \"label\": \"x\"}").unwrap_err();
+    assert!(error.contains("a.jsonl:1: expected one JSON object"), "{error}");
 }

@@ -19,7 +19,7 @@ type Row = (usize, Vec<Sentence>);
 enum Arrivals {
     /// A file's batches are always full, so that its answers repeat bit for bit.
     File(Box<Source>),
-    /// A thread reads ahead, and so shows how many rows have arrived.
+    /// A thread reads ahead, so that a batch can take just the rows that have arrived.
     Stream(Receiver<Result<Row, Error>>),
 }
 

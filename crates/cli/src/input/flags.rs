@@ -2,18 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
 use clap::{Args, ValueEnum};
-use compsem_corpora::{Columns, InputKind, LabelledOptions, Tokeniser};
+use compsem_corpora::{Columns, InputKind, LabelledOptions, LabelledReader, Tokeniser};
 use compsem_files::Error;
 use compsem_training::ReadOptions;
 
 use super::{Rows, Source};
 
+/// The heading of these flags in the help.
+pub(crate) const READING: &str = "Reading sentences";
+
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Input {
     /// On each line a sentence, or two with a tab between them
     Text,
-    /// The same, with spaces between the tokens
+    /// Lines of text that already have spaces between their tokens
     Tokens,
     /// Bracketed trees
     Trees,
@@ -26,19 +30,19 @@ enum Input {
 #[derive(Args, Default)]
 pub(crate) struct InputFlags {
     /// What the file holds [default: told from its name and its first lines]
-    #[arg(long, value_enum, help_heading = "Reading sentences")]
+    #[arg(long, value_enum, help_heading = READING)]
     input: Option<Input>,
     /// The text already has spaces between its tokens
-    #[arg(long, help_heading = "Reading sentences")]
-    tokenised: bool,
+    #[arg(long, help_heading = READING)]
+    pub(super) tokenised: bool,
     /// The column with the sentence, or the first of a pair [default: text, sentence1, premise and the like]
-    #[arg(long, value_name = "NAME", help_heading = "Reading sentences")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     text_column: Option<String>,
     /// The column with the second of a pair [default: sentence2, hypothesis and the like; none after --text-column]
-    #[arg(long, value_name = "NAME", help_heading = "Reading sentences")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     second_column: Option<String>,
     /// The table has no header, so its columns are named 1, 2 and so on
-    #[arg(long, help_heading = "Reading sentences")]
+    #[arg(long, help_heading = READING)]
     no_header: bool,
 }
 
@@ -80,9 +84,23 @@ impl InputFlags {
             input: self.kind(),
             columns: self.columns(&usual.columns),
             tokeniser: self.tokeniser(usual.tokeniser),
+            text_only: true,
+            keeps_empty_rows: !usual.expects_trees,
+            keeps_unlabelled: !matches!(rows, Rows::EachSentence | Rows::Both),
+            splits_at_tabs: matches!(rows, Rows::Of(2) | Rows::OneOrTwo | Rows::Both),
             ..usual
         };
-        Source::open(file, options, rows)
+        let reader = LabelledReader::open(file, &options)?;
+        Ok(Source { reader, rows, rest: None, line: 0, wanted: usize::MAX })
+    }
+
+    /// Refuses the flags for a table's columns if `--input` says that the file is no table.
+    pub(crate) fn refuse_unused(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.kind() == Some(InputKind::Data) || !(self.names_columns() || self.no_header),
+            "--text-column, --second-column and --no-header need a table, and --input names another kind"
+        );
+        Ok(())
     }
 
     fn names_columns(&self) -> bool {
@@ -112,18 +130,18 @@ pub(crate) struct ExampleFlags {
     #[command(flatten)]
     text: InputFlags,
     /// The column with the label [default: label, gold_label, class and the like]
-    #[arg(long, value_name = "NAME", help_heading = "Reading sentences")]
+    #[arg(long, value_name = "NAME", help_heading = READING)]
     label_column: Option<String>,
     /// The column with a number to predict [default: score or similarity, if there is no label]
     #[arg(
         long,
         value_name = "NAME",
         conflicts_with = "label_column",
-        help_heading = "Reading sentences"
+        help_heading = READING
     )]
     score_column: Option<String>,
     /// Leave out and count the rows with an empty sentence, label or score
-    #[arg(long, help_heading = "Reading sentences")]
+    #[arg(long, help_heading = READING)]
     skip_empty: bool,
 }
 

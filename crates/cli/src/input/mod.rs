@@ -8,7 +8,7 @@ use std::path::Path;
 pub(crate) use batches::answer_rows;
 use compsem_corpora::{LabelledOptions, LabelledReader, Sentence, Tokeniser, Tree, written_forms};
 use compsem_files::Error;
-pub(crate) use flags::{ExampleFlags, InputFlags, Sentences};
+pub(crate) use flags::{ExampleFlags, InputFlags, READING, Sentences};
 
 /// What a command takes as one row.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,11 +19,13 @@ pub(crate) enum Rows {
     OneOrTwo,
     /// Each sentence in turn, without the pairs labelled `-`, as Williams et al. (2018) count them.
     EachSentence,
+    /// Like `EachSentence`, but a line of text may be a pair with a tab between its sentences.
+    Both,
 }
 
 impl Rows {
     pub(crate) fn single(both: bool) -> Self {
-        if both { Self::EachSentence } else { Self::Of(1) }
+        if both { Self::Both } else { Self::Of(1) }
     }
 }
 
@@ -46,6 +48,7 @@ pub(crate) fn raw_text(sentence: &Sentence) -> String {
     }
 }
 
+/// A file of sentences or trees, read a row at a time.
 pub(crate) struct Source {
     reader: LabelledReader,
     rows: Rows,
@@ -57,27 +60,12 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    fn open(path: &Path, options: LabelledOptions, rows: Rows) -> Result<Self, Error> {
-        let options = LabelledOptions {
-            text_only: true,
-            keeps_empty_rows: !options.expects_trees,
-            keeps_unlabelled: rows != Rows::EachSentence,
-            splits_at_tabs: matches!(rows, Rows::Of(2) | Rows::OneOrTwo),
-            ..options
-        };
-        Ok(Self {
-            reader: LabelledReader::open(path, &options)?,
-            rows,
-            rest: None,
-            line: 0,
-            wanted: usize::MAX,
-        })
-    }
-
-    /// Bracketed trees, or data with parses.
-    pub(crate) fn of_trees(path: &Path, flags: &InputFlags) -> Result<Self, Error> {
+    /// Opens a file of bracketed trees, or of data with parses.
+    pub(crate) fn of_trees(path: &Path, flags: &InputFlags) -> anyhow::Result<Self> {
+        flags.refuse_unused()?;
+        anyhow::ensure!(!flags.tokenised, "a tree has its own tokens: leave out --tokenised");
         let usual = LabelledOptions { expects_trees: true, ..LabelledOptions::default() };
-        flags.open(path, usual, Rows::EachSentence)
+        Ok(flags.open(path, usual, Rows::EachSentence)?)
     }
 
     /// Ends after `limit` rows that have text, if there is a limit.
@@ -100,14 +88,14 @@ impl Source {
         match (self.rows, row.len()) {
             (Rows::Of(count), 0) => row.resize(count, Sentence::from_tokens(Vec::new())),
             (_, 0) => row.push(Sentence::from_tokens(Vec::new())),
-            (Rows::EachSentence, 2) => self.rest = row.pop(),
+            (Rows::EachSentence | Rows::Both, 2) => self.rest = row.pop(),
             (Rows::Of(1), 2) => {
                 return Err(self.error("this row is a pair: choose a sentence with --text-column"));
             }
             (Rows::Of(2), found) if found != 2 => {
                 return Err(self.error("the model takes pairs: two columns, or two sentences with one tab between them"));
             }
-            (Rows::OneOrTwo, 3..) => {
+            (Rows::OneOrTwo | Rows::Both, 3..) => {
                 return Err(self.error("expected one text, or two with one tab between them"));
             }
             _ => {}
@@ -129,7 +117,7 @@ impl Source {
         self.reader.path()
     }
 
-    /// Where the latest row is.
+    /// The file and line of the latest row.
     pub(crate) fn place(&self) -> String {
         format!("{}:{}", self.path().display(), self.line)
     }

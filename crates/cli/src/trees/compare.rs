@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{bail, ensure};
 use clap::Args;
 use compsem_corpora::{Tokeniser, Tree, bracket_safe};
-use compsem_eval_metrics::{Spread, span_f1};
+use compsem_eval_metrics::span_f1;
 use compsem_files::excerpt;
 use serde_json::json;
 
@@ -53,12 +53,10 @@ impl Sums {
     /// Adds one sentence, given its tree in each file.
     fn add(&mut self, trees: &[Tree]) {
         self.sentences += 1;
-        let pairs = trees
-            .iter()
-            .enumerate()
-            .flat_map(|(at, tree)| trees[..at].iter().map(move |earlier| (tree, earlier)));
-        for (sum, (tree, earlier)) in self.pairs.iter_mut().zip(pairs) {
-            *sum += span_f1(tree.spans(), earlier.spans());
+        let pairs =
+            (0..trees.len()).flat_map(|later| (0..later).map(move |earlier| [later, earlier]));
+        for (sum, [later, earlier]) in self.pairs.iter_mut().zip(pairs) {
+            *sum += span_f1(trees[later].spans(), trees[earlier].spans());
         }
         let left = Tree::left_branching(trees[0].leaves());
         let right = Tree::right_branching(trees[0].leaves());
@@ -74,8 +72,7 @@ impl Compare {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
         let Sums { sentences, pairs, files } = self.read()?;
         let mean = |sum: f64| sum / sentences as f64;
-        let pair_scores: Vec<f64> = pairs.into_iter().map(mean).collect();
-        let f1 = Spread::of(&pair_scores).expect("there are two files").mean;
+        let f1 = pairs.iter().copied().map(mean).sum::<f64>() / pairs.len() as f64;
         let mut summary = Summary::default();
         summary.add("sentences", sentences.to_string(), json!({ "sentences": sentences }));
         summary.add("F1", format!("{:.2}", 100.0 * f1), json!({ "f1": f1 }));
@@ -88,12 +85,8 @@ impl Compare {
             rows.push(
                 json!({ "file": file, "f1_left": left, "f1_right": right, "mean_depth": depth }),
             );
-            cells.push(
-                [file]
-                    .into_iter()
-                    .chain([100.0 * left, 100.0 * right, depth].map(|value| format!("{value:.2}")))
-                    .collect(),
-            );
+            let numbers = [100.0 * left, 100.0 * right, depth].map(|value| format!("{value:.2}"));
+            cells.push([file].into_iter().chain(numbers).collect());
         }
         let headings = ["file", "F1 with left-branching", "F1 with right-branching", "mean depth"];
         summary.add_table("files", &headings, cells, json!(rows));
@@ -113,22 +106,15 @@ impl Compare {
             let row = sources.iter_mut().map(Source::next_tree).collect::<Result<Vec<_>, _>>()?;
             let Some(first) = row.iter().position(Option::is_some) else { break };
             let (words, _) = row[first].as_ref().expect("it was just found");
-            let place = |at: usize| sources[at].place();
-            for (other, entry) in row.iter().enumerate() {
+            let place = || sources[first].place();
+            for (entry, source) in row.iter().zip(&sources) {
                 let Some((others, _)) = entry else {
-                    bail!(
-                        "{} ends after {} trees, and there is another at {}",
-                        self.files[other].display(),
-                        sums.sentences,
-                        place(first)
-                    );
+                    let file = source.path().display();
+                    let count = sums.sentences;
+                    bail!("{file} ends after {count} trees, and there is another at {}", place());
                 };
-                if let Some(difference) = self.difference(words, others) {
-                    bail!(
-                        "{} and {} are different sentences: {difference}",
-                        place(first),
-                        place(other)
-                    );
+                if let Some(reason) = self.difference(words, others) {
+                    bail!("{} and {} are different sentences: {reason}", place(), source.place());
                 }
             }
             let trees: Vec<Tree> = row.into_iter().flatten().map(|(_, tree)| tree).collect();
@@ -147,10 +133,7 @@ impl Compare {
             !self.ignore_words && a != b && spelling(a) != spelling(b)
         };
         let (a, b) = first.iter().zip(second).find(differs)?;
-        Some(format!(
-            "one has `{}` where the other has `{}` (--ignore-words allows this)",
-            excerpt(a),
-            excerpt(b)
-        ))
+        let (a, b) = (excerpt(a), excerpt(b));
+        Some(format!("one has `{a}` where the other has `{b}` (--ignore-words allows this)"))
     }
 }

@@ -1,21 +1,26 @@
 //! `compsem trees make`.
 
+use anyhow::bail;
 use clap::{Args, ValueEnum};
 use compsem_corpora::{LabelledOptions, Tree};
 use compsem_tensor::Random;
 
 use super::printer::{Format, Printer};
-use crate::input::{Rows, Sentences};
+use crate::input::{READING, Rows, Sentences};
 use crate::options::Common;
 
-/// No file could hold a deeper tree.
+/// A longer sentence could give a tree too deep to be read back.
 const MAX_TOKENS: usize = 10_000;
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Shape {
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Shape {
+    /// ( ( ( a b ) c ) d )
     Left,
+    /// ( a ( b ( c d ) ) )
     Right,
+    /// ( ( a b ) ( c d ) )
     Balanced,
+    /// Merges of neighbours in a random order, which --seed fixes
     Random,
 }
 
@@ -23,19 +28,20 @@ enum Shape {
 pub(crate) struct Make {
     /// The shape of the trees
     #[arg(value_enum)]
-    shape: Shape,
+    pub(super) shape: Shape,
     #[command(flatten)]
     sentences: Sentences,
-    /// Of a file of pairs, take both sentences in turn, without the pairs labelled -
-    #[arg(long)]
+    /// Take both sentences of each pair in turn, and leave out the pairs labelled -
+    #[arg(long, help_heading = READING)]
     both: bool,
     /// How to write the trees
-    #[arg(long, value_enum, default_value = "brackets")]
+    #[arg(long, value_enum, default_value = "brackets", conflicts_with = "json")]
     format: Format,
 }
 
 impl Make {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
+        self.sentences.flags.refuse_unused()?;
         let mut source =
             self.sentences.open(LabelledOptions::default(), Rows::single(self.both))?;
         let mut printer = Printer::new(self.format, common.json);
@@ -46,9 +52,9 @@ impl Make {
                 printer.print_nothing()?;
                 continue;
             } else if leaves > MAX_TOKENS {
-                return Err(source
-                    .error(format!("this sentence is over the limit of {MAX_TOKENS} tokens"))
-                    .into());
+                bail!(
+                    source.error(format!("this sentence is over the limit of {MAX_TOKENS} tokens"))
+                );
             }
             let tree = match self.shape {
                 Shape::Left => Tree::left_branching(leaves),

@@ -4,6 +4,7 @@ mod compare;
 mod make;
 pub(crate) mod printer;
 
+use anyhow::ensure;
 use clap::{Args, Subcommand};
 use printer::{Format, Printer};
 
@@ -26,7 +27,7 @@ pub(crate) struct Show {
     #[arg(default_value = "-", hide_default_value = true)]
     file: std::path::PathBuf,
     /// How to write the trees
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, value_enum, default_value = "text", conflicts_with = "json")]
     format: Format,
     #[command(flatten)]
     reading: InputFlags,
@@ -34,6 +35,7 @@ pub(crate) struct Show {
 
 impl Trees {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
+        self.refuse_unused_flags(common)?;
         match self {
             Self::Compare(compare) => compare.run(common),
             Self::Make(make) => make.run(common),
@@ -46,5 +48,14 @@ impl Trees {
                 Ok(printer.finish()?)
             }
         }
+    }
+
+    fn refuse_unused_flags(&self, common: &Common) -> anyhow::Result<()> {
+        ensure!(common.typed_threads().is_none(), "trees uses one thread: leave out --threads");
+        let is_random = matches!(self, Self::Make(make) if make.shape == make::Shape::Random);
+        for flag in common.settings().keys() {
+            ensure!(flag == "seed" && is_random, "--{flag} has no effect here: leave it out");
+        }
+        Ok(())
     }
 }

@@ -16,17 +16,17 @@ pub use sentences::read_sentences;
 use serde::Serialize;
 use walkdir::WalkDir;
 
-use crate::kind::{Clues, FileKind};
-use crate::{Columns, InputKind, Tokeniser};
+use crate::kind::FileKind;
+use crate::{Columns, InputKind, LabelledOptions, Tokeniser};
 
-/// What stands for a word.
+/// Which form of a word becomes its token.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub enum TokenKind {
     /// The word as written.
     Form,
-    /// Its lemma. Needs CoNLL.
+    /// The word's lemma. The corpus must be CoNLL.
     Lemma,
-    /// Its lemma and the part of speech of column four, as in `dog_NOUN`. Needs CoNLL.
+    /// The word's lemma and part of speech, as in `dog_NOUN`. The corpus must be CoNLL.
     LemmaPos,
 }
 
@@ -40,9 +40,9 @@ pub struct CorpusOptions {
     pub columns: Columns,
     /// How raw text is cut into tokens. With [`Tokeniser::Spaces`], each line is one sentence.
     pub tokeniser: Tokeniser,
-    /// What stands for a word.
+    /// Which form of a word becomes its token.
     pub tokens: TokenKind,
-    /// Whether to lower-case.
+    /// Whether to put tokens in lower case.
     pub lowercase: bool,
     /// Whether to keep tokens that have no letter or digit.
     pub punctuation: bool,
@@ -76,6 +76,22 @@ impl Default for CorpusOptions {
     }
 }
 
+impl CorpusOptions {
+    /// The options that read a file of examples as bare text.
+    fn for_examples(&self) -> LabelledOptions {
+        LabelledOptions {
+            input: self.format,
+            columns: self.columns.clone(),
+            text_only: true,
+            keeps_unlabelled: true,
+            ignores_parses: true,
+            // The corpus reader tokenises the raw text itself, since it also finds sentence ends.
+            tokeniser: Tokeniser::Spaces,
+            ..LabelledOptions::default()
+        }
+    }
+}
+
 /// One step through a corpus.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CorpusEvent<'a> {
@@ -97,12 +113,8 @@ pub fn corpus_files(path: &Path) -> Result<Vec<PathBuf>, Error> {
         entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
     };
     let mut files = Vec::new();
-    for entry in WalkDir::new(path)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_visible)
-    {
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(is_visible) {
         let entry = entry.map_err(|error| Error::io(path)(error.into()))?;
         if !entry.file_type().is_dir() {
             files.push(entry.into_path());
@@ -128,15 +140,13 @@ pub fn read_corpus(
     let mut skipped = 0;
     for file in corpus_files(path)? {
         let mut lines = Lines::open(&file)?;
-        match kind_of(&mut lines, options)? {
+        match FileKind::of(&mut lines, &options.for_examples(), false)? {
             FileKind::Conll => skipped += conll::read(lines, &mut sink)?,
             _ if options.tokens != TokenKind::Form => {
                 return Err(Error::file(&file, "this is not CoNLL, and lemmas need a CoNLL file"));
             }
             FileKind::Text => text::read_lines(lines.in_pieces(), &mut sink)?,
-            FileKind::Json if examples::are_articles(&mut lines, options) => {
-                text::read_articles(lines, &mut sink)?
-            }
+            FileKind::Json => examples::read_json(lines, &mut sink)?,
             kind => examples::read(lines, kind, &mut sink)?,
         }
         sink.end_document()?;
@@ -145,17 +155,6 @@ pub fn read_corpus(
         tracing::warn!("{}: skipped {skipped} bad sentences", path.display());
     }
     Ok(skipped)
-}
-
-fn kind_of(lines: &mut Lines, options: &CorpusOptions) -> Result<FileKind, Error> {
-    let clues = Clues {
-        declared: options.format,
-        usual: InputKind::Text,
-        columns: &options.columns,
-        expects_definitions: false,
-        is_conversation: false,
-    };
-    FileKind::of(lines, &clues)
 }
 
 /// Whether a token has no letter or digit, or stands for a bracket.
@@ -203,24 +202,23 @@ impl Sink<'_> {
             return Ok(());
         }
         spell(word, tag, self.options.tokeniser, self.options.lowercase, &mut self.spelling);
-        (self.in_sentence, self.in_document) = (true, true);
+        self.in_sentence = true;
+        self.in_document = true;
         (self.visit)(CorpusEvent::Token(&self.spelling))
     }
 
     fn end_sentence(&mut self) -> Result<(), Error> {
         if std::mem::take(&mut self.in_sentence) {
-            (self.visit)(CorpusEvent::SentenceEnd)
-        } else {
-            Ok(())
+            (self.visit)(CorpusEvent::SentenceEnd)?;
         }
+        Ok(())
     }
 
     fn end_document(&mut self) -> Result<(), Error> {
         self.end_sentence()?;
         if std::mem::take(&mut self.in_document) {
-            (self.visit)(CorpusEvent::DocumentEnd)
-        } else {
-            Ok(())
+            (self.visit)(CorpusEvent::DocumentEnd)?;
         }
+        Ok(())
     }
 }

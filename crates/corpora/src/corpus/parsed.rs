@@ -6,7 +6,7 @@ use compsem_files::{Error, Lines};
 use serde::{Deserialize, Serialize};
 
 use super::conll::{Column, Sentences, Words};
-use super::{CorpusOptions, corpus_files, is_punctuation, kind_of, spell};
+use super::{CorpusOptions, corpus_files, is_punctuation, spell};
 use crate::Tokeniser;
 use crate::kind::FileKind;
 
@@ -22,15 +22,15 @@ pub struct ParsedReader {
 }
 
 impl ParsedReader {
-    /// With `skip_bad`, a malformed sentence is skipped and counted, and is not an error.
+    /// Opens a file or a folder. With `skip_bad`, a malformed sentence is skipped and counted.
     pub fn open(path: &Path, skip_bad: bool) -> Result<Self, Error> {
         let files = corpus_files(path)?;
+        let options = CorpusOptions::default().for_examples();
         for file in files.iter().filter(|file| file.is_file()) {
-            if kind_of(&mut Lines::open(file)?, &CorpusOptions::default())? != FileKind::Conll {
-                return Err(Error::file(
-                    file,
-                    "this is not CoNLL-U or CoNLL-X: parse the text first, or leave this file out",
-                ));
+            if FileKind::of(&mut Lines::open(file)?, &options, false)? != FileKind::Conll {
+                let problem =
+                    "this is not CoNLL-U or CoNLL-X: parse the text first, or leave this file out";
+                return Err(Error::file(file, problem));
             }
         }
         Ok(Self { files: files.into_iter(), current: None, skip_bad, skipped_before: 0 })
@@ -67,7 +67,7 @@ pub enum WordClass {
 }
 
 impl WordClass {
-    /// From a Universal, Penn Treebank or TreeTagger tag.
+    /// The class of a Universal, Penn Treebank or TreeTagger tag.
     fn of(tag: &str) -> Option<Self> {
         Some(match tag {
             "NOUN" | "NN" | "NNS" => Self::Noun,
@@ -84,7 +84,7 @@ impl WordClass {
 pub struct ParsedSentence<'a>(&'a Words);
 
 impl<'a> ParsedSentence<'a> {
-    /// The positions of its words.
+    /// The positions of the sentence's words.
     pub fn words(self) -> std::ops::Range<usize> {
         0..self.0.len()
     }
@@ -121,7 +121,7 @@ impl<'a> ParsedSentence<'a> {
         self.0.cell(word, Column::Relation).trim_ascii()
     }
 
-    /// By its features where the parser gave any, and by its lemma in English.
+    /// Whether a word's features, or its lemma in English, mark it as a relative pronoun.
     pub(super) fn is_relative_pronoun(self, word: usize) -> bool {
         let is_relative = |feature: &str| {
             feature.strip_prefix("PronType=").is_some_and(|types| types.contains("Rel"))

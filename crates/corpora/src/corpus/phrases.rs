@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::parsed::{ParsedSentence, WordClass};
 
-/// A construction. Each lists the words of a [`Phrase`] in their order.
+/// A grammatical construction. Each variant lists its words in the order of [`Phrase::positions`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum PhraseKind {
@@ -36,7 +36,7 @@ impl PhraseKind {
         Self::ObjectRelative,
     ];
 
-    /// Such as `adjective-noun`.
+    /// The construction's name, such as `adjective-noun`.
     pub fn name(self) -> &'static str {
         match self {
             Self::AdjectiveNoun => "adjective-noun",
@@ -71,12 +71,12 @@ pub struct Phrase {
 }
 
 impl Phrase {
-    /// Its construction.
+    /// The phrase's construction.
     pub fn kind(&self) -> PhraseKind {
         self.kind
     }
 
-    /// Where its words are: the functor, and then its arguments.
+    /// The positions of the phrase's words in the sentence: the functor, and then its arguments.
     pub fn positions(&self) -> &[usize] {
         &self.positions[..self.kind.words()]
     }
@@ -126,10 +126,8 @@ impl ParsedSentence<'_> {
                     let side = usize::from(relation == Relation::Object);
                     arguments[head][side] = Some(word);
                     if is_nominal(word) {
-                        found(
-                            [PhraseKind::SubjectVerb, PhraseKind::VerbObject][side],
-                            [head, word, 0],
-                        );
+                        let kind = [PhraseKind::SubjectVerb, PhraseKind::VerbObject][side];
+                        found(kind, [head, word, 0]);
                     }
                 }
                 _ => {}

@@ -9,8 +9,8 @@ use compsem_files::Error;
 use super::{CorpusEvent, CorpusOptions, read_corpus};
 use crate::Sentence;
 
-/// Shows `visit` each sentence of a corpus, in its own letter case, until it breaks. One of more
-/// than `max_tokens` comes cut to that length, with `true` beside it.
+/// Calls `visit` with each sentence of a corpus, in its own letter case, until `visit` breaks. A
+/// sentence of more than `max_tokens` is truncated, and the second argument is then `true`.
 pub fn read_sentences(
     path: &Path,
     options: &CorpusOptions,
@@ -18,7 +18,9 @@ pub fn read_sentences(
     mut visit: impl FnMut(Sentence, bool) -> ControlFlow<()>,
 ) -> Result<(), Error> {
     let options = CorpusOptions { lowercase: false, ..options.clone() };
-    let (mut tokens, mut is_cut, mut has_stopped) = (Vec::new(), false, false);
+    let mut tokens = Vec::new();
+    let mut is_cut = false;
+    let mut has_stopped = false;
     let outcome = read_corpus(path, &options, |event| {
         match event {
             CorpusEvent::Token(_) if tokens.len() == max_tokens => is_cut = true,

@@ -1,36 +1,14 @@
-//! Plain text, WikiText, and WikiExtractor's two forms of output.
+//! Plain text, WikiText, and WikiExtractor's `<doc>` elements.
 
 use std::borrow::Cow;
 
 use compsem_files::{Error, Lines};
-use serde::Deserialize;
 
 use super::Sink;
 use crate::Tokeniser;
 
-/// Wikipedia allows an article 2 MiB, and JSON's escapes take up to three times as much.
-const MAX_ARTICLE_BYTES: usize = 64 << 20;
 /// How WikiText writes the marks within `role-playing`, `1,000` and `7.5`.
 const WIKITEXT_JOINS: [(&str, &str); 3] = [(" @-@ ", "-"), (" @,@ ", ","), (" @.@ ", ".")];
-
-#[derive(Deserialize)]
-struct Article {
-    text: String,
-}
-
-pub(super) fn read_articles(lines: Lines, sink: &mut Sink) -> Result<(), Error> {
-    let mut lines = lines.with_limit(MAX_ARTICLE_BYTES);
-    while lines.advance()? {
-        let article: Article = serde_json::from_str(lines.text())
-            .map_err(|error| lines.error(format!("expected a JSON object with `text`: {error}")))?;
-        for paragraph in article.text.lines() {
-            words(paragraph, sink)?;
-            sink.end_sentence()?;
-        }
-        sink.end_document()?;
-    }
-    Ok(())
-}
 
 pub(super) fn read_lines(mut lines: Lines, sink: &mut Sink) -> Result<(), Error> {
     let mut in_article = false;

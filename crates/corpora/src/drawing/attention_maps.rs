@@ -5,19 +5,19 @@ use super::svg::{INK, Svg, escaped, token_width};
 
 const MARGIN: f32 = 10.0;
 const CAPTION: f32 = 16.0;
-/// Up to so many maps are drawn large, with their tokens.
+/// With at most this many maps, each is drawn large and labelled with its tokens.
 const MOST_LABELLED: usize = 12;
 const LABELLED_CELL: f32 = 14.0;
 const SMALL_MAP: f32 = 100.0;
 /// A cell that would be fainter is left out, which keeps a picture of every head small.
 const FAINTEST: f32 = 0.1;
 
-/// How much each token attends to each.
+/// One head's attention from each token to each token.
 #[derive(Debug, Clone)]
 pub struct AttentionMap {
-    /// Shown above it.
+    /// The text above the map.
     pub caption: String,
-    /// Row by row, from 0 to 1. A row is the token that attends.
+    /// The weights row by row, from 0 to 1. A row is the token that attends.
     pub weights: Vec<f32>,
 }
 
@@ -31,14 +31,16 @@ pub fn attention_maps_svg(
     columns: usize,
 ) -> Svg {
     let tokens: Vec<&str> = tokens.iter().map(AsRef::as_ref).collect();
-    let (size, is_labelled) = (tokens.len(), maps.len() <= MOST_LABELLED);
+    let size = tokens.len();
+    let is_labelled = maps.len() <= MOST_LABELLED;
     let cell = if is_labelled { LABELLED_CELL } else { SMALL_MAP / size as f32 };
     let labels =
         tokens.iter().filter(|_| is_labelled).map(|token| token_width(token)).fold(0.0, f32::max);
     let side = cell * size as f32;
-    let [width, height] = [0.0, CAPTION].map(|caption| labels + side + caption + MARGIN);
-    let [across, down] =
-        [columns.min(maps.len()), maps.len().div_ceil(columns)].map(|count| count as f32);
+    let width = labels + side + MARGIN;
+    let height = labels + side + CAPTION + MARGIN;
+    let across = columns.min(maps.len()) as f32;
+    let down = maps.len().div_ceil(columns) as f32;
 
     let mut svg = Svg::new(MARGIN + width * across, MARGIN + height * down);
     for (at, AttentionMap { caption, weights }) in maps.iter().enumerate() {
@@ -59,11 +61,12 @@ pub fn attention_maps_svg(
             r##"</g><rect width="{side}" height="{side}" fill="none" stroke="#d8dde3"/>"##
         ));
         for (place, token) in tokens.iter().enumerate().filter(|_| is_labelled) {
-            let (token, middle) = (escaped(token), cell * place as f32 + 11.0);
-            for turn in [String::new(), format!(r#" transform="translate(0 {side}) rotate(-90)""#)]
-            {
+            let token = escaped(token);
+            let middle = cell * place as f32 + 11.0;
+            let rotated = format!(r#" transform="translate(0 {side}) rotate(-90)""#);
+            for transform in ["", &rotated] {
                 svg.add(format!(
-                    r#"<text x="-4" y="{middle}" font-size="11" text-anchor="end" fill="{INK}"{turn}>{token}</text>"#
+                    r#"<text x="-4" y="{middle}" font-size="11" text-anchor="end" fill="{INK}"{transform}>{token}</text>"#
                 ));
             }
         }

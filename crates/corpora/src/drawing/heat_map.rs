@@ -24,7 +24,8 @@ pub fn heat_map_svg(tokens: &[impl AsRef<str>], weights: &[(Range<usize>, f32)])
     let mut svg = Svg::new(2.0 * MARGIN + column * tokens.len() as f32, floor + 3.0 * MARGIN);
     for (span, weight) in weights {
         let (x, y) = (centre(span), floor - ROW_HEIGHT * span.len() as f32);
-        let (heat, words) = (weight / heaviest, escaped(&tokens[span.clone()].join(" ")));
+        let heat = weight / heaviest;
+        let words = escaped(&tokens[span.clone()].join(" "));
         svg.add(format!(
             r##"<g><title>{words}</title><rect x="{}" y="{y}" width="{column}" height="{ROW_HEIGHT}" fill="{HEAT}" fill-opacity="{heat:.3}" stroke="#d8dde3"/>"##,
             x - column / 2.0

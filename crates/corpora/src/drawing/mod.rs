@@ -1,4 +1,4 @@
-//! Pictures of trees and of attention. Tokens stay text in all of them.
+//! Pictures of trees and of attention. Tokens are escaped, so they cannot act as markup.
 //!
 //! ```
 //! use compsem_corpora::{Tree, drawing};
@@ -18,11 +18,3 @@ pub use heat_map::heat_map_svg;
 pub use svg::Svg;
 pub use text::tree_text;
 pub use tree::tree_svg;
-
-/// Control characters would steer a terminal, and XML forbids most of them.
-fn printable(token: &str) -> String {
-    token.replace(
-        |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
-        "\u{fffd}",
-    )
-}

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
+use compsem_files::printable;
 use unicode_width::UnicodeWidthStr;
-
-use super::printable;
 
 pub(super) const INK: &str = "#1c2128";
 /// About the width of a character. The font is not known, so this errs on the wide side.
@@ -28,7 +27,8 @@ impl Svg {
         let mut whole = Self::new(0.0, 0.0);
         for Self { width, height, body } in pictures {
             whole.add(format!(r#"<g transform="translate(0 {})">{body}</g>"#, whole.height));
-            (whole.width, whole.height) = (whole.width.max(width), whole.height + height);
+            whole.width = whole.width.max(width);
+            whole.height += height;
         }
         whole
     }
@@ -52,8 +52,7 @@ pub(super) fn escaped(text: &str) -> String {
 
 /// Room for a token with a gap on either side. An ideograph or an emoji takes two columns.
 pub(super) fn token_width(token: &str) -> f32 {
-    let columns = token.width();
-    CHARACTER_WIDTH * (columns.max(3) + 1) as f32
+    CHARACTER_WIDTH * (token.width().max(3) + 1) as f32
 }
 
 impl fmt::Display for Svg {

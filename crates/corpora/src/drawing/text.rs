@@ -1,6 +1,7 @@
 //! Trees for a terminal.
 
-use super::printable;
+use compsem_files::printable;
+
 use crate::Tree;
 
 /// Draws a tree sideways with a token on each line, so that no sentence is too long for the screen.
@@ -9,7 +10,8 @@ use crate::Tree;
 /// # Panics
 /// If there is not a token for each leaf, or a weight for each span.
 pub fn tree_text(tree: &Tree, tokens: &[impl AsRef<str>], weights: Option<&[f32]>) -> String {
-    let (children, leaves) = (tree.children(), tree.leaves());
+    let children = tree.children();
+    let leaves = tree.leaves();
     let mut picture = String::new();
     // Each node to draw, with what comes before it on its first line and on its later ones.
     let mut open = vec![(leaves + children.len() - 1, String::new(), String::new())];

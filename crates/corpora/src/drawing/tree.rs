@@ -5,7 +5,7 @@ use crate::Tree;
 
 const LEVEL_HEIGHT: f32 = 26.0;
 const MARGIN: f32 = 20.0;
-/// Marks a weight that leaves some to other choices.
+/// The colour of a weight below 1, where the parser gave some weight to other choices.
 const DOUBT: &str = "#c2410c";
 
 /// Draws a tree above its tokens. `weights` has one number for each of [`Tree::spans`].
@@ -15,7 +15,8 @@ const DOUBT: &str = "#c2410c";
 pub fn tree_svg(tree: &Tree, tokens: &[impl AsRef<str>], weights: Option<&[f32]>) -> Svg {
     assert_eq!(tokens.len(), tree.leaves(), "one token for each leaf");
     // Each node's centre, and its height above the leaves.
-    let (mut places, mut right) = (Vec::new(), MARGIN / 2.0);
+    let mut places = Vec::new();
+    let mut right = MARGIN / 2.0;
     for width in tokens.iter().map(|token| token_width(token.as_ref())) {
         places.push([right + width / 2.0, 0.0_f32]);
         right += width;

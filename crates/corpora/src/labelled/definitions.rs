@@ -10,19 +10,13 @@ use crate::{Sentence, Tokeniser, corpus_files};
 pub(crate) const WORDNET_FILES: [&str; 4] = ["data.adj", "data.adv", "data.noun", "data.verb"];
 
 fn definition(word: &str, text: &str, line: usize, tokeniser: Tokeniser) -> Labelled {
-    Labelled { sentences: vec![Sentence::cut(text, tokeniser)], label: word.to_lowercase(), line }
+    Labelled::single(Sentence::cut(text, tokeniser), &word.to_lowercase(), line)
 }
 
 /// Hill et al.'s files: on each line a word, a space and its definition.
 pub(super) struct Hill {
-    lines: Lines,
-    tokeniser: Tokeniser,
-}
-
-impl Hill {
-    pub(super) fn new(lines: Lines, tokeniser: Tokeniser) -> Self {
-        Self { lines, tokeniser }
-    }
+    pub(super) lines: Lines,
+    pub(super) tokeniser: Tokeniser,
 }
 
 impl Source for Hill {
@@ -39,28 +33,25 @@ impl Source for Hill {
 pub(super) struct WordNet {
     /// The files still to open, last first.
     files: Vec<PathBuf>,
-    lines: Option<Lines>,
+    lines: Lines,
     pending: Vec<Labelled>,
     tokeniser: Tokeniser,
 }
 
 impl WordNet {
     pub(super) fn in_file(lines: Lines, tokeniser: Tokeniser) -> Self {
-        Self { files: Vec::new(), lines: Some(lines), pending: Vec::new(), tokeniser }
+        Self { files: Vec::new(), lines, pending: Vec::new(), tokeniser }
     }
 
     pub(super) fn in_folder(folder: &Path, tokeniser: Tokeniser) -> Result<Self, Error> {
         let is_data = |file: &PathBuf| {
             WORDNET_FILES.iter().any(|name| uncompressed_name(file).ends_with(name))
         };
-        let files: Vec<PathBuf> = corpus_files(folder)?.into_iter().filter(is_data).rev().collect();
-        if files.is_empty() {
-            return Err(Error::file(
-                folder,
-                "this is a folder, and has none of WordNet's data files",
-            ));
-        }
-        Ok(Self { files, lines: None, pending: Vec::new(), tokeniser })
+        let mut files: Vec<PathBuf> =
+            corpus_files(folder)?.into_iter().filter(is_data).rev().collect();
+        let problem = "this is a folder, and has none of WordNet's data files";
+        let first = files.pop().ok_or_else(|| Error::file(folder, problem))?;
+        Ok(Self { files, ..Self::in_file(Lines::open(&first)?, tokeniser) })
     }
 }
 
@@ -82,15 +73,12 @@ fn synset(line: &str, number: usize, tokeniser: Tokeniser) -> Option<Vec<Labelle
 impl Source for WordNet {
     fn read(&mut self) -> Result<Option<Labelled>, Error> {
         while self.pending.is_empty() {
-            let Some(lines) = &mut self.lines else {
-                let Some(file) = self.files.pop() else { break };
-                self.lines = Some(Lines::open(&file)?);
-                continue;
-            };
+            let lines = &mut self.lines;
             if !lines.advance()? {
-                self.lines = None;
-            // The licence at the top is indented.
+                let Some(file) = self.files.pop() else { break };
+                *lines = Lines::open(&file)?;
             } else if !lines.text().starts_with(' ') {
+                // Only the licence at the top is indented.
                 let refuse =
                     || lines.error(format!("expected a synset, not `{}`", excerpt(lines.text())));
                 self.pending =

@@ -10,14 +10,15 @@ mod text;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use compsem_files::{Error, Lines, find_in_first_lines};
+use compsem_files::{Error, Lines};
 pub(crate) use definitions::WORDNET_FILES;
 pub(crate) use listops::is_listops;
-pub(crate) use table::open_records;
+pub(crate) use sentiment::is_rated_tree;
+pub(crate) use table::{SENTENCES, fields, open_records};
 pub(crate) use text::FASTTEXT_LABEL;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::kind::{Clues, FileKind};
+use crate::kind::FileKind;
 use crate::{Columns, InputKind, Sentence, Tokeniser, TreeReader};
 
 /// One example.
@@ -27,7 +28,7 @@ pub struct Labelled {
     pub sentences: Vec<Sentence>,
     /// The gold label, the score as it was written, or the word that is defined. It may be empty.
     pub label: String,
-    /// The line on which it began.
+    /// The line on which the example began.
     pub line: usize,
 }
 
@@ -44,7 +45,7 @@ pub struct LabelledOptions {
     pub keeps_empty_rows: bool,
     /// Whether to give the pairs that are labelled `-` too.
     pub keeps_unlabelled: bool,
-    /// Whether a tab in a line of text parts the sentences of a pair.
+    /// Whether a tab in a line of text separates the sentences of a pair.
     pub splits_at_tabs: bool,
     /// Whether a file that shows no sign of its kind holds trees, and not text.
     pub expects_trees: bool,
@@ -96,10 +97,11 @@ pub struct LabelledReader {
     source: Box<dyn Source>,
     path: PathBuf,
     is_stream: bool,
-    kind: FileKind,
+    is_sentiment_treebank: bool,
     options: LabelledOptions,
-    /// The lines of empty rows that have been read, and then the row that follows them.
+    /// The line numbers of the empty rows that have been read and not yet returned.
     empty_rows: VecDeque<usize>,
+    /// The row that follows those empty rows.
     after_empty_rows: Option<Result<Labelled, Error>>,
 }
 
@@ -107,70 +109,47 @@ impl LabelledReader {
     /// Opens `path`, which may be compressed: see [`Lines`]. A folder must be WordNet's.
     pub fn open(path: &Path, options: &LabelledOptions) -> Result<Self, Error> {
         if path.is_dir() {
-            let source = definitions::WordNet::in_folder(path, options.tokeniser)?;
-            return Ok(Self::reading(Box::new(source), path, FileKind::WordNet, false, options));
+            let source = Box::new(definitions::WordNet::in_folder(path, options.tokeniser)?);
+            return Ok(Self::reading(source, path, options));
         }
         let mut lines = Lines::open(path)?;
-        let usual = match options {
-            LabelledOptions { text_only: false, .. } => InputKind::Data,
-            LabelledOptions { expects_trees: true, .. } => InputKind::Trees,
-            _ => InputKind::Text,
-        };
-        let clues = Clues {
-            declared: options.input,
-            usual,
-            columns: &options.columns,
-            expects_definitions: options.expects_definitions,
-            is_conversation: options.text_only && !options.expects_trees,
-        };
-        let kind = FileKind::of(&mut lines, &clues)?;
+        let is_interactive = options.text_only && !options.expects_trees;
+        let kind = FileKind::of(&mut lines, options, is_interactive)?;
         Self::of_kind(lines, kind, options)
     }
 
     pub(crate) fn of_kind(
-        mut lines: Lines,
+        lines: Lines,
         kind: FileKind,
         options: &LabelledOptions,
     ) -> Result<Self, Error> {
         let path = lines.path().to_owned();
         let is_stream = lines.is_stream();
+        let tokeniser = options.tokeniser;
         let source: Box<dyn Source> = match kind {
-            FileKind::Text | FileKind::FastText => Box::new(text::TextLines::new(lines, options)),
-            FileKind::Trees if options.text_only => Box::new(TreeReader::new(lines)),
-            FileKind::Trees => {
-                let is_rated =
-                    find_in_first_lines(&mut lines, |_, line| Some(sentiment::starts(line)));
-                if is_rated != Some(true) {
-                    return Err(Error::file(
-                        &path,
-                        "this is a treebank, and its sentences have no labels",
-                    ));
-                }
-                Box::new(sentiment::Sentiment::new(lines, options.clone()))
+            FileKind::Text | FileKind::FastText => {
+                Box::new(text::TextLines { lines, options: options.clone() })
             }
+            FileKind::Trees if options.text_only => Box::new(TreeReader::new(lines)),
+            FileKind::Trees => Box::new(sentiment::Sentiment::new(lines, options)?),
             FileKind::Conll => Box::new(conllu::Conllu::new(lines, options)),
             FileKind::ListOps => Box::new(listops::ListOpsFile(lines)),
-            FileKind::Definitions => Box::new(definitions::Hill::new(lines, options.tokeniser)),
-            FileKind::WordNet => Box::new(definitions::WordNet::in_file(lines, options.tokeniser)),
+            FileKind::Definitions => Box::new(definitions::Hill { lines, tokeniser }),
+            FileKind::WordNet => Box::new(definitions::WordNet::in_file(lines, tokeniser)),
             FileKind::Table | FileKind::Sts | FileKind::Json => {
                 Box::new(table::Table::new(lines, kind, options)?)
             }
         };
-        Ok(Self::reading(source, &path, kind, is_stream, options))
+        let is_sentiment_treebank = kind == FileKind::Trees && !options.text_only;
+        Ok(Self { is_stream, is_sentiment_treebank, ..Self::reading(source, &path, options) })
     }
 
-    fn reading(
-        source: Box<dyn Source>,
-        path: &Path,
-        kind: FileKind,
-        is_stream: bool,
-        options: &LabelledOptions,
-    ) -> Self {
+    fn reading(source: Box<dyn Source>, path: &Path, options: &LabelledOptions) -> Self {
         Self {
             source,
             path: path.to_owned(),
-            is_stream,
-            kind,
+            is_stream: false,
+            is_sentiment_treebank: false,
             options: options.clone(),
             empty_rows: VecDeque::new(),
             after_empty_rows: None,
@@ -189,7 +168,7 @@ impl LabelledReader {
 
     /// Whether the file's labels are the Sentiment Treebank's.
     pub fn is_sentiment_treebank(&self) -> bool {
-        self.kind == FileKind::Trees && !self.options.text_only
+        self.is_sentiment_treebank
     }
 
     /// What each [`Labelled::label`] is.
@@ -230,6 +209,10 @@ impl Labelled {
     fn empty(line: usize) -> Self {
         Self { sentences: Vec::new(), label: String::new(), line }
     }
+
+    fn single(sentence: Sentence, label: &str, line: usize) -> Self {
+        Self { sentences: vec![sentence], label: label.to_owned(), line }
+    }
 }
 
 impl Iterator for LabelledReader {
@@ -251,6 +234,6 @@ impl Iterator for LabelledReader {
 impl Source for TreeReader {
     fn read(&mut self) -> Result<Option<Labelled>, Error> {
         let tree = self.next().transpose()?;
-        Ok(tree.map(|tree| Labelled { sentences: vec![tree], ..Labelled::empty(self.line()) }))
+        Ok(tree.map(|tree| Labelled::single(tree, "", self.line())))
     }
 }

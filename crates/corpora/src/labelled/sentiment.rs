@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use compsem_files::{Error, Lines, excerpt};
+use compsem_files::{Error, Lines, excerpt, find_in_first_lines};
 
 use super::{Labelled, LabelledOptions, Source};
 use crate::tree::{Brackets, Constituent};
@@ -17,23 +17,36 @@ const MAX_TOKENS_FOR_PHRASES: usize = 1000;
 pub(super) struct Sentiment {
     trees: TreeReader,
     options: LabelledOptions,
-    /// What is left of the latest tree.
+    /// The examples of the latest tree that are yet to be returned.
     pending: Vec<Labelled>,
     seen_phrases: HashSet<Vec<String>>,
     unlabelled: usize,
 }
 
-pub(super) fn starts(line: &str) -> bool {
+/// Whether a line opens a tree whose root has a rating.
+pub(crate) fn is_rated_tree(line: &str) -> bool {
     matches!(line.trim_ascii_start().as_bytes(), [b'(', b'0'..=b'9', ..])
 }
 
 impl Sentiment {
-    pub(super) fn new(lines: Lines, options: LabelledOptions) -> Self {
+    pub(super) fn new(mut lines: Lines, options: &LabelledOptions) -> Result<Self, Error> {
+        if find_in_first_lines(&mut lines, |_, line| Some(is_rated_tree(line))) != Some(true) {
+            let problem = "this is a treebank, and its sentences have no labels";
+            return Err(Error::file(lines.path(), problem));
+        }
         let trees = TreeReader::new(lines);
-        Self { trees, options, pending: Vec::new(), seen_phrases: HashSet::new(), unlabelled: 0 }
+        let options = options.clone();
+        Ok(Self {
+            trees,
+            options,
+            pending: Vec::new(),
+            seen_phrases: HashSet::new(),
+            unlabelled: 0,
+        })
     }
 
-    fn take(&mut self, text: &str) -> Result<(), Error> {
+    /// Queues the examples of one tree.
+    fn queue(&mut self, text: &str) -> Result<(), Error> {
         let line = self.trees.line();
         let refuse = |error| self.trees.refuse(text, error);
         let Brackets { tokens, constituents } = Brackets::read(text).map_err(refuse)?;
@@ -50,7 +63,8 @@ impl Sentiment {
                 let problem = format!("a rating is `{}`, not from 0 to 4", excerpt(label));
                 return Err(self.trees.lines.error_at(line, problem));
             };
-            let (words, is_root) = (&tokens[span.clone()], at + 1 == constituents.len());
+            let words = &tokens[span.clone()];
+            let is_root = at + 1 == constituents.len();
             if !(is_root || self.options.phrases && self.seen_phrases.insert(words.to_vec())) {
                 continue;
             }
@@ -64,11 +78,7 @@ impl Sentiment {
             let inner = inner.take_while(|inner| inner.start >= span.start);
             let spans = inner.map(|inner| inner.start - span.start..inner.end - span.start);
             let sentence = Sentence::with_spans(words.to_vec(), spans).map_err(refuse)?;
-            self.pending.push(Labelled {
-                sentences: vec![sentence],
-                label: label.to_owned(),
-                line,
-            });
+            self.pending.push(Labelled::single(sentence, label, line));
         }
         Ok(())
     }
@@ -79,7 +89,7 @@ impl Source for Sentiment {
         while self.pending.is_empty()
             && let Some(text) = self.trees.read_text()?
         {
-            self.take(&text)?;
+            self.queue(&text)?;
         }
         Ok(self.pending.pop())
     }

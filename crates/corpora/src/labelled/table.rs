@@ -10,15 +10,15 @@ use crate::{Columns, Sentence, Tokeniser};
 /// SNLI's mark for a pair on which no label had a majority.
 const NO_MAJORITY: &str = "-";
 
-/// The places of the fields.
-const SENTENCES: [usize; 2] = [0, 1];
+/// The positions of the fields in a record.
+pub(crate) const SENTENCES: [usize; 2] = [0, 1];
 const TARGET: usize = 2;
 const PARSES: [usize; 2] = [3, 4];
 
 pub(super) struct Table {
     records: Records,
     targets: Targets,
-    /// Whether it is one of MultiRD's files (Zhang et al. 2020), whose labels are words.
+    /// Whether the file is one of MultiRD's files (Zhang et al. 2020), whose labels are words.
     is_dictionary: bool,
     keeps_unlabelled: bool,
     tokeniser: Tokeniser,
@@ -40,7 +40,8 @@ pub(crate) fn open_records(
     }
 }
 
-fn fields(options: &LabelledOptions) -> Vec<Field> {
+/// The fields to look for: two sentences, the target, and the sentences' parses.
+pub(crate) fn fields(options: &LabelledOptions) -> Vec<Field> {
     let Columns { text, second, label, score, .. } = &options.columns;
     let named = |name: &Option<String>| name.as_deref().map(|name| Field::required(&[name]));
     let target = match options {
@@ -93,11 +94,8 @@ impl Table {
         let used = &names[..TARGET + usize::from(!options.text_only)];
         let used: Vec<&str> = used.iter().flatten().map(String::as_str).collect();
         if !used.is_empty() {
-            tracing::info!(
-                "{}: reading the columns `{}`",
-                records.lines().path().display(),
-                used.join("`, `")
-            );
+            let path = records.lines().path().display();
+            tracing::info!("{path}: reading the columns `{}`", used.join("`, `"));
         }
         Ok(Self {
             records,
@@ -112,34 +110,27 @@ impl Table {
 
 impl Source for Table {
     fn read(&mut self) -> Result<Option<Labelled>, Error> {
-        let count = 1 + usize::from(self.records.names()[SENTENCES[1]].is_some());
-        let skips_unlabelled =
-            count == 2 && self.targets != Targets::Scores && !self.keeps_unlabelled;
         while let Some(Record { line, values, is_blank }) = self.records.read_any()? {
             if is_blank {
                 return Ok(Some(Labelled::empty(line)));
             }
-            if skips_unlabelled && values[TARGET] == NO_MAJORITY {
+            // In JSON, a later object may have a second sentence that the first one lacks.
+            let second = SENTENCES[1];
+            let is_pair = self.records.names()[second].is_some() || !values[second].is_empty();
+            let target = &values[TARGET];
+            let is_unlabelled = is_pair && self.targets != Targets::Scores && target == NO_MAJORITY;
+            if is_unlabelled && !self.keeps_unlabelled {
                 self.unlabelled += 1;
                 continue;
             }
             let sentence = |at: usize| {
                 let role = ["first sentence", "second sentence"][at];
-                Sentence::from_cells(
-                    role,
-                    &values[SENTENCES[at]],
-                    &values[PARSES[at]],
-                    self.tokeniser,
-                )
+                let text = &values[SENTENCES[at]];
+                Sentence::from_cells(role, text, &values[PARSES[at]], self.tokeniser)
+                    .map_err(|problem| self.records.lines().error_at(line, problem))
             };
-            let sentences: Result<_, _> = (0..count).map(sentence).collect();
-            let sentences =
-                sentences.map_err(|problem| self.records.lines().error_at(line, problem))?;
-            let label = if self.is_dictionary {
-                values[TARGET].to_lowercase()
-            } else {
-                values[TARGET].clone()
-            };
+            let sentences = (0..=usize::from(is_pair)).map(sentence).collect::<Result<_, _>>()?;
+            let label = if self.is_dictionary { target.to_lowercase() } else { target.clone() };
             return Ok(Some(Labelled { sentences, label, line }));
         }
         Ok(None)

@@ -10,14 +10,8 @@ use crate::kind::FileKind;
 pub(crate) const FASTTEXT_LABEL: &str = "__label__";
 
 pub(super) struct TextLines {
-    lines: Lines,
-    options: LabelledOptions,
-}
-
-impl TextLines {
-    pub(super) fn new(lines: Lines, options: &LabelledOptions) -> Self {
-        Self { lines, options: options.clone() }
-    }
+    pub(super) lines: Lines,
+    pub(super) options: LabelledOptions,
 }
 
 impl Source for TextLines {

@@ -45,7 +45,7 @@ impl NounPhrase {
 }
 
 impl ToyInference {
-    /// Starts the sequence that `seed` names.
+    /// Starts a generator. The same seed gives the same pairs.
     pub fn new(seed: u64) -> Self {
         Self(ChaCha8Rng::seed_from_u64(seed))
     }
@@ -71,12 +71,14 @@ impl Iterator for ToyInference {
 
     fn next(&mut self) -> Option<NliPair> {
         let mut participants = [self.participant(), self.participant()];
-        let (verb, place, label) =
-            (self.pick(&VERBS), self.pick(&PLACES), self.pick(&NliLabel::ALL));
+        let verb = self.pick(&VERBS);
+        let place = self.pick(&PLACES);
+        let label = self.pick(&NliLabel::ALL);
 
         // One quality of one participant settles the label.
         let [in_premise, in_hypothesis] = &mut participants[self.0.random_range(0..2)];
-        let (quality, claimed) = (self.0.random_range(0..QUALITIES.len()), self.0.random::<bool>());
+        let quality = self.0.random_range(0..QUALITIES.len());
+        let claimed: bool = self.0.random();
         in_hypothesis.qualities[quality] = Some(claimed);
         in_premise.qualities[quality] = match label {
             NliLabel::Entailment => Some(claimed),

@@ -1,20 +1,16 @@
 //! ListOps (Nangia and Bowman 2018): nested operations on digits, whose true trees are known.
 
-use std::collections::HashSet;
 use std::ops::Range;
-use std::path::Path;
 
-use compsem_files::Error;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{LabelledOptions, LabelledReader, Sentence};
+use crate::Sentence;
 
 const MAX_DEPTH: usize = 20;
 const LIST_PROBABILITY: f64 = 0.25;
 /// An operator, two digits and a bracket.
 const SHORTEST: usize = 4;
-const MAX_REPEATS: usize = 10_000;
 
 /// Each operator's token, and its value on sorted arguments.
 type Operator = (&'static str, fn(&[u8]) -> u8);
@@ -30,7 +26,7 @@ const OPERATORS: [Operator; 4] = [
 pub struct ListOpsItem {
     /// The tokens and the true tree: left-branching within a list, the closing bracket last.
     pub expression: Sentence,
-    /// A digit.
+    /// The expression's value, from 0 to 9.
     pub answer: u8,
 }
 
@@ -48,14 +44,10 @@ struct Draft {
 }
 
 impl ListOps {
-    /// Expressions have at most `max_tokens` tokens, or four if that is fewer than a list needs.
+    /// Starts a generator of expressions with at most `max_tokens` tokens. A limit below four, the
+    /// length of the shortest list, is raised to four.
     pub fn new(seed: u64, max_tokens: usize) -> Self {
         Self { random: ChaCha8Rng::seed_from_u64(seed), max_tokens: max_tokens.max(SHORTEST) }
-    }
-
-    /// The same stream without repeats.
-    pub fn distinct(self) -> DistinctListOps {
-        DistinctListOps { all: self, seen: HashSet::new(), may_repeat: false }
     }
 
     /// Appends a list and returns its value, or `None` as soon as the draft is too long.
@@ -93,41 +85,6 @@ impl Iterator for ListOps {
                 return Some(ListOpsItem { expression, answer });
             }
         }
-    }
-}
-
-/// Expressions that have not come before. It ends when new ones have become too rare to find.
-#[derive(Debug, Clone)]
-pub struct DistinctListOps {
-    all: ListOps,
-    seen: HashSet<String>,
-    may_repeat: bool,
-}
-
-impl DistinctListOps {
-    /// Keeps out only what is excluded, so that short expressions come as often as they are drawn.
-    pub fn with_repeats(self) -> Self {
-        Self { may_repeat: true, ..self }
-    }
-
-    /// Keeps out the expressions of a ListOps file, such as the authors' test set.
-    pub fn exclude_file(&mut self, path: &Path) -> Result<(), Error> {
-        for example in LabelledReader::open(path, &LabelledOptions::default())? {
-            self.seen.extend(example?.sentences.iter().map(|sentence| sentence.tokens.concat()));
-        }
-        Ok(())
-    }
-}
-
-impl Iterator for DistinctListOps {
-    type Item = ListOpsItem;
-
-    fn next(&mut self) -> Option<ListOpsItem> {
-        let mut draws = self.all.by_ref().take(MAX_REPEATS);
-        draws.find(|item| {
-            let text = item.expression.tokens.concat();
-            if self.may_repeat { !self.seen.contains(&text) } else { self.seen.insert(text) }
-        })
     }
 }
 
@@ -172,14 +129,6 @@ mod tests {
             assert!(tree.is_binary());
             assert!(tree.spans().iter().all(|span| expression.tokens[span.start].starts_with('[')));
         }
-    }
-
-    #[test]
-    fn with_repeats_only_the_excluded_items_stay_out() {
-        let mut items = ListOps::new(1, 4).distinct();
-        let excluded: HashSet<_> = items.by_ref().take(100).collect();
-        let drawn: Vec<_> = items.with_repeats().take(1000).collect();
-        assert!(drawn.len() == 1000 && drawn.iter().all(|item| !excluded.contains(item)));
     }
 
     #[test]

@@ -4,4 +4,4 @@ mod inference;
 mod listops;
 
 pub use inference::ToyInference;
-pub use listops::{DistinctListOps, ListOps, ListOpsItem};
+pub use listops::{ListOps, ListOpsItem};

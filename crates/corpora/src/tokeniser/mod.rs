@@ -68,7 +68,7 @@ impl Tokeniser {
     }
 }
 
-/// Splits one sentence into tokens as SNLI's were, keeping letter case.
+/// Splits one sentence into tokens as the Stanford parser split SNLI's, keeping letter case.
 ///
 /// Punctuation and clitics stand alone, brackets become `-LRB-` and the like, and double quotes
 /// become two backticks or two apostrophes. Text that is already so tokenised stays as it is.

@@ -71,7 +71,7 @@ pub(super) fn push(word: &str, after: &str, tokens: &mut Vec<String>) {
     }
 }
 
-/// One full stop does for both an abbreviation and the sentence, and the Treebank writes it twice.
+/// Adds a full stop after a final abbreviation, since the Treebank writes the shared one twice.
 pub(super) fn add_full_stop(tokens: &mut Vec<String>) {
     if tokens.last().is_some_and(|last| ENDS_SENTENCE.is_match(last)) {
         tokens.push(".".to_owned());

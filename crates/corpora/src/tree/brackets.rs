@@ -16,12 +16,12 @@ pub(crate) struct Constituent<'a> {
 
 pub(crate) struct Brackets<'a> {
     pub(crate) tokens: Vec<String>,
-    /// Children before parents, without those that hold only traces.
+    /// The constituents, children before parents. One that holds only traces is left out.
     pub(crate) constituents: Vec<Constituent<'a>>,
 }
 
 impl<'a> Brackets<'a> {
-    /// Only the outermost pair may lack a label, and then it holds one tree.
+    /// Parses one tree. Only the outermost pair may lack a label, and then it holds one tree.
     ///
     /// `\(` and `\)` are brackets within a word, as in NLTK, if the tree balances when they are read
     /// so. Otherwise the backslash is a word's last character, as in MultiNLI's `(NNP \)`.
@@ -91,11 +91,11 @@ pub(crate) fn has_labels(text: &str) -> Option<bool> {
 
 /// A round bracket.
 pub(super) struct Step {
-    /// Where the text after it starts.
+    /// Where the text after the bracket starts.
     pub(super) end: usize,
-    /// What it adds to the depth.
+    /// What the bracket adds to the depth.
     pub(super) change: isize,
-    /// Whether it follows a backslash.
+    /// Whether the bracket follows a backslash.
     pub(super) is_escaped: bool,
 }
 

@@ -19,7 +19,8 @@ impl Dependencies {
                 None => open.push(word),
             }
         }
-        let (roots, mut reached) = (open.len(), 0);
+        let roots = open.len();
+        let mut reached = 0;
         while let Some(word) = open.pop() {
             reached += 1;
             open.append(&mut dependents[word]);

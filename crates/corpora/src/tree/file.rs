@@ -1,7 +1,5 @@
 //! Files of bracketed trees.
 
-use std::path::Path;
-
 use compsem_files::{Error, Lines, MAX_LINE_BYTES, excerpt};
 
 use super::brackets::{has_labels, steps};
@@ -25,12 +23,7 @@ pub struct TreeReader {
 }
 
 impl TreeReader {
-    /// Opens `path`, which may be compressed: see [`Lines`].
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        Ok(Self::new(Lines::open(path)?))
-    }
-
-    /// Reads from the next of `lines`.
+    /// Reads the trees that start at the next of `lines`.
     pub fn new(lines: Lines) -> Self {
         Self { lines, line: 0, next_in_line: None }
     }

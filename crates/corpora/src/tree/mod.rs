@@ -42,7 +42,7 @@ pub enum TreeError {
     /// Brackets nest too deeply.
     #[error("its brackets nest deeper than the limit of {MAX_DEPTH}")]
     TooDeep,
-    /// A no-break space is part of a token, so it cannot part one from a bracket.
+    /// A no-break space is part of a token, so it cannot separate one from a bracket.
     #[error("a no-break space stands beside a bracket: use ordinary spaces")]
     NoBreakSpace,
     /// The heads of the words do not lead to one root.
@@ -109,7 +109,8 @@ impl Tree {
     /// with the leaves first, and then the spans.
     pub fn children(&self) -> Vec<Vec<usize>> {
         // The finished subtrees, each as its first token and its node.
-        let (mut finished, mut next_leaf) = (Vec::new(), 0);
+        let mut finished = Vec::new();
+        let mut next_leaf = 0;
         let mut children = Vec::with_capacity(self.spans.len());
         for (span, node) in self.spans.iter().zip(self.leaves..) {
             finished.extend((next_leaf..span.end).map(|leaf| (leaf, leaf)));
@@ -156,7 +157,7 @@ impl Tree {
         self.write(tokens, ["( ", " )"], ["", ""])
     }
 
-    /// Writes the tree with stand-in labels, which evalb and NLTK need: `(X (T cats) (T purr))`.
+    /// Writes the tree with placeholder labels, which evalb and NLTK need: `(X (T cats) (T purr))`.
     ///
     /// # Panics
     /// If there is not one token for each leaf.

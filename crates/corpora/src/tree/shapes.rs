@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Tree;
 
 impl Tree {
-    /// `( ( a b ) c )`.
+    /// The tree that adds each token to all those before it: `( ( a b ) c )`.
     ///
     /// # Panics
     /// If `leaves` is zero, as do the other shapes.
@@ -13,12 +13,12 @@ impl Tree {
         Self::shaped(leaves, (1..=leaves).map(|end| 0..end))
     }
 
-    /// `( a ( b c ) )`.
+    /// The tree that adds each token to all those after it: `( a ( b c ) )`.
     pub fn right_branching(leaves: usize) -> Self {
         Self::shaped(leaves, (0..leaves).map(|start| start..leaves))
     }
 
-    /// Halves each span. Of an odd number of tokens, the left half gets the extra one.
+    /// The tree that halves each span. The left half of an odd span gets the extra token.
     pub fn balanced(leaves: usize) -> Self {
         let mut spans: Vec<_> = std::iter::once(0..leaves).collect();
         let mut next = 0;

@@ -33,7 +33,7 @@ pub(crate) struct Sentences {
 
 impl Sentences {
     /// The file must have the `needed` columns, beside the forms. If the heads are among them, a
-    /// sentence is only sound if its heads are.
+    /// sentence is only valid if its heads are.
     pub(crate) fn new(lines: Lines, skip_bad: bool, needed: &'static [Column]) -> Self {
         Self {
             lines,
@@ -46,12 +46,12 @@ impl Sentences {
         }
     }
 
-    /// Moves to the next sound sentence. Returns `false` at the end of the file.
+    /// Moves to the next valid sentence. Returns `false` at the end of the file.
     pub(crate) fn advance(&mut self) -> Result<bool, Error> {
         self.advance_with_comments(|_| Ok(()))
     }
 
-    /// The same, showing `visit` each comment on the way, without its `#`.
+    /// Advances, and calls `visit` with each comment on the way, without its `#`.
     pub(crate) fn advance_with_comments(
         &mut self,
         mut visit: impl FnMut(&str) -> Result<(), &'static str>,
@@ -68,7 +68,7 @@ impl Sentences {
         Ok(self.words.heads())
     }
 
-    /// Returns `false` for a bad sentence that is to be skipped.
+    /// Reads one sentence. Returns `false` for a bad sentence that is to be skipped.
     fn read_sentence(
         &mut self,
         visit: &mut impl FnMut(&str) -> Result<(), &'static str>,
@@ -110,15 +110,15 @@ impl Sentences {
         if is_bad || !self.needed.contains(&Column::Head) {
             return Ok(!is_bad);
         }
-        match self.words.read_heads(&self.lines).and_then(|()| self.words.check_heads(&self.lines))
-        {
+        let outcome = self.words.read_heads(&self.lines);
+        match outcome.and_then(|()| self.words.check_heads(&self.lines)) {
             Err(_) if self.skip_bad => Ok(false),
             outcome => outcome.map(|()| true),
         }
     }
 }
 
-/// Returns how many sentences were skipped.
+/// Passes a file's tokens to `sink`. Returns how many sentences were skipped.
 pub(super) fn read(lines: Lines, sink: &mut Sink) -> Result<usize, Error> {
     let kind = sink.options.tokens;
     let needed: &[Column] = match kind {

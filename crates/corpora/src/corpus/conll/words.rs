@@ -94,11 +94,10 @@ impl Words {
     pub(super) fn check_heads(&self, file: &Lines) -> Result<(), Error> {
         for (word, head) in self.heads.iter().enumerate() {
             if let Some(head) = head.filter(|&head| head >= self.len() || head == word) {
-                let problem = format!(
-                    "the head {} is not another of the sentence's {} words",
-                    head + 1,
-                    self.len()
-                );
+                let number = head + 1;
+                let words = self.len();
+                let problem =
+                    format!("the head {number} is not another of the sentence's {words} words");
                 return Err(file.error_at(self.lines[word], problem));
             }
         }
