@@ -7,8 +7,7 @@ fn rows_without_labels(text: &str) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.conllu");
     std::fs::write(&path, text).unwrap();
-    let mut options = LabelledOptions::default();
-    options.text_only = true;
+    let options = LabelledOptions { text_only: true, ..LabelledOptions::default() };
     let mut rows = Vec::new();
     for row in LabelledReader::open(&path, &options).unwrap() {
         let Ok(row) = row else { return [rows, vec!["error".to_owned()]].concat() };

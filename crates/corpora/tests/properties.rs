@@ -235,15 +235,13 @@ fn conll(random: &mut ChaCha8Rng) -> (Vec<Parse>, String) {
 }
 
 fn read_rows(path: &Path) -> Result<Vec<Sentence>, Error> {
-    let mut options = LabelledOptions::default();
-    options.text_only = true;
+    let options = LabelledOptions { text_only: true, ..LabelledOptions::default() };
     let rows: Vec<_> = LabelledReader::open(path, &options)?.collect::<Result<_, _>>()?;
     Ok(rows.into_iter().flat_map(|row| row.sentences).collect())
 }
 
 fn read_tokens(path: &Path) -> Result<Vec<String>, Error> {
-    let mut options = CorpusOptions::default();
-    options.lowercase = false;
+    let options = CorpusOptions { lowercase: false, ..CorpusOptions::default() };
     let mut tokens = Vec::new();
     read_corpus(path, &options, |event| {
         if let CorpusEvent::Token(token) = event {
