@@ -4,8 +4,8 @@ use std::error::Error;
 use std::fs;
 use std::time::Duration;
 
-use compsem_corpora::CorpusOptions;
-use compsem_embeddings::{IdCorpus, Model, TrainConfig, WordVectors};
+use compsem_corpora::{CorpusOptions, Tokeniser};
+use compsem_embeddings::{IdCorpus, Model, Setting, TrainConfig, WordVectors};
 use compsem_tensor::Random;
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 
@@ -26,9 +26,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .sample_size(10)
         .warm_up_time(Duration::from_secs(1))
         .configure_from_args();
-    let (folder, mut options) = (tempfile::tempdir()?, CorpusOptions::default());
+    let folder = tempfile::tempdir()?;
     let (source, file) = (folder.path().join("text"), folder.path().join("vectors.txt"));
-    options.tokeniser = compsem_corpora::Tokeniser::Spaces;
+    let options = CorpusOptions { tokeniser: Tokeniser::Spaces, ..CorpusOptions::default() };
 
     let mut group = criterion.benchmark_group("vectors_train");
     for tokens in [100_000, 1_000_000] {
@@ -36,8 +36,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         let corpus = IdCorpus::prepare(&source, &options, None)?;
         group.throughput(Throughput::Elements(tokens as u64)).sampling_mode(SamplingMode::Flat);
         for model in [Model::SkipGram, Model::Cbow, Model::FastText] {
-            let mut config = TrainConfig::new(model);
-            (config.epochs, config.min_count, config.buckets) = (Some(1), 1, 100_000);
+            let mut config =
+                TrainConfig { epochs: Some(1), min_count: 1, ..TrainConfig::new(model) };
+            if model.spec().takes(Setting::Buckets) {
+                config.buckets = 100_000;
+            }
             let train = || config.train(&corpus, |_| {}).expect("the settings are valid");
             group.bench_function(BenchmarkId::new(format!("{model:?}"), tokens), |bencher| {
                 bencher.iter(train)

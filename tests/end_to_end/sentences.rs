@@ -62,7 +62,7 @@ fn word_vectors_a_matrix_from_elsewhere_and_a_model_go_through_one_harness() {
     };
     let all = scores("words.vectors");
     assert_eq!(all.as_object().unwrap().len(), 8);
-    assert!(all["sts"]["value"].as_f64() > Some(0.4) && all["sts"]["items"] == 40, "{all}");
+    assert!(all["sts"]["value"].as_f64().unwrap() > 0.4 && all["sts"]["items"] == 40, "{all}");
     assert_eq!(scores("words.vectors --tasks content")["content"], all["content"]);
     assert_ne!(scores("words.vectors --tasks sts --method gem")["sts"], all["sts"]);
 
@@ -74,7 +74,7 @@ fn word_vectors_a_matrix_from_elsewhere_and_a_model_go_through_one_harness() {
 
     sandbox.write("pairs.jsonl", snli_like(1, 40));
     sandbox.succeed("compsem train --train pairs.jsonl --encoder lstm --epochs 1 --out model");
-    assert!(scores("model --tasks sick-r")["sick-r"]["pearson"].as_f64() > Some(0.0));
+    assert!(scores("model --tasks sick-r")["sick-r"]["pearson"].as_f64().unwrap() > 0.0);
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn induced_phrases_are_coded_sparsely_and_explained() {
 
     let codes = sandbox
         .json("compsem vectors sparsify more.vectors --out codes.vectors --dim 60 --phrases 20 --penalty 0.5");
-    assert!(codes["zeros"].as_f64() > Some(0.9));
+    assert!(codes["zeros"].as_f64().unwrap() > 0.9);
     let explained = sandbox.json("compsem vectors explain codes.vectors Park --top 8");
     let words = explained["results"][0]["dimensions"][0]["words"].as_array().unwrap();
     assert!(words.contains(&"park".into()), "{explained}");
@@ -133,7 +133,7 @@ fn the_leaderboard_has_every_method_and_names_the_missing_tasks() {
     let table = sandbox.json(line)["tables"][0].take();
     assert_mentions(table["note"].as_str().unwrap(), "cargo xtask data fetch msrp-train");
     let rows = table["rows"].as_array().unwrap();
-    assert!(rows[..16].iter().all(|row| row["ours"]["seconds"].as_f64() > Some(0.0)));
+    assert!(rows[..16].iter().all(|row| row["ours"]["seconds"].as_f64().unwrap() > 0.0));
     let alone = |row: &Value| {
         let model = row["ours"]["model"].as_str().unwrap();
         sandbox.json(&format!("compsem sentences evaluate results/{model} --tasks sts --offline"))
@@ -154,6 +154,24 @@ fn mistakes_get_a_clear_error() {
         ("sentences evaluate v.txt --offline", "downloads are off"),
         ("sentences encode v.txt table --method sif", "Give --fit"),
         ("sentences encode v.txt text --method sif --remove 2", "fewer directions"),
+        (
+            "sentences encode v.txt text --method mean --smoothing 0.001",
+            "--smoothing needs --method sif",
+        ),
+        (
+            "sentences encode v.txt text --method tfidf --remove 1",
+            "--remove needs --method sif or gem",
+        ),
+        (
+            "sentences encode v.txt text --method mean --fit text",
+            "--fit needs --method tfidf, sif or gem",
+        ),
+        ("sentences encode v.txt text --passes 50", "--passes needs paragraph vectors"),
+        (
+            "vectors induce v.txt text --out o.vectors --ngrams 1 --ngram-min-count 10",
+            "needs --ngrams 2",
+        ),
+        ("vectors sparsify v.txt --out o.vectors --phrase-weight 0.5", "needs --phrases"),
         ("sentences encode v.txt text --out text", "would overwrite"),
         ("vectors train text --out o.vectors --model matrix --dim 50", "a square number"),
         ("vectors train text --out o.vectors --model kanji", "has a kanji"),

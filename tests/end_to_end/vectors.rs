@@ -1,6 +1,7 @@
 //! `compsem vectors`.
 
 use compsem_corpora::synthetic::ToyInference;
+use compsem_embeddings::{MODELS, Setting};
 use serde_json::json;
 
 use crate::sandbox::{Sandbox, assert_mentions};
@@ -74,6 +75,54 @@ fn the_epochs_that_were_chosen_are_reported() {
     assert_eq!((&chosen["epochs"], &chosen["settings"]["epochs"]), (&json!(38), &json!(38)));
     let given = sandbox.succeed(&format!("{train} --model glove --epochs 2 --x-max 7")).0;
     assert_mentions(&given, "2, with x-max 7");
+}
+
+#[test]
+fn a_flag_that_the_model_does_not_use_is_refused_even_at_its_default() {
+    let sandbox = Sandbox::new();
+    let flags = [
+        ("--window", "10", Setting::Window),
+        ("--epochs", "3", Setting::Epochs),
+        ("--learning-rate", "0.05", Setting::LearningRate),
+        ("--negative", "10", Setting::Negatives),
+        ("--sample", "0.0001", Setting::Sample),
+        ("--min-n", "3", Setting::NgramLengths),
+        ("--max-n", "6", Setting::NgramLengths),
+        ("--buckets", "2000000", Setting::Buckets),
+        ("--x-max", "100", Setting::FullWeightCount),
+        ("--weighting", "ppmi", Setting::Weighting),
+        ("--contexts", "10000", Setting::Contexts),
+        ("--top-contexts", "5", Setting::TopContexts),
+        ("--no-svd", "", Setting::Reduce),
+        ("--singular-power", "0.5", Setting::SingularPower),
+        ("--per-sentence", "", Setting::PerSentence),
+        ("--penalty", "0", Setting::Penalty),
+    ];
+    for (flag, value, setting) in flags {
+        let [user, other] = [true, false]
+            .map(|takes| MODELS.iter().find(|spec| spec.takes(setting) == takes).unwrap().name);
+        let line =
+            format!("compsem vectors train absent --out v.vectors --model {other} {flag} {value}");
+        let log = sandbox.fail(line.trim_end());
+        assert_mentions(&log, &format!("{flag} needs --model {user}"));
+        assert_mentions(&log, &format!("{other} does not use it"));
+    }
+    for flag in ["--min-count 3", "--ngrams 1", "--underscores"] {
+        let line = format!("compsem vectors induce v.txt text --context dog {flag}");
+        let refusal = sandbox.command(&line).output().unwrap();
+        assert_eq!(refusal.status.code(), Some(2));
+        assert_mentions(&String::from_utf8_lossy(&refusal.stderr), "--out");
+    }
+}
+
+#[test]
+fn the_help_names_the_models_that_take_a_flag_and_their_defaults() {
+    let help = Sandbox::new().succeed("compsem vectors train --help").0;
+    let help = Vec::from_iter(help.split_whitespace()).join(" ");
+    assert_mentions(&help, "For fasttext or sent2vec [default: 2000000; 500000 for sent2vec]");
+    assert_mentions(&help, "Not for lsa, dbow or sent2vec [default: 10; 5 for count]");
+    assert_mentions(&help, "Leave out rarer words [default: 10]");
+    MODELS.iter().for_each(|spec| assert_mentions(&help, spec.summary));
 }
 
 #[test]

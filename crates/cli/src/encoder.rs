@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use compsem_embeddings::{ComposedWords, Composition, CompositionConfig, Format, WordVectors};
+use compsem_embeddings::{
+    ComposedWords, Composition, CompositionConfig, Format, Setting, WordVectors,
+};
 
 use crate::input::{InputFlags, Rows, Source, as_raw_text, raw_text};
-use crate::options::{Choice, one_of};
-use crate::vectors::set;
+use crate::options::{Choice, one_of, with_default};
+use crate::vectors::{alternatives, name_of, set};
 
 const METHODS: &[Choice<Composition>] = &[
     ("own", Composition::Own, "what the model was trained for, or else the mean"),
@@ -30,21 +32,33 @@ pub(crate) enum Named {
 #[derive(Args)]
 #[command(next_help_heading = "Composing word vectors")]
 pub(crate) struct Method {
-    /// How to compose [default: own]
-    #[arg(long, value_parser = one_of(METHODS))]
+    #[arg(long, value_parser = one_of(METHODS), help = with_default("How to compose a sentence's words", name_of(METHODS, usual().method)))]
     method: Option<Composition>,
-    /// tfidf, sif, gem: take statistics from this file's sentences [default: the sentences themselves]
-    #[arg(long, value_name = "FILE", requires = "method")]
+    #[arg(long, value_name = "FILE", requires = "method", help = format!(
+        "Take statistics from this file's sentences, and not from those that are encoded. For {}",
+        methods_with(Setting::Statistics)
+    ))]
     pub(crate) fit: Option<PathBuf>,
-    /// sif: the probability of a word that weighs a half [default: 0.001]
-    #[arg(long, value_name = "A", requires = "method")]
+    #[arg(long, value_name = "A", requires = "method", help = format!(
+        "A word of this probability weighs a half. For {} [default: {}]",
+        methods_with(Setting::Smoothing), usual().smoothing
+    ))]
     smoothing: Option<f64>,
-    /// sif, gem: the common directions to remove [default: 1; gem 17, or a fifth of the dimensions if fewer]
-    #[arg(long, value_name = "N", requires = "method")]
+    #[arg(long, value_name = "N", requires = "method", help = format!(
+        "How many common directions to remove. For {} [default: {}; gem {}, or a fifth of the dimensions if fewer]",
+        methods_with(Setting::Removed), Composition::Sif.removed_for(usize::MAX), Composition::Gem.removed_for(usize::MAX)
+    ))]
     remove: Option<usize>,
-    /// Paragraph vectors: the passes of inference over a sentence [default: 50]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = with_default("Passes of inference over a sentence. For own, with paragraph vectors", usual().passes))]
     passes: Option<usize>,
+}
+
+fn usual() -> CompositionConfig {
+    CompositionConfig::new(Composition::Own)
+}
+
+fn methods_with(setting: Setting) -> String {
+    alternatives(METHODS.iter().filter(|choice| choice.1.takes(setting)).map(|choice| choice.0))
 }
 
 impl Method {
@@ -79,14 +93,31 @@ impl Method {
         seed: u64,
         reading: &InputFlags,
     ) -> anyhow::Result<(ComposedWords, &str)> {
+        let flags = [
+            ("fit", Setting::Statistics, self.fit.is_some()),
+            ("smoothing", Setting::Smoothing, self.smoothing.is_some()),
+            ("remove", Setting::Removed, self.remove.is_some()),
+            ("passes", Setting::Passes, self.passes.is_some()),
+        ];
+        for (flag, setting, is_given) in flags {
+            let is_used = self.method.unwrap_or(Composition::Own).takes(setting);
+            anyhow::ensure!(
+                is_used || !is_given,
+                "--{flag} needs --method {}",
+                methods_with(setting)
+            );
+        }
         let vectors = WordVectors::load(path)?;
-        let usual = if vectors.is_extended() { Composition::Own } else { Composition::Mean };
-        let mut config = CompositionConfig::new(self.method.unwrap_or(usual));
+        anyhow::ensure!(
+            self.passes.is_none() || vectors.infers_paragraphs(),
+            "--passes needs paragraph vectors, from --model dm or dbow, in a .vectors file"
+        );
+        let own = if vectors.is_extended() { Composition::Own } else { Composition::Mean };
+        let method = self.method.unwrap_or(own);
+        let mut config = CompositionConfig { method, removed: self.remove, seed, ..usual() };
         set(&mut config.smoothing, self.smoothing);
         set(&mut config.passes, self.passes);
-        (config.removed, config.seed) = (self.remove, seed);
-        let name =
-            METHODS.iter().find(|choice| choice.1 == config.method).map_or("", |choice| choice.0);
+        let name = name_of(METHODS, method);
         let encoder = ComposedWords::new(vectors, config)?;
         let Some(path) = &self.fit else { return Ok((encoder, name)) };
         let lines = read_texts(reading.open(path, as_raw_text(), Rows::EachSentence)?)?;

@@ -47,13 +47,6 @@ pub(crate) fn flat_mut(matrix: &mut Matrix) -> &mut [f32] {
     matrix.as_slice_mut().expect("it is row-major")
 }
 
-#[inline(always)]
-pub(crate) fn add_scaled(sum: &mut [f32], factor: f32, vector: &[f32]) {
-    for (sum, value) in sum.iter_mut().zip(vector) {
-        *sum += factor * value;
-    }
-}
-
 /// The hyperbolic tangent of every entry.
 pub(crate) fn tanh(matrix: &mut Matrix) {
     struct Tanh<'a>(&'a mut [f32]);

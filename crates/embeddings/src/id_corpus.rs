@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::Error;
+use crate::error::Error;
 
 const MAGIC: &[u8; 8] = b"compsemI";
 const FORMAT_VERSION: u32 = 1;

@@ -3,7 +3,7 @@
 use compsem_corpora::Vocab;
 use compsem_embeddings::{
     ALaCarte, Components, ComposedWords, Composition, CompositionConfig, Error, IdCorpus,
-    InductionConfig, Model, Space, SparseConfig, TrainConfig, WordVectors,
+    InductionConfig, Model, Setting, Space, SparseConfig, TrainConfig, WordVectors,
 };
 use compsem_tensor::Random;
 use ndarray::{Array2, ArrayView1, array};
@@ -30,10 +30,23 @@ fn topical() -> IdCorpus {
     corpus_of(&STEMS.map(|stem| (0..6).map(|at| format!("{stem}{at}")).collect()), 3200)
 }
 
+/// Quick settings, among those that `model` uses.
 fn small(model: Model) -> TrainConfig {
-    let mut config = TrainConfig::new(model);
-    (config.dimensions, config.window, config.negatives) = (16, 3, 5);
-    (config.sample, config.buckets, config.epochs) = (0.0, 5000, Some(5));
+    let spec = model.spec();
+    let mut config = TrainConfig { dimensions: 16, ..TrainConfig::new(model) };
+    if spec.takes(Setting::Window) {
+        config.window = 3;
+    }
+    if spec.takes(Setting::Negatives) {
+        config.negatives = 5;
+        config.sample = 0.0;
+    }
+    if spec.takes(Setting::Buckets) {
+        config.buckets = 5000;
+    }
+    if spec.takes(Setting::Epochs) {
+        config.epochs = Some(5);
+    }
     config
 }
 
@@ -171,8 +184,7 @@ fn assert_sparse_and_readable(codes: &WordVectors) {
 
 #[test]
 fn sparse_cbow_is_not_negative_and_over_nine_tenths_zero() {
-    let mut config = small(Model::SparseCbow);
-    (config.dimensions, config.penalty) = (100, 0.9);
+    let config = TrainConfig { dimensions: 100, penalty: 0.9, ..small(Model::SparseCbow) };
     assert_sparse_and_readable(&trained(&config, &topical()));
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use compsem_corpora::Vocab;
 use compsem_embeddings::{
     ComposedWords, Composition, CompositionConfig, Error, Format, IdCorpus, LoadOptions, Model,
-    Space, TrainConfig, WordVectors,
+    Setting, Space, TrainConfig, WordVectors,
 };
 use compsem_tensor::Random;
 use ndarray::Array2;
@@ -98,8 +98,10 @@ fn loads(path: &Path, options: &LoadOptions) -> bool {
 fn trained(model: Model) -> WordVectors {
     let sentences = ["cat sees dog", "dog sees 猫"].repeat(10);
     let corpus = IdCorpus::from_sentences(sentences.iter().map(|text| text.split(' '))).unwrap();
-    let config =
-        TrainConfig { dimensions: 4, buckets: 5, epochs: Some(1), ..TrainConfig::new(model) };
+    let mut config = TrainConfig { dimensions: 4, epochs: Some(1), ..TrainConfig::new(model) };
+    if model.spec().takes(Setting::Buckets) {
+        config.buckets = 5;
+    }
     config.train(&corpus, |_| {}).unwrap()
 }
 

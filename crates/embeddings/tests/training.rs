@@ -1,11 +1,13 @@
 //! Every trainer, on a corpus whose topics are known.
 
 use compsem_corpora::CorpusOptions;
-use compsem_embeddings::{Error, IdCorpus, Model, Space, TrainConfig, Weighting, WordVectors};
+use compsem_embeddings::{
+    Error, IdCorpus, MODELS, Model, Setting, Space, TrainConfig, Weighting, WordVectors,
+};
 use compsem_tensor::Random;
 
 const TOPICS: [&str; 4] = ["alpha", "bravo", "delta", "kilo"];
-const MODELS: [Model; 6] =
+const WORD_MODELS: [Model; 6] =
     [Model::SkipGram, Model::Cbow, Model::FastText, Model::Glove, Model::Count, Model::Lsa];
 
 fn corpus(text: &str) -> IdCorpus {
@@ -28,12 +30,28 @@ fn topical() -> IdCorpus {
     corpus(&(0..2500).map(line).collect::<String>())
 }
 
+/// Quick settings, among those that `model` uses.
 fn small(model: Model) -> TrainConfig {
-    let mut config = TrainConfig::new(model);
-    (config.dimensions, config.window, config.negatives, config.sample, config.buckets) =
-        (5, 3, 4, 0.01, 5000);
-    config.epochs = Some(if model == Model::Glove { 60 } else { 2 });
+    let spec = model.spec();
+    let mut config = TrainConfig { dimensions: 5, ..TrainConfig::new(model) };
+    if spec.takes(Setting::Window) {
+        config.window = 3;
+    }
+    if spec.takes(Setting::Negatives) {
+        config.negatives = 4;
+        config.sample = 0.01;
+    }
+    if spec.takes(Setting::Buckets) {
+        config.buckets = 5000;
+    }
+    if spec.takes(Setting::Epochs) {
+        config.epochs = Some(if model == Model::Glove { 60 } else { 2 });
+    }
     config
+}
+
+fn unreduced(weighting: Weighting) -> TrainConfig {
+    TrainConfig { weighting, reduce: false, window: 3, ..TrainConfig::new(Model::Count) }
 }
 
 fn assert_topics_are_found(vectors: &WordVectors, label: &str) {
@@ -50,7 +68,7 @@ fn assert_topics_are_found(vectors: &WordVectors, label: &str) {
 #[test]
 fn every_model_finds_the_topics() {
     let corpus = topical();
-    for model in MODELS {
+    for model in WORD_MODELS {
         let vectors = small(model).train(&corpus, |_| {}).unwrap();
         assert_topics_are_found(&vectors, &format!("{model:?}"));
         assert_eq!(
@@ -71,9 +89,7 @@ fn every_model_finds_the_topics() {
 fn every_weighting_finds_them_with_selection_and_without_svd() {
     let corpus = topical();
     for weighting in [Weighting::Raw, Weighting::Ppmi, Weighting::TTest, Weighting::Ratio] {
-        let mut config = small(Model::Count);
-        (config.weighting, config.reduce, config.contexts, config.top_contexts) =
-            (weighting, false, 46, Some(9));
+        let config = TrainConfig { contexts: 46, top_contexts: Some(9), ..unreduced(weighting) };
         let vectors = config.train(&corpus, |_| {}).unwrap();
         assert_eq!(vectors.dimensions(), 46);
         assert_eq!(vectors.get("kilo1").unwrap().iter().filter(|value| **value != 0.0).count(), 9);
@@ -83,9 +99,7 @@ fn every_weighting_finds_them_with_selection_and_without_svd() {
 
 #[test]
 fn counts_are_those_of_the_window_within_a_sentence() {
-    let mut config = small(Model::Count);
-    (config.weighting, config.reduce, config.min_count, config.window) =
-        (Weighting::Raw, false, 2, 2);
+    let config = TrainConfig { min_count: 2, window: 2, ..unreduced(Weighting::Raw) };
     let vectors = config.train(&corpus("a a rare b c\nb a\nc\n"), |_| {}).unwrap();
     let rows = ["a", "b", "c"].map(|word| vectors.get(word).unwrap().into_owned());
     assert_eq!(rows, [[2.0, 3.0, 1.0], [3.0, 0.0, 1.0], [1.0, 1.0, 0.0]]);
@@ -95,10 +109,11 @@ fn counts_are_those_of_the_window_within_a_sentence() {
 fn one_thread_and_one_seed_give_one_result() {
     let (corpus, pool) =
         (topical(), rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
-    for model in MODELS {
+    for model in WORD_MODELS {
         let run = |seed| {
             let mut config = small(model);
-            (config.seed, config.epochs) = (seed, Some(1));
+            config.seed = seed;
+            config.epochs = config.epochs.and(Some(1));
             pool.install(|| config.train(&corpus, |_| {}))
                 .unwrap()
                 .get("kilo1")
@@ -131,24 +146,14 @@ fn a_small_corpus_gets_more_epochs_unless_they_are_given() {
 #[test]
 fn the_shape_and_parts_of_a_result_are_foretold() {
     let corpus = corpus(&"the 猫 sees a dog\nthe dog sees\nrare\n".repeat(4));
-    let others = [
-        Model::DistributedMemory,
-        Model::DistributedBag,
-        Model::Sent2Vec,
-        Model::Compositional,
-        Model::MatrixSpace,
-        Model::SparseCbow,
-        Model::CharacterCnn,
-        Model::CharacterRnn,
-        Model::Kanji,
-    ];
-    let configs = MODELS.into_iter().chain(others).map(small);
-    for config in configs.chain([TrainConfig { reduce: false, ..small(Model::Count) }]) {
-        let config = TrainConfig { dimensions: 4, min_count: 1, ..config };
+    let configs = MODELS.iter().map(|spec| TrainConfig { dimensions: 4, ..small(spec.model) });
+    for config in configs.chain([unreduced(Weighting::Ppmi)]) {
+        let config = TrainConfig { min_count: 1, ..config };
         let vectors = config.train(&corpus, |_| {}).unwrap();
         assert_eq!(config.shape(&corpus).unwrap(), vectors.matrix().shape());
         assert_eq!(config.has_context(), vectors.context_vectors().is_some(), "{config:?}");
-        assert_eq!(config.model.is_extended(), vectors.is_extended(), "{config:?}");
+        assert_eq!(config.model.spec().is_extended, vectors.is_extended(), "{config:?}");
+        assert_eq!(config.model.spec().has_paragraphs, vectors.paragraphs().is_some());
     }
 }
 
@@ -164,15 +169,14 @@ fn one_context_is_refused_only_where_it_could_give_nothing_but_zeros() {
 #[test]
 fn hopeless_runs_are_errors() {
     for model in [Model::SkipGram, Model::Cbow, Model::Glove] {
-        let mut config = small(model);
-        (config.learning_rate, config.epochs) = (1e30, Some(1));
+        let config = TrainConfig { learning_rate: 1e30, epochs: Some(1), ..small(model) };
         assert!(matches!(config.train(&topical(), |_| {}), Err(Error::Diverged)), "{model:?}");
     }
-    for model in MODELS {
+    for model in WORD_MODELS {
         assert!(matches!(small(model).train(&corpus("a b c"), |_| {}), Err(Error::NoWords { .. })));
         assert!(matches!(small(model).train(&corpus(""), |_| {}), Err(Error::NoWords { .. })));
     }
-    for model in MODELS.into_iter().filter(|model| *model != Model::Lsa) {
+    for model in WORD_MODELS.into_iter().filter(|model| *model != Model::Lsa) {
         let error = small(model).train(&corpus(&"a\nb\n".repeat(20)), |_| {}).unwrap_err();
         assert!(error.to_string().contains("one word on each line"), "{model:?}");
     }

@@ -46,7 +46,8 @@ impl Trainer {
         words: &compsem_embeddings::TrainConfig,
     ) -> Result<Self, Error> {
         words.check()?;
-        Ok(Self::with(corpus, Contexts::Frozen(FrozenContexts::new(&vectors, words)?), vectors))
+        let contexts = FrozenContexts::new(&vectors, words.negatives, words.sample)?;
+        Ok(Self::with(corpus, Contexts::Frozen(contexts), vectors))
     }
 
     /// For unreduced count vectors, whose dimensions are the commonest words, with the ratio

@@ -16,7 +16,7 @@ use serde_json::json;
 use super::corpus::Corpus;
 use super::output::{Numbers, OutputFlags, admit_ids, print_beside};
 use super::{find_set, set};
-use crate::options::Common;
+use crate::options::{Common, with_default};
 use crate::output::Summary;
 
 const NEIGHBOURS: usize = 10;
@@ -37,17 +37,16 @@ pub(crate) struct Induce {
     /// Score on a file of defined words, or on nonces-dev or nonces-test
     #[arg(long, value_name = "DATASET", group = "goal")]
     nonces: Option<PathBuf>,
-    /// Context words on each side [default: 5]
-    #[arg(long, value_name = "N")]
-    window: Option<usize>,
-    /// Add the words that occur so often [default: 2]
-    #[arg(long, value_name = "N")]
-    min_count: Option<u64>,
-    /// Add n-grams of up to so many words, at most 3 [default: 2]
-    #[arg(long, value_name = "N")]
-    ngrams: Option<usize>,
-    /// Add the n-grams that occur so often [default: 10]
-    #[arg(long, value_name = "N")]
+    /// How many words on each side are context
+    #[arg(long, value_name = "N", default_value_t = InductionConfig::default().window)]
+    window: usize,
+    /// With --out: add the words that occur at least N times
+    #[arg(long, value_name = "N", requires = "out", default_value_t = InductionConfig::default().min_count)]
+    min_count: u64,
+    /// With --out: add n-grams of up to N words, at most 3
+    #[arg(long, value_name = "N", requires = "out", default_value_t = InductionConfig::default().ngrams)]
+    ngrams: usize,
+    #[arg(long, value_name = "N", requires = "out", help = with_default("With --out: add the n-grams that occur at least N times", InductionConfig::default().ngram_min_count))]
     ngram_min_count: Option<u64>,
     /// Keep the parsed corpus in this file, as `compsem vectors train` does
     #[arg(long, value_name = "FILE")]
@@ -64,10 +63,12 @@ pub(crate) struct Induce {
 impl Induce {
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
         let started = Instant::now();
-        let mut config = InductionConfig::default();
-        set(&mut config.window, self.window);
-        set(&mut config.min_count, self.min_count);
-        set(&mut config.ngrams, self.ngrams);
+        let Self { window, min_count, ngrams, .. } = self;
+        anyhow::ensure!(
+            ngrams != 1 || self.ngram_min_count.is_none(),
+            "--ngram-min-count needs --ngrams 2 or more"
+        );
+        let mut config = InductionConfig { window, min_count, ngrams, ..Default::default() };
         set(&mut config.ngram_min_count, self.ngram_min_count);
         config.check()?;
         let has_tables = self.nonces.is_some() || !self.context.is_empty();

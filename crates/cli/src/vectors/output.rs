@@ -17,10 +17,10 @@ const TEXT_NUMBER_BYTES: u64 = 10;
 #[derive(Args)]
 pub(super) struct OutputFlags {
     /// The format to write [default: from the file's name]
-    #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS), requires = "out")]
     to: Option<Format>,
     /// Write the phrase `of the` as `of_the`, as word2vec's formats and gensim need
-    #[arg(long)]
+    #[arg(long, requires = "out")]
     underscores: bool,
 }
 

@@ -12,7 +12,7 @@ use serde_json::json;
 use super::files::Input;
 use super::output::{Numbers, OutputFlags, print_beside};
 use super::set;
-use crate::options::Common;
+use crate::options::{Common, with_default};
 use crate::output::Summary;
 use crate::progress::TrainingBar;
 
@@ -25,35 +25,35 @@ pub(crate) struct Sparsify {
     out: PathBuf,
     #[command(flatten)]
     output: OutputFlags,
-    /// The length of a code [default: 500]
-    #[arg(long, value_name = "N")]
-    dim: Option<usize>,
-    /// The weight of the L1 penalty, below 1; a larger one gives more zeros [default: 0.1]
-    #[arg(long, value_name = "WEIGHT")]
-    penalty: Option<f64>,
-    /// Passes over the vectors [default: 10]
-    #[arg(long, value_name = "N")]
-    iterations: Option<usize>,
-    /// Code the file's first N words [default: 30000]
-    #[arg(long, value_name = "N")]
-    words: Option<usize>,
-    /// CNNSE: also code N two-word phrases from `compsem vectors induce` [default: 0, for NNSE]
-    #[arg(long, value_name = "N")]
-    phrases: Option<usize>,
-    /// CNNSE: how strongly a phrase is held to the mean of its words [default: 0.5]
-    #[arg(long, value_name = "WEIGHT", requires = "phrases")]
+    /// The length of a code
+    #[arg(long, value_name = "N", default_value_t = SparseConfig::default().dimensions)]
+    dim: usize,
+    /// The weight of the L1 penalty, below 1; a larger one gives more zeros
+    #[arg(long, value_name = "WEIGHT", default_value_t = SparseConfig::default().penalty)]
+    penalty: f64,
+    /// Passes over the vectors
+    #[arg(long, value_name = "N", default_value_t = SparseConfig::default().iterations)]
+    iterations: usize,
+    /// Code the file's first N words
+    #[arg(long, value_name = "N", default_value_t = SparseConfig::default().words)]
+    words: usize,
+    /// Also code N two-word phrases from `compsem vectors induce`, which is CNNSE; 0 is NNSE
+    #[arg(long, value_name = "N", default_value_t = SparseConfig::default().phrases)]
+    phrases: usize,
+    #[arg(long, value_name = "WEIGHT", help = with_default("With --phrases: how strongly a phrase is held to the mean of its words", SparseConfig::default().phrase_weight))]
     phrase_weight: Option<f64>,
 }
 
 impl Sparsify {
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
         let started = Instant::now();
-        let mut config = SparseConfig::default();
-        set(&mut config.dimensions, self.dim);
-        set(&mut config.penalty, self.penalty);
-        set(&mut config.iterations, self.iterations);
-        set(&mut config.words, self.words);
-        set(&mut config.phrases, self.phrases);
+        let Self { dim: dimensions, penalty, iterations, words, phrases, .. } = self;
+        anyhow::ensure!(
+            phrases > 0 || self.phrase_weight.is_none(),
+            "--phrase-weight needs --phrases 1 or more"
+        );
+        let mut config =
+            SparseConfig { dimensions, penalty, iterations, words, phrases, ..Default::default() };
         set(&mut config.phrase_weight, self.phrase_weight);
         config.seed = common.seed;
         config.check()?;
@@ -63,10 +63,8 @@ impl Sparsify {
         output.check_room(words.len() * config.dimensions, Numbers::Sparse)?;
 
         let mut bar = TrainingBar::new("passes");
-        let total = config.iterations;
-        let show =
-            move |share: f64| bar.show("coding", (share * total as f64).round() as usize, total);
-        let codes = config.factorise(&vectors, show)?;
+        let codes = config
+            .factorise(&vectors, move |passes| bar.show("coding", passes.done, passes.total))?;
         let mut summary = output.save(&codes)?;
         let seconds = started.elapsed().as_secs_f64();
         add_sparsity(&mut summary, &codes);

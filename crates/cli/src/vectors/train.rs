@@ -2,12 +2,13 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::Instant;
 
-use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Args};
 use compsem_embeddings::{
-    Components, Format, IdCorpus, Model, TrainConfig, Weighting, WordVectors,
+    Components, Format, IdCorpus, MODELS, Model, ModelSpec, Setting, TrainConfig, Weighting,
+    WordVectors,
 };
 use compsem_files::{
     OutputGate, is_standard_output, is_stream, stream_atomically, uncompressed_name,
@@ -19,26 +20,9 @@ use super::corpus::Corpus;
 use super::files::FORMATS;
 use super::output::{Numbers, Output, admit_ids, print_beside};
 use super::sparse::add_sparsity;
-use crate::options::{Choice, Common, one_of};
+use super::{alternatives, name_of};
+use crate::options::{Choice, Common, by_model, one_of, with_default};
 use crate::progress::TrainingBar;
-
-const MODELS: &[Choice<Model>] = &[
-    ("skipgram", Model::SkipGram, "skip-gram with negative sampling"),
-    ("cbow", Model::Cbow, "the continuous bag of words"),
-    ("fasttext", Model::FastText, "skip-gram with character n-grams"),
-    ("glove", Model::Glove, "GloVe"),
-    ("count", Model::Count, "weighted counts of neighbouring words, reduced by SVD"),
-    ("lsa", Model::Lsa, "weighted counts in documents, reduced by SVD"),
-    ("dm", Model::DistributedMemory, "paragraph vectors that join each window"),
-    ("dbow", Model::DistributedBag, "paragraph vectors that predict their words alone"),
-    ("sent2vec", Model::Sent2Vec, "the mean of a sentence's words and bigrams"),
-    ("compositional", Model::Compositional, "skip-gram over words and phrases"),
-    ("matrix", Model::MatrixSpace, "words as matrices, composed by product"),
-    ("sparse-cbow", Model::SparseCbow, "CBOW with sparse, non-negative vectors"),
-    ("char-cnn", Model::CharacterCnn, "a convolutional network over a word's letters"),
-    ("char-rnn", Model::CharacterRnn, "an LSTM over a word's letters in each direction"),
-    ("kanji", Model::Kanji, "skip-gram with kanji and their components"),
-];
 
 const WEIGHTINGS: &[Choice<Weighting>] = &[
     ("raw", Weighting::Raw, "plain counts"),
@@ -64,8 +48,10 @@ pub(crate) struct Train {
     /// Train on the first N tokens, rounded up to about 50,000
     #[arg(long, value_name = "N")]
     limit: Option<u64>,
-    /// dm, dbow: also write the corpus's own paragraph vectors, as a .npy matrix
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help = format!(
+        "Also write the corpus's own paragraph vectors, as a .npy matrix. For {}",
+        models_with(|spec| spec.has_paragraphs)
+    ))]
     paragraphs: Option<PathBuf>,
     #[command(flatten)]
     corpus: Corpus,
@@ -74,72 +60,167 @@ pub(crate) struct Train {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Model")]
+#[command(next_help_heading = "Model", mut_args = complete_help)]
 struct VectorFlags {
     /// How to learn the vectors
-    #[arg(long, default_value = "skipgram", value_parser = one_of(MODELS))]
+    #[arg(long, default_value = Model::SkipGram.spec().name, value_parser = model_names())]
     model: Model,
-    /// The length of a vector [default: 100; sparse-cbow 300]
+    /// The length of a vector
     #[arg(long, value_name = "N")]
     dim: Option<usize>,
-    /// Context words on each side [default: 10; count 5]
+    /// How many words on each side are context
     #[arg(long, value_name = "N")]
     window: Option<usize>,
-    /// Leave out rarer words [default: 10]
+    /// Leave out rarer words
     #[arg(long, value_name = "N")]
     min_count: Option<u64>,
-    /// Passes over the data [default: 3; dm and sent2vec 10; glove 15; dbow 20; more on under 16M tokens]
+    /// Passes over the data; a small corpus gets more by default
     #[arg(long, value_name = "N")]
     epochs: Option<usize>,
-    /// The first step size [default: 0.05; skipgram, compositional and char-* 0.025; sent2vec 0.5]
+    /// The first step size
     #[arg(long, value_name = "RATE")]
     learning_rate: Option<f64>,
-    /// Noise words for each true one [default: 10]
+    /// Noise words for each true one
     #[arg(long, value_name = "N")]
     negative: Option<usize>,
-    /// Thin out words above this share of the corpus; 0 keeps all [default: 0.0001]
+    /// Subsample words above this share of the corpus; 0 keeps all
     #[arg(long, value_name = "SHARE")]
     sample: Option<f64>,
-    /// fasttext: the shortest n-gram [default: 3]
+    /// The shortest n-gram
     #[arg(long, value_name = "N")]
     min_n: Option<usize>,
-    /// fasttext: the longest n-gram [default: 6]
+    /// The longest n-gram
     #[arg(long, value_name = "N")]
     max_n: Option<usize>,
-    /// fasttext, sent2vec: the rows that n-grams are hashed into [default: 2000000; sent2vec 500000]
+    /// How many rows n-grams are hashed into
     #[arg(long, value_name = "N")]
     buckets: Option<usize>,
-    /// glove: the count at which a pair gets full weight [default: 100; less on under 16M tokens]
+    /// The count that gives a pair full weight; lower by default on a small corpus
     #[arg(long, value_name = "COUNT")]
     x_max: Option<f64>,
-    /// count: what counts become [default: ppmi]
+    /// How counts are weighted
     #[arg(long, value_parser = one_of(WEIGHTINGS))]
     weighting: Option<Weighting>,
-    /// count: how many of the commonest words are contexts [default: 10000]
+    /// How many of the commonest words are contexts
     #[arg(long, value_name = "N")]
     contexts: Option<usize>,
-    /// count: keep each word's N heaviest contexts, and scale it to unit length
+    /// Keep each word's N heaviest contexts, and scale it to unit length
     #[arg(long, value_name = "N")]
     top_contexts: Option<usize>,
-    /// count: keep one dimension for each context
-    #[arg(long, conflicts_with = "dim")]
+    /// Keep one dimension for each context
+    #[arg(long, conflicts_with_all = ["dim", "singular_power"])]
     no_svd: bool,
-    /// count, lsa: the power of the singular values [default: 0.5; lsa 1]
+    /// The power of the singular values
     #[arg(long, value_name = "POWER")]
     singular_power: Option<f64>,
-    /// dm, dbow: each sentence is a paragraph, and not each document
+    /// Make each sentence a paragraph, in place of each document
     #[arg(long)]
     per_sentence: bool,
-    /// sparse-cbow: the L1 penalty; a larger one gives more zeros [default: 0.25]
+    /// The L1 penalty; a larger one gives more zeros
     #[arg(long, value_name = "WEIGHT")]
     penalty: Option<f64>,
-    /// kanji: a table of each character's components [default: use the kanji alone]
+    /// A table of each kanji's components; without it the kanji alone are used
     #[arg(long, value_name = "FILE")]
     components: Option<PathBuf>,
 }
 
+/// A flag's name, its setting, and whether it was given.
+type ModelFlag = (&'static str, Setting, fn(&VectorFlags) -> bool);
+
+const MODEL_FLAGS: &[ModelFlag] = &[
+    ("dim", Setting::Dimensions, |flags| flags.dim.is_some()),
+    ("window", Setting::Window, |flags| flags.window.is_some()),
+    ("epochs", Setting::Epochs, |flags| flags.epochs.is_some()),
+    ("learning-rate", Setting::LearningRate, |flags| flags.learning_rate.is_some()),
+    ("negative", Setting::Negatives, |flags| flags.negative.is_some()),
+    ("sample", Setting::Sample, |flags| flags.sample.is_some()),
+    ("min-n", Setting::NgramLengths, |flags| flags.min_n.is_some()),
+    ("max-n", Setting::NgramLengths, |flags| flags.max_n.is_some()),
+    ("buckets", Setting::Buckets, |flags| flags.buckets.is_some()),
+    ("x-max", Setting::FullWeightCount, |flags| flags.x_max.is_some()),
+    ("weighting", Setting::Weighting, |flags| flags.weighting.is_some()),
+    ("contexts", Setting::Contexts, |flags| flags.contexts.is_some()),
+    ("top-contexts", Setting::TopContexts, |flags| flags.top_contexts.is_some()),
+    ("no-svd", Setting::Reduce, |flags| flags.no_svd),
+    ("singular-power", Setting::SingularPower, |flags| flags.singular_power.is_some()),
+    ("per-sentence", Setting::PerSentence, |flags| flags.per_sentence),
+    ("penalty", Setting::Penalty, |flags| flags.penalty.is_some()),
+    ("components", Setting::Components, |flags| flags.components.is_some()),
+];
+
+/// The value of a flag's setting, if it has one to show. The corpus is taken to be large.
+fn value_of(flag: &str, config: &TrainConfig) -> Option<String> {
+    Some(match flag {
+        "min-count" => config.min_count.to_string(),
+        "dim" => config.dimensions.to_string(),
+        "window" => config.window.to_string(),
+        "epochs" => config.epochs_for(u64::MAX).to_string(),
+        "learning-rate" => config.learning_rate.to_string(),
+        "negative" => config.negatives.to_string(),
+        "sample" => config.sample.to_string(),
+        "min-n" => config.ngram_lengths[0].to_string(),
+        "max-n" => config.ngram_lengths[1].to_string(),
+        "buckets" => config.buckets.to_string(),
+        "x-max" => config.full_weight_count_for(u64::MAX).to_string(),
+        "weighting" => name_of(WEIGHTINGS, config.weighting).to_string(),
+        "contexts" => config.contexts.to_string(),
+        "singular-power" => config.singular_power.to_string(),
+        "penalty" => config.penalty.to_string(),
+        _ => return None,
+    })
+}
+
+/// Adds to a flag's help the models that take it, and their defaults.
+fn complete_help(flag: Arg) -> Arg {
+    let name = flag.get_long().unwrap_or_default();
+    let setting = MODEL_FLAGS.iter().find(|known| known.0 == name).map(|known| known.1);
+    let takes = |spec: &ModelSpec| setting.is_none_or(|setting| spec.takes(setting));
+    let mut help = flag.get_help().map(ToString::to_string).unwrap_or_default();
+    let users = Vec::from_iter(MODELS.iter().filter(|spec| takes(spec)));
+    if 2 * users.len() < MODELS.len() {
+        help += &format!(". For {}", models_with(takes));
+    } else if users.len() < MODELS.len() {
+        help += &format!(". Not for {}", models_with(|spec| !takes(spec)));
+    }
+    let default =
+        |spec: &&ModelSpec| Some((spec.name, value_of(name, &TrainConfig::new(spec.model))?));
+    if let Some(defaults) = users.iter().map(default).collect::<Option<Vec<_>>>() {
+        help = with_default(&help, by_model(defaults));
+    }
+    flag.help(help)
+}
+
+fn model_names() -> impl TypedValueParser<Value = Model> {
+    let names = MODELS.iter().map(|spec| PossibleValue::new(spec.name).help(spec.summary));
+    PossibleValuesParser::new(names)
+        .map(|name| MODELS.iter().find(|spec| spec.name == name).expect("clap checked it").model)
+}
+
+fn models_with(property: impl Fn(&ModelSpec) -> bool) -> String {
+    alternatives(MODELS.iter().filter(|spec| property(spec)).map(|spec| spec.name))
+}
+
+/// Refuses `flag` unless `model` has the `property` that makes the flag useful.
+fn require_model(
+    model: Model,
+    flag: &str,
+    property: impl Fn(&ModelSpec) -> bool,
+) -> anyhow::Result<()> {
+    let spec = model.spec();
+    let models = models_with(&property);
+    anyhow::ensure!(
+        property(spec),
+        "--{flag} needs --model {models}; {} does not use it",
+        spec.name
+    );
+    Ok(())
+}
+
 impl VectorFlags {
     fn config(&self, seed: u64) -> anyhow::Result<TrainConfig> {
+        for &(flag, setting, _) in MODEL_FLAGS.iter().filter(|(.., is_given)| is_given(self)) {
+            require_model(self.model, flag, |spec| spec.takes(setting))?;
+        }
         let mut config = TrainConfig::new(self.model);
         set(&mut config.dimensions, self.dim);
         set(&mut config.window, self.window);
@@ -160,10 +241,6 @@ impl VectorFlags {
         config.seed = seed;
         set(&mut config.penalty, self.penalty);
         config.per_sentence = self.per_sentence;
-        anyhow::ensure!(
-            self.components.is_none() || self.model == Model::Kanji,
-            "--components needs --model kanji"
-        );
         config.components = self.components.as_deref().map(Components::read).transpose()?;
         Ok(config)
     }
@@ -182,13 +259,13 @@ impl Train {
         let mut config = config.for_corpus(tokens);
         check_room(&config, &corpus, &output, context_output.is_some())?;
 
-        let schedule = describe_schedule(&config, tokens);
+        let schedule = describe_schedule(&config);
         if let Some(schedule) = &schedule {
             tracing::info!("training on {tokens} tokens; epochs: {schedule}");
         }
         let vectors = train_with_bar(&config, &corpus)?;
         let mut summary = output.save(&vectors)?;
-        if config.model == Model::SparseCbow {
+        if config.model.spec().is_sparse {
             add_sparsity(&mut summary, &vectors);
         }
         if let Some((path, matrix)) = self.paragraphs.as_ref().zip(vectors.paragraphs()) {
@@ -223,9 +300,7 @@ impl Train {
         admit_ids(self.ids.as_deref(), &mut gate)?;
         let output = Output::admit(&self.out, self.to, &mut gate)?;
         if let Some(path) = &self.paragraphs {
-            let has_paragraphs =
-                matches!(config.model, Model::DistributedMemory | Model::DistributedBag);
-            anyhow::ensure!(has_paragraphs, "--paragraphs needs --model dm or dbow");
+            require_model(config.model, "paragraphs", |spec| spec.has_paragraphs)?;
             let is_shared = is_standard_output(path) && is_standard_output(&self.out);
             anyhow::ensure!(
                 *path != self.out && !is_shared,
@@ -240,7 +315,7 @@ impl Train {
             return Ok((output, None));
         }
         anyhow::ensure!(
-            self.words_only || !config.model.is_extended(),
+            self.words_only || !config.model.spec().is_extended,
             "{name}: this format holds only the word vectors, and the rest of this model would be lost. \
              Write a .vectors file, or use --words-only"
         );
@@ -270,22 +345,20 @@ fn check_room(
     if has_context_file || (is_native && config.has_context()) {
         rows += words;
     }
-    if is_native && matches!(config.model, Model::FastText | Model::Sent2Vec) {
+    if is_native && config.model.spec().takes(Setting::Buckets) {
         rows += config.buckets;
     }
-    let is_sparse = config.model == Model::SparseCbow || !config.reduce;
+    let is_sparse = config.model.spec().is_sparse || !config.reduce;
     output.check_room(rows * dimensions, if is_sparse { Numbers::Sparse } else { Numbers::Dense })
 }
 
 /// The settings that may have been chosen from the corpus's size. `None` for a model without epochs.
-fn describe_schedule(config: &TrainConfig, tokens: u64) -> Option<String> {
-    let epochs = config.epochs_for(tokens);
-    match config.model {
-        Model::Glove => {
-            Some(format!("{epochs}, with x-max {}", config.full_weight_count_for(tokens)))
-        }
-        model => model.is_iterative().then(|| epochs.to_string()),
-    }
+fn describe_schedule(config: &TrainConfig) -> Option<String> {
+    let epochs = config.epochs?;
+    Some(match config.full_weight_count {
+        Some(count) => format!("{epochs}, with x-max {count}"),
+        None => epochs.to_string(),
+    })
 }
 
 /// `a.vec.gz` gives `a.context.vec.gz`.
@@ -306,10 +379,6 @@ pub(crate) fn train_with_bar(
     config: &TrainConfig,
     corpus: &IdCorpus,
 ) -> anyhow::Result<WordVectors> {
-    let total = corpus.tokens() as usize * config.epochs_for(corpus.tokens());
-    let bar = Mutex::new(TrainingBar::new("tokens"));
-    Ok(config.train(corpus, move |share| {
-        let mut bar = bar.lock().expect("drawing does not panic");
-        bar.show("training", (share * total as f64) as usize, total);
-    })?)
+    let mut bar = TrainingBar::new("tokens");
+    Ok(config.train(corpus, |progress| bar.show("training", progress.done, progress.total))?)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use compsem_corpora::corpus_files;
 use compsem_files::{Error as FileError, Lines, uncompressed_name};
 
-use crate::Error;
+use crate::error::Error;
 
 /// Pairwise methods ask the square of this.
 const MAX_PAIRS: usize = 2000;

@@ -1,13 +1,13 @@
 //! Scoring analogy sets as vecto does.
 
 use compsem_tensor::Random;
+use compsem_tensor::kernels::dot_product;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::analogy_files::{AnalogySet, Section};
-use crate::query::{Search, Unit, UnitPair, dot};
-use crate::spelling::normalised_text;
-use crate::{Method, Space};
+use crate::model::normalised_text;
+use crate::query::{Method, Search, Space, Unit, UnitPair};
 
 /// Cosines are binned by tenths, with negative ones in the first bin.
 const BINS: usize = 10;
@@ -157,7 +157,7 @@ fn answer(
     let askable = |pair: usize| -> Option<UnitPair> {
         Some([sources[pair].as_ref()?, known_answers[pair].as_ref()?])
     };
-    let cosine = |[source, answer]: UnitPair| dot(&source.vector, &answer.vector);
+    let cosine = |[source, answer]: UnitPair| dot_product(&source.vector, &answer.vector);
     let others = |pair: usize| (0..section.pairs.len()).filter(move |&other| other != pair);
 
     let (mut asked, mut total) = (Vec::new(), section.pairs.len());

@@ -14,7 +14,7 @@ use compsem_files::Lines;
 pub use nonces::{NonceScore, NonceSet};
 pub use similarity::{SimilarityScore, SimilaritySet};
 
-use crate::Error;
+use crate::error::Error;
 
 /// A set of either kind.
 #[derive(Debug)]

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use compsem_corpora::Vocab;
 use compsem_files::{Error as FileError, Lines};
+use compsem_tensor::kernels::{dot_product, normalised};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::query::{dot, normalised};
-use crate::{ALaCarte, Error};
+use crate::derived::ALaCarte;
+use crate::error::Error;
 
 /// Words, each with a sentence that defines it.
 #[derive(Debug, Clone, PartialEq)]
@@ -67,8 +68,8 @@ impl NonceSet {
         let ranks = |(word, sentence): &(String, String)| {
             let row = vectors.row_of(word)?;
             Some([model.mean_context(&[sentence])?, model.induce(&[sentence])?].map(|guess| {
-                let own = dot(&guess, &units[row]);
-                units.iter().filter(|other| dot(&guess, other) >= own).count().max(1)
+                let own = dot_product(&guess, &units[row]);
+                units.iter().filter(|other| dot_product(&guess, other) >= own).count().max(1)
             }))
         };
         let ranks: Vec<[usize; 2]> = self.definitions.par_iter().filter_map(ranks).collect();

@@ -4,10 +4,12 @@ use std::path::Path;
 
 use compsem_eval_metrics::Spearman;
 use compsem_files::Lines;
+use compsem_tensor::kernels::dot_product;
 
 use super::rated_pairs;
-use crate::query::{Unit, dot};
-use crate::{Error, WordVectors};
+use crate::error::Error;
+use crate::model::WordVectors;
+use crate::query::Unit;
 
 /// The suffixes of MEN's lemma form, and the tags that they stand for.
 const MEN_TAGS: [(&str, &str); 3] = [("-n", "NOUN"), ("-v", "VERB"), ("-j", "ADJ")];
@@ -63,7 +65,7 @@ impl SimilaritySet {
             None => Unit::of(vectors, word),
         };
         let cosine = |([first, second], rating): &([String; 2], f64)| {
-            Some((dot(&unit(first)?.vector, &unit(second)?.vector).into(), *rating))
+            Some((dot_product(&unit(first)?.vector, &unit(second)?.vector).into(), *rating))
         };
         let covered: Vec<(f64, f64)> = self.pairs.iter().filter_map(cosine).collect();
         SimilarityScore {

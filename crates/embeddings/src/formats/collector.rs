@@ -5,9 +5,7 @@ use compsem_files::excerpt;
 use compsem_tensor::kernels::add;
 
 use super::LoadOptions;
-use crate::WordVectors;
-use crate::finite::check_vector;
-use crate::word_vectors::Floats;
+use crate::model::{Floats, WordVectors, check_vector};
 
 pub(super) fn warn_of_repeat(place: &str, word: &str) {
     tracing::warn!("{place}: `{}` is repeated; its first vector is kept", excerpt(word));

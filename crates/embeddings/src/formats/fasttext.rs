@@ -4,15 +4,12 @@ use std::path::Path;
 
 use compsem_corpora::Vocab;
 use compsem_files::{Error, Input};
+use compsem_tensor::kernels::{add_scaled, mean};
 
 use super::binary_input::BinaryInput;
 use super::collector::warn_of_repeat;
 use super::{LoadOptions, check_promise, known_size};
-use crate::WordVectors;
-use crate::dense::add_scaled;
-use crate::finite::check_vector;
-use crate::subwords::Ngrams;
-use crate::word_vectors::{Floats, mean};
+use crate::model::{Floats, Ngrams, WordVectors, check_vector};
 
 pub(super) const MAGIC: [u8; 4] = 793_712_314_u32.to_le_bytes();
 const SUPERVISED: usize = 3;

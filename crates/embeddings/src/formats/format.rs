@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use compsem_files::{Error as FileError, extension, is_stream, uncompressed_name};
 
 use super::{native, npy, text};
-use crate::Error;
+use crate::error::Error;
 
 /// A file format for word vectors.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

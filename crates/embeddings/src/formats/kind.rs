@@ -2,7 +2,8 @@
 
 use compsem_files::{Error, Input};
 
-use super::{Format, MAX_DIMENSIONS, fasttext, native, npy, sizes, text};
+use super::{Format, fasttext, native, npy, sizes, text};
+use crate::model::MAX_DIMENSIONS;
 
 const SIGNATURES: [(&[u8], Format); 3] = [
     (native::MAGIC, Format::Native),

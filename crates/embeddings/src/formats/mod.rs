@@ -19,10 +19,8 @@ use compsem_tensor::kernels::Mapped;
 pub use format::Format;
 pub(crate) use npy::read_matrix;
 
-use crate::{Error, WordVectors};
-
-/// Far above any real model, and low enough that a damaged header allocates little.
-pub(crate) const MAX_DIMENSIONS: usize = 50_000;
+use crate::error::Error;
+use crate::model::{MAX_DIMENSIONS, WordVectors};
 
 /// How to read a vector file.
 #[derive(Debug, Clone, Copy, Default)]

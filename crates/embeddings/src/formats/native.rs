@@ -13,11 +13,8 @@ use compsem_files::{Error, Input, check_version, stream_atomically};
 use compsem_tensor::kernels::Mapped;
 use serde::{Deserialize, Serialize};
 
-use super::{LoadOptions, MAX_DIMENSIONS, map};
-use crate::WordVectors;
-use crate::extension::Extension;
-use crate::subwords::Ngrams;
-use crate::word_vectors::Floats;
+use super::{LoadOptions, map};
+use crate::model::{Extension, Floats, MAX_DIMENSIONS, Ngrams, WordVectors};
 
 pub(super) const MAGIC: &[u8; 8] = b"compsemV";
 const FORMAT_VERSION: u64 = 3;

@@ -11,7 +11,7 @@ use ndarray_npy::{ViewNpyError, ViewNpyExt, WriteNpyExt};
 
 use super::collector::Collector;
 use super::{LoadOptions, check_promise, map};
-use crate::WordVectors;
+use crate::model::WordVectors;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 

@@ -7,7 +7,7 @@ use compsem_files::{Error, Input, Lines, NOT_UTF8, excerpt, stream_atomically};
 
 use super::collector::Collector;
 use super::{Format, LoadOptions, check_promise, known_size, lossy_advice, sizes};
-use crate::WordVectors;
+use crate::model::WordVectors;
 
 /// Only ASCII spaces and tabs separate: GloVe 840B has words that hold a no-break space.
 const SEPARATORS: [char; 2] = [' ', '\t'];

@@ -8,7 +8,7 @@ use compsem_files::{Error, Input, stream_atomically};
 use super::binary_input::BinaryInput;
 use super::collector::Collector;
 use super::{LoadOptions, check_promise, known_size, sizes};
-use crate::WordVectors;
+use crate::model::WordVectors;
 
 pub(super) fn read(input: Input, options: &LoadOptions) -> Result<WordVectors, Error> {
     let path = input.path().to_owned();

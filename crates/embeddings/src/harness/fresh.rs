@@ -8,7 +8,6 @@ use crate::dense::Matrix;
 
 /// The accuracy of logistic regression, and of a network with a hidden layer, on three tenths of the
 /// examples. Half train them and a fifth is their dev set. `None` if there are fewer than ten.
-#[doc(hidden)]
 pub fn fresh_classifiers(mut examples: Vec<(&[f32], usize)>, seed: u64) -> Option<[Accuracy; 2]> {
     let (count, width) = (examples.len(), examples.get(9)?.0.len());
     Random::new(seed).shuffle(&mut examples);

@@ -13,8 +13,8 @@ use std::path::PathBuf;
 use classifier::{Classifier, Examples};
 use compsem_corpora::Vocab;
 use compsem_eval_metrics::{Spearman, pearson};
+use compsem_tensor::kernels::{dot_product, normalised};
 pub use fresh::fresh_classifiers;
-use ndarray::Array2;
 use read::{Item, Questions, Texts};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -23,24 +23,8 @@ pub use task::SentenceTask;
 use task::Source;
 
 use crate::dense::{Matrix, flat};
-use crate::query::{dot, normalised};
-use crate::{Error, require};
-
-/// Whatever made an encoder fail.
-pub type EncodeError = Box<dyn std::error::Error + Send + Sync>;
-
-/// Sentences in, an array out. A closure of the same signature is one.
-pub trait SentenceEncoder {
-    /// `[sentences, dimensions]`, from text that is yet to be tokenised. The [`Harness`] makes one
-    /// call for each data set, with all of its sentences.
-    fn encode(&self, sentences: &[&str]) -> Result<Array2<f32>, EncodeError>;
-}
-
-impl<F: Fn(&[&str]) -> Result<Array2<f32>, EncodeError>> SentenceEncoder for F {
-    fn encode(&self, sentences: &[&str]) -> Result<Array2<f32>, EncodeError> {
-        self(sentences)
-    }
-}
+use crate::error::{Error, require};
+use crate::sentences::SentenceEncoder;
 
 /// An encoder's result on one task.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -152,7 +136,7 @@ impl Vectors {
     fn correlate(&self, splits: &[Vec<Item<f64>>; 2]) -> TaskScore {
         let compare = |(rows, rating): &Item<f64>| {
             let [first, second] = [0, 1].map(|at| normalised(self.row(rows[at])));
-            (f64::from(dot(&first, &second)), *rating)
+            (f64::from(dot_product(&first, &second)), *rating)
         };
         let [dev, test] = splits.each_ref().map(|items| Vec::from_iter(items.iter().map(compare)));
         let rho = Spearman::of(&test);

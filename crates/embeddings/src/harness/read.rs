@@ -8,7 +8,7 @@ use compsem_files::Error as FileError;
 
 use super::task::Source;
 use super::{SentenceTask, probes};
-use crate::Error;
+use crate::error::Error;
 
 /// MSRP has no dev set, so one in so many of its training pairs is held out.
 const HELD_OUT: usize = 10;

@@ -6,9 +6,10 @@ use compsem_corpora::Vocab;
 use compsem_files::Error as FileError;
 use ndarray::{Array2, Axis};
 
-use super::{EncodeError, Harness, SentenceEncoder};
-use crate::Error;
+use super::Harness;
+use crate::error::{EncodeError, Error};
 use crate::formats::read_matrix;
+use crate::sentences::SentenceEncoder;
 
 /// A `.npy` matrix with a row for each of [`Harness::sentences`].
 #[derive(Debug)]

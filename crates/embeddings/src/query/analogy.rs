@@ -3,10 +3,11 @@
 use std::fmt;
 
 use compsem_tensor::Random;
+use compsem_tensor::kernels::{dot_product, normalised};
 
 use super::linear::{Example, Loss, fit};
-use super::{Neighbour, Question, Rule, Search, Space, Unit, dot, normalised};
-use crate::{Error, require};
+use super::{Neighbour, Question, Rule, Search, Space, Unit};
+use crate::error::{Error, require};
 
 /// Each source word counts this many times as a negative example.
 const SOURCE_REPEATS: f32 = 4.0;
@@ -91,7 +92,7 @@ impl Search {
         let rule = if method == Method::CosAdd {
             let target: Vec<f32> =
                 a.iter().zip(other).zip(b).map(|((a, other), b)| other - a + b).collect();
-            Rule::Add(probes, dot(&target, &target).sqrt().max(1e-12).recip())
+            Rule::Add(probes, dot_product(&target, &target).sqrt().max(1e-12).recip())
         } else {
             Rule::Multiply(probes)
         };

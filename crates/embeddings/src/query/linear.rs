@@ -1,8 +1,6 @@
 //! Small linear classifiers over unit vectors, for LRCos.
 
-use compsem_tensor::kernels::vectorised;
-
-use super::dot;
+use compsem_tensor::kernels::{dot_product, vectorised};
 
 #[derive(Clone, Copy)]
 pub(super) enum Loss {
@@ -47,7 +45,7 @@ fn gradient(examples: &[Example], loss: Loss, point: &[f32]) -> Vec<f32> {
         #[inline(always)]
         || {
             for &Example { vector, sign, weight } in examples {
-                let margin = sign * (dot(weights, vector) + bias);
+                let margin = sign * (dot_product(weights, vector) + bias);
                 let pull = match loss {
                     Loss::Logistic => (1.0 + margin.exp()).recip(),
                     Loss::SquaredHinge => 2.0 * (1.0 - margin).max(0.0),
@@ -66,10 +64,10 @@ fn gradient(examples: &[Example], loss: Loss, point: &[f32]) -> Vec<f32> {
 
 #[cfg(test)]
 mod tests {
+    use compsem_tensor::kernels::normalised;
     use compsem_tensor::{Random, Tensor, to_vec};
 
     use super::*;
-    use crate::query::normalised;
 
     #[test]
     fn gradients_are_autograds_and_vanish_at_the_fit() {

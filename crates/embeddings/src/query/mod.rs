@@ -1,18 +1,19 @@
 //! Nearest neighbours and analogies, by cosine.
 
 mod analogy;
+mod explain;
 mod linear;
 mod search;
 
 pub use analogy::Method;
 pub(crate) use analogy::UnitPair;
-use compsem_tensor::kernels::{Packed, Rows, padded};
+use compsem_tensor::kernels::{Packed, Rows, is_finite, normalised, padded};
+pub use explain::Dimension;
 use rayon::prelude::*;
 pub(crate) use search::{Question, Rule, Search};
 
-use crate::extension::Extension;
-use crate::finite::is_finite;
-use crate::{Error, WordVectors, require};
+use crate::error::{Error, require};
+use crate::model::{Extension, WordVectors};
 
 /// Words whose vectors are multiplied at once, and stay cached while questions are scored.
 const BLOCK: usize = 512;
@@ -43,25 +44,6 @@ pub(crate) struct Unit {
     /// Its row, if it is in the vocabulary.
     pub(crate) row: Option<usize>,
     pub(crate) vector: Vec<f32>,
-}
-
-/// Eight sums side by side, which the compiler may vectorise where one sum forbids it.
-#[inline(always)]
-pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
-    for (a, b) in a.iter().zip(b) {
-        (0..8).for_each(|lane| sums[lane] += a[lane] * b[lane]);
-    }
-    sums.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
-}
-
-/// A zero vector stays zero, so its cosines are zero.
-pub(crate) fn normalised(vector: &[f32]) -> Vec<f32> {
-    let length = vector.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt();
-    vector
-        .iter()
-        .map(|&value| if length == 0.0 { 0.0 } else { (f64::from(value) / length) as f32 })
-        .collect()
 }
 
 impl Unit {

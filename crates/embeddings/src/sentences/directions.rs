@@ -1,10 +1,7 @@
 //! The directions that a set of sentence vectors have in common.
 
 use compsem_tensor::Random;
-use compsem_tensor::kernels::SparseRows;
-
-use crate::dense::add_scaled;
-use crate::query::dot;
+use compsem_tensor::kernels::{SparseRows, add_scaled, dot_product};
 
 /// Larger values could overflow within the decomposition, which would then never end.
 pub(super) const LARGEST_VALUE: f32 = 1e30;
@@ -31,5 +28,5 @@ pub(super) fn common(vectors: Vec<Vec<f32>>, dimensions: usize, count: usize) ->
 /// Takes away the projection on a unit vector.
 #[inline(always)]
 pub(super) fn remove(vector: &mut [f32], axis: &[f32]) {
-    add_scaled(vector, -dot(vector, axis), axis);
+    add_scaled(vector, -dot_product(vector, axis), axis);
 }

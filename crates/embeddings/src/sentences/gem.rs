@@ -1,12 +1,9 @@
 //! GEM (Yang, Zhu and Chen 2019): a word weighs as much as it adds to the span of its neighbours.
 
-use compsem_tensor::kernels::vectorised;
+use compsem_tensor::kernels::{add_scaled, dot_product, is_finite, scale, vectorised};
 use nalgebra::{DMatrix, DVector};
 
 use super::directions::{Direction, remove};
-use crate::dense::add_scaled;
-use crate::finite::is_finite;
-use crate::query::dot;
 
 /// Neighbours on each side.
 const WINDOW: usize = 7;
@@ -38,7 +35,7 @@ pub(super) fn sketch(words: &[Vec<f32>], dimensions: usize) -> Vec<f32> {
 /// The weighted sum, without the `removed` directions of `common` that the words lie along most.
 pub(super) fn compose(words: &[Vec<f32>], common: &[Direction], removed: usize, sum: &mut [f32]) {
     let relevance = |direction: &Direction| {
-        let squares = words.iter().map(|word| dot(word, &direction.axis).powi(2));
+        let squares = words.iter().map(|word| dot_product(word, &direction.axis).powi(2));
         direction.strength * squares.sum::<f32>().sqrt()
     };
     let mut ranked: Vec<_> = common.iter().map(|one| (relevance(one), one)).collect();
@@ -62,20 +59,21 @@ fn weight(words: &[Vec<f32>], at: usize, common: &[&Direction]) -> f32 {
                 for axis in &basis {
                     remove(&mut rest, axis);
                 }
-                let length = dot(&rest, &rest).sqrt();
-                let is_new = length > NEGLIGIBLE * dot(&words[place], &words[place]).sqrt();
-                let scale = if is_new { length.recip() } else { 0.0 };
-                rest.iter_mut().for_each(|value| *value *= scale);
+                let length = dot_product(&rest, &rest).sqrt();
+                let is_new = length > NEGLIGIBLE * dot_product(&words[place], &words[place]).sqrt();
+                scale(&mut rest, if is_new { length.recip() } else { 0.0 });
                 new_length = if is_new { length } else { 0.0 };
                 basis.push(rest);
             }
         },
     );
     let new_axis = basis.last().expect("the word itself is last");
-    let novelty = (new_length / dot(&words[at], &words[at]).sqrt().max(f32::MIN_POSITIVE)).exp();
+    let novelty =
+        (new_length / dot_product(&words[at], &words[at]).sqrt().max(f32::MIN_POSITIVE)).exp();
     // ‖σ ⊙ qᵀU‖ = ‖qᵀS‖, and q is orthogonal to every word of the window but this one.
     let significance = new_length / window.len() as f32;
-    let overlaps = common.iter().map(|one| (one.strength * dot(new_axis, &one.axis)).powi(2));
+    let overlaps =
+        common.iter().map(|one| (one.strength * dot_product(new_axis, &one.axis)).powi(2));
     let uniqueness = (-overlaps.sum::<f32>().sqrt() / common.len().max(1) as f32).exp();
     novelty + significance + uniqueness
 }

@@ -4,17 +4,31 @@ mod directions;
 mod gem;
 mod own;
 mod pooling;
-mod words;
 
+use compsem_tensor::kernels::is_finite;
+use compsem_tensor::{POSITIVE, check_range};
 use ndarray::Array2;
-use own::Own;
 use pooling::{Pooling, Statistics};
 use rayon::prelude::*;
 use serde::Serialize;
-pub(crate) use words::words;
 
-use crate::finite::is_finite;
-use crate::{EncodeError, Error, SentenceEncoder, WordVectors, require};
+use crate::error::{EncodeError, Error, refuse_unused};
+use crate::model::{Extension, WordVectors, sentence_words};
+use crate::sampling::Inferrer;
+use crate::setting::Setting;
+
+/// Anything that turns sentences into vectors. A closure with the signature of `encode` is one.
+pub trait SentenceEncoder {
+    /// Returns `[sentences, dimensions]`, given text that is yet to be tokenised. The
+    /// [`Harness`](crate::Harness) makes one call for each data set, with all of its sentences.
+    fn encode(&self, sentences: &[&str]) -> Result<Array2<f32>, EncodeError>;
+}
+
+impl<F: Fn(&[&str]) -> Result<Array2<f32>, EncodeError>> SentenceEncoder for F {
+    fn encode(&self, sentences: &[&str]) -> Result<Array2<f32>, EncodeError> {
+        self(sentences)
+    }
+}
 
 /// How word vectors make a sentence's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -30,6 +44,30 @@ pub enum Composition {
     Sif,
     /// Weights from the geometry of each word's window (Yang et al. 2019).
     Gem,
+}
+
+impl Composition {
+    /// Whether the method uses `setting`. Only [paragraph vectors](WordVectors::infers_paragraphs)
+    /// use the passes.
+    pub fn takes(self, setting: Setting) -> bool {
+        let settings: &[Setting] = match self {
+            Self::Own => &[Setting::Passes],
+            Self::Mean => &[],
+            Self::TfIdf => &[Setting::Statistics],
+            Self::Sif => &[Setting::Statistics, Setting::Removed, Setting::Smoothing],
+            Self::Gem => &[Setting::Statistics, Setting::Removed],
+        };
+        settings.contains(&setting)
+    }
+
+    /// How many common directions the method removes by default from vectors of this length.
+    pub fn removed_for(self, dimensions: usize) -> usize {
+        match self {
+            Self::Sif => 1,
+            Self::Gem => (dimensions / 5).clamp(1, 17),
+            Self::Own | Self::Mean | Self::TfIdf => 0,
+        }
+    }
 }
 
 /// A method and its settings.
@@ -59,26 +97,45 @@ impl CompositionConfig {
 pub struct ComposedWords {
     vectors: WordVectors,
     config: CompositionConfig,
-    /// The model's own composition, if it has one and that was asked for.
-    own: Option<Own>,
+    /// Set if the vectors are paragraph vectors, and their own composition was asked for.
+    inferrer: Option<Inferrer>,
     /// `None` while the statistics are to come from the sentences that are encoded.
     statistics: Option<Statistics>,
 }
 
 impl ComposedWords {
     /// TF-IDF, SIF and GEM will take their statistics from each set of sentences that they encode.
+    /// A changed setting that the method does not use is refused.
     pub fn new(vectors: WordVectors, config: CompositionConfig) -> Result<Self, Error> {
-        let is_positive = config.smoothing > 0.0 && config.smoothing.is_finite();
-        require(is_positive, "the smoothing must be above 0")?;
-        require((1..=100_000).contains(&config.passes), "the passes must be from 1 to 100,000")?;
-        let own = if config.method == Composition::Own { Own::of(&vectors)? } else { None };
-        let needs_none = matches!(config.method, Composition::Own | Composition::Mean);
-        Ok(Self { vectors, config, own, statistics: needs_none.then(Statistics::default) })
+        check_range("the smoothing", config.smoothing, POSITIVE)?;
+        check_range("the passes", config.passes, 1..=100_000)?;
+        let method = config.method;
+        let usual = CompositionConfig::new(method);
+        let changes = [
+            (Setting::Smoothing, config.smoothing != usual.smoothing),
+            (Setting::Removed, config.removed != usual.removed),
+            (Setting::Passes, config.passes != usual.passes),
+        ];
+        refuse_unused(&format!("{method:?}"), &changes, |setting| {
+            method.takes(setting) && (setting != Setting::Passes || vectors.infers_paragraphs())
+        })?;
+        let inferrer = match vectors.extension {
+            Some((Extension::Paragraphs(settings), _)) if method == Composition::Own => {
+                Some(Inferrer::new(settings, &vectors)?)
+            }
+            _ => None,
+        };
+        let statistics = (!method.takes(Setting::Statistics)).then(Statistics::default);
+        Ok(Self { vectors, config, inferrer, statistics })
     }
 
     /// Takes the statistics from these sentences instead, so that a sentence's vector does not
     /// depend on those that are encoded with it.
     pub fn fitted_to(self, sentences: &[&str]) -> Result<Self, Error> {
+        let method = self.config.method;
+        refuse_unused(&format!("{method:?}"), &[(Setting::Statistics, true)], |setting| {
+            method.takes(setting)
+        })?;
         let statistics = self.fit(sentences, &self.words_of(sentences))?;
         Ok(Self { statistics: Some(statistics), ..self })
     }
@@ -90,24 +147,23 @@ impl ComposedWords {
 
     /// The length of a sentence's vector.
     pub fn size(&self) -> usize {
-        self.vectors.dimensions * self.own.as_ref().map_or(1, Own::parts)
+        match self.own_extension() {
+            Some((Extension::Ngrams { longest }, _)) => longest * self.vectors.dimensions,
+            _ => self.vectors.dimensions,
+        }
     }
 
     /// As [`SentenceEncoder::encode`], with this crate's error.
     pub fn compose(&self, sentences: &[&str]) -> Result<Array2<f32>, Error> {
         let words = self.words_of(sentences);
-        let pool = |statistics| {
+        let pool = |statistics: &Statistics| {
             let pooling = Pooling { vectors: &self.vectors, config: &self.config, statistics };
             words.par_iter().map(|words| pooling.compose(words)).collect()
         };
-        let fitted;
-        let rows: Vec<Vec<f32>> = match (&self.own, &self.statistics) {
-            (Some(own), _) => own.compose(&self.vectors, &self.config, &words)?,
+        let rows: Vec<Vec<f32>> = match (self.compose_own(&words)?, &self.statistics) {
+            (Some(rows), _) => rows,
             (None, Some(statistics)) => pool(statistics),
-            (None, None) => {
-                fitted = self.fit(sentences, &words)?;
-                pool(&fitted)
-            }
+            (None, None) => pool(&self.fit(sentences, &words)?),
         };
         if let Some(index) = rows.iter().position(|row| !is_finite(row)) {
             return Err(overflow(sentences, index));
@@ -121,7 +177,7 @@ impl ComposedWords {
     }
 
     fn words_of(&self, sentences: &[&str]) -> Vec<Vec<String>> {
-        sentences.par_iter().map(|text| words(&self.vectors, text)).collect()
+        sentences.par_iter().map(|text| sentence_words(&self.vectors, text)).collect()
     }
 }
 

@@ -1,72 +1,49 @@
 //! The composition that a model was trained for.
 
+use compsem_tensor::kernels::{add_scaled, mean, normalised};
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
-use super::CompositionConfig;
-use crate::dense::add_scaled;
-use crate::extension::Extension;
-use crate::query::normalised;
-use crate::subwords::{bigram_bucket, hash};
-use crate::train::Inferrer;
-use crate::word_vectors::mean;
-use crate::{Error, WordVectors};
+use super::{ComposedWords, Composition};
+use crate::error::Error;
+use crate::model::{Extension, Floats, WordVectors, bigram_bucket, hash};
 
-#[derive(Debug)]
-pub(super) enum Own {
-    Paragraphs(Box<Inferrer>),
-    Bigrams { buckets: usize },
-    Matrices,
-    Ngrams { longest: usize },
-}
-
-impl Own {
-    /// `None` if the model was trained for no composition.
-    pub(super) fn of(vectors: &WordVectors) -> Result<Option<Self>, Error> {
-        let Some((extension, _)) = &vectors.extension else { return Ok(None) };
-        Ok(match *extension {
-            Extension::Paragraphs(ref inference) => {
-                Some(Self::Paragraphs(Box::new(Inferrer::new(inference, vectors)?)))
-            }
-            Extension::Bigrams { buckets } => Some(Self::Bigrams { buckets }),
-            Extension::Matrices => Some(Self::Matrices),
-            Extension::Ngrams { longest } => Some(Self::Ngrams { longest }),
-            Extension::Characters(_) | Extension::Kanji(_) => None,
-        })
+impl ComposedWords {
+    /// What the model stores beside its word vectors, if its own composition was asked for.
+    pub(super) fn own_extension(&self) -> Option<&(Extension, Floats)> {
+        self.vectors.extension.as_ref().filter(|_| self.config.method == Composition::Own)
     }
 
-    /// How many word vectors long a sentence's vector is.
-    pub(super) fn parts(&self) -> usize {
-        if let Self::Ngrams { longest } = *self { longest } else { 1 }
-    }
-
-    pub(super) fn compose(
+    /// `None` if another method was asked for, or the model was trained for no composition.
+    pub(super) fn compose_own(
         &self,
-        vectors: &WordVectors,
-        config: &CompositionConfig,
         sentences: &[Vec<String>],
-    ) -> Result<Vec<Vec<f32>>, Error> {
+    ) -> Result<Option<Vec<Vec<f32>>>, Error> {
+        let Self { vectors, config, inferrer, .. } = self;
+        let Some((extension, weights)) = self.own_extension() else { return Ok(None) };
         let rows = |words: &Vec<String>| -> Vec<u32> {
             words.iter().filter_map(|word| Some(vectors.vocab.id(word)?.index() as u32)).collect()
         };
         let each = sentences.par_iter();
-        Ok(match *self {
-            Self::Paragraphs(ref inferrer) => {
+        Ok(Some(match *extension {
+            Extension::Paragraphs(_) => {
+                let inferrer = inferrer.as_ref().expect("`new` made it");
                 inferrer.infer(&each.map(rows).collect::<Vec<_>>(), config.passes, config.seed)?
             }
-            Self::Bigrams { buckets } => {
-                each.map(|words| with_bigrams(vectors, buckets, &rows(words))).collect()
+            Extension::Bigrams { buckets } => {
+                each.map(|words| with_bigrams(vectors, buckets, weights, &rows(words))).collect()
             }
-            Self::Matrices => each.map(|words| product(vectors, &rows(words))).collect(),
-            Self::Ngrams { longest } => {
+            Extension::Matrices => each.map(|words| product(vectors, &rows(words))).collect(),
+            Extension::Ngrams { longest } => {
                 each.map(|words| ngram_sums(vectors, longest, words)).collect()
             }
-        })
+            Extension::Characters(_) | Extension::Kanji(_) => return Ok(None),
+        }))
     }
 }
 
-fn with_bigrams(vectors: &WordVectors, buckets: usize, rows: &[u32]) -> Vec<f32> {
-    let (_, weights) = vectors.extension.as_ref().expect("the bigrams are an extension");
+/// Sent2Vec's sentence vector: the mean of the words' vectors and of their bigrams' `weights`.
+fn with_bigrams(vectors: &WordVectors, buckets: usize, weights: &[f32], rows: &[u32]) -> Vec<f32> {
     let hashes = Vec::from_iter(rows.iter().map(|&row| hash(vectors.vocab.word_at(row as usize))));
     let bigrams =
         hashes.array_windows().map(|&pair| vectors.row(weights, bigram_bucket(pair, buckets)));

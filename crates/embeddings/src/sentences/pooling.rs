@@ -1,13 +1,13 @@
 //! Weighted sums of word vectors: the mean, TF-IDF, SIF and GEM.
 
+use compsem_tensor::kernels::{add_scaled, is_within};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::directions::{Direction, LARGEST_VALUE, common, remove};
 use super::{Composition, CompositionConfig, gem};
-use crate::dense::add_scaled;
-use crate::finite::is_within;
-use crate::{Error, WordVectors, require};
+use crate::error::{Error, require};
+use crate::model::WordVectors;
 
 /// With fewer, the common directions are the sentences themselves, and nothing would be left.
 const FEWEST_SENTENCES: usize = 20;
@@ -30,9 +30,6 @@ impl Statistics {
         overflow: impl Fn(usize) -> Error,
     ) -> Result<Self, Error> {
         let mut statistics = Self::default();
-        if matches!(config.method, Composition::Mean | Composition::Own) {
-            return Ok(statistics);
-        }
         if sentences.len() < FEWEST_SENTENCES {
             return Err(Error::TooFewSentences(FEWEST_SENTENCES));
         }
@@ -93,12 +90,7 @@ pub(super) struct Pooling<'a> {
 
 impl Pooling<'_> {
     fn removed(&self) -> usize {
-        let usual = match self.config.method {
-            Composition::Sif => 1,
-            Composition::Gem => (self.vectors.dimensions / 5).clamp(1, 17),
-            _ => return 0,
-        };
-        self.config.removed.unwrap_or(usual)
+        self.config.removed.unwrap_or(self.config.method.removed_for(self.vectors.dimensions))
     }
 
     fn rows(&self, words: &[String]) -> Vec<Vec<f32>> {

@@ -1,65 +1,21 @@
-//! What to train. The defaults that depend on the corpus are in `defaults`.
+//! The settings of training, and the defaults that depend on the corpus's size.
 
+use compsem_tensor::{CancelFlag, POSITIVE, check_range};
 use serde::Serialize;
 
-use crate::formats::MAX_DIMENSIONS;
-use crate::{Components, Error, require};
+use super::Model;
+use crate::error::{Error, refuse_unused};
+use crate::model::Components;
+use crate::sampling::check_sampling;
+use crate::setting::Setting;
 
-/// A way of learning word vectors.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub enum Model {
-    /// Skip-gram with negative sampling (Mikolov et al. 2013).
-    SkipGram,
-    /// The continuous bag of words, with negative sampling.
-    Cbow,
-    /// Skip-gram over words and their character n-grams (Bojanowski et al. 2017).
-    FastText,
-    /// GloVe (Pennington et al. 2014).
-    Glove,
-    /// Weighted counts of neighbouring words, reduced by SVD.
-    Count,
-    /// Latent semantic analysis: log-entropy counts of words in documents, reduced by SVD.
-    Lsa,
-    /// Paragraph vectors that join a window to predict its centre: DM (Le and Mikolov 2014).
-    DistributedMemory,
-    /// Paragraph vectors that predict their words alone: DBOW.
-    DistributedBag,
-    /// The mean of a sentence's words and bigrams predicts each word (Pagliardini et al. 2018).
-    Sent2Vec,
-    /// Skip-gram over words and over the means of phrases (Peng and Gildea 2016).
-    Compositional,
-    /// Words are square matrices, composed by product (Rudolph and Giesbrecht 2010).
-    MatrixSpace,
-    /// CBOW with an L1 penalty (Sun et al. 2016), whose vectors are not negative.
-    SparseCbow,
-    /// A convolutional network over a word's letters (Li et al. 2018).
-    CharacterCnn,
-    /// An LSTM over a word's letters in each direction (Li et al. 2018).
-    CharacterRnn,
-    /// Skip-gram over words, their kanji and the kanji's components (Karpinska et al. 2018).
-    Kanji,
-}
-
-impl Model {
-    /// Whether training takes epochs, as opposed to one decomposition of counts.
-    pub fn is_iterative(self) -> bool {
-        !matches!(self, Self::Count | Self::Lsa)
-    }
-
-    /// Whether the model [is more than its words](crate::WordVectors::is_extended).
-    pub fn is_extended(self) -> bool {
-        matches!(
-            self,
-            Self::DistributedMemory
-                | Self::DistributedBag
-                | Self::Sent2Vec
-                | Self::MatrixSpace
-                | Self::CharacterCnn
-                | Self::CharacterRnn
-                | Self::Kanji
-        )
-    }
-}
+/// The usual settings suit a corpus of this many tokens or more. With them, a much smaller corpus
+/// gets too few updates to move the vectors from where they start.
+const LARGE_CORPUS: u64 = 16_000_000;
+/// Below this many tokens the epochs stop growing, so that a toy corpus stays quick.
+const SMALL_CORPUS: u64 = 100_000;
+/// GloVe's count for full weight stays between these. The greater is the value in its paper.
+const FULL_WEIGHT_COUNTS: [f64; 2] = [10.0, 100.0];
 
 /// What a count of word w with context c becomes. Pairs that never occur stay zero.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -74,7 +30,8 @@ pub enum Weighting {
     Ratio,
 }
 
-/// The settings of a trainer. Each model ignores those that are not its own.
+/// The settings of a trainer. A model uses those that its [spec](crate::ModelSpec::takes) lists, and
+/// [`check`](Self::check) refuses a change to any other.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct TrainConfig {
     /// The model.
@@ -118,100 +75,141 @@ pub struct TrainConfig {
     pub penalty: f64,
     /// Kanji: their components. Without them, only the kanji are pieces.
     pub components: Option<Components>,
+    /// Stops training with [`Error::Cancelled`] when it is set. An SVD runs to its end first.
+    #[serde(skip)]
+    pub cancel: CancelFlag,
 }
 
 impl TrainConfig {
     /// The defaults of `model`.
     pub fn new(model: Model) -> Self {
-        Self {
+        (model.spec().defaults)(Self {
             model,
-            dimensions: if model == Model::SparseCbow { 300 } else { 100 },
-            window: if model == Model::Count { 5 } else { 10 },
+            dimensions: 100,
+            window: 10,
             min_count: 10,
             epochs: None,
-            learning_rate: match model {
-                Model::SkipGram
-                | Model::Compositional
-                | Model::CharacterCnn
-                | Model::CharacterRnn => 0.025,
-                Model::Sent2Vec => 0.5,
-                _ => 0.05,
-            },
+            learning_rate: 0.05,
             negatives: 10,
             sample: 1e-4,
             ngram_lengths: [3, 6],
-            buckets: if model == Model::Sent2Vec { 500_000 } else { 2_000_000 },
+            buckets: 2_000_000,
             full_weight_count: None,
             weighting: Weighting::Ppmi,
             contexts: 10_000,
             top_contexts: None,
             reduce: true,
-            singular_power: if model == Model::Lsa { 1.0 } else { 0.5 },
+            singular_power: 0.5,
             seed: 1,
             per_sentence: false,
-            penalty: if model == Model::SparseCbow { 0.25 } else { 0.0 },
+            penalty: 0.0,
             components: None,
-        }
+            cancel: CancelFlag::default(),
+        })
     }
 
     /// Whether training gives context vectors.
     pub fn has_context(&self) -> bool {
-        match self.model {
-            Model::Lsa => false,
-            Model::Count => self.reduce,
-            _ => true,
-        }
+        self.model.spec().has_context && self.reduce
     }
 
-    /// Whether every setting is in range. Training checks too; call this before parsing a corpus.
+    /// Refuses a setting that is out of range, and a changed setting that the model does not use.
+    /// Training checks too; call this to fail before a corpus is parsed.
     pub fn check(&self) -> Result<(), Error> {
+        let spec = self.model.spec();
+        let usual = Self::new(self.model);
+        let changes = [
+            (Setting::Dimensions, self.dimensions != usual.dimensions),
+            (Setting::Window, self.window != usual.window),
+            (Setting::Epochs, self.epochs != usual.epochs),
+            (Setting::LearningRate, self.learning_rate != usual.learning_rate),
+            (Setting::Negatives, self.negatives != usual.negatives),
+            (Setting::Sample, self.sample != usual.sample),
+            (Setting::NgramLengths, self.ngram_lengths != usual.ngram_lengths),
+            (Setting::Buckets, self.buckets != usual.buckets),
+            (Setting::FullWeightCount, self.full_weight_count != usual.full_weight_count),
+            (Setting::Weighting, self.weighting != usual.weighting),
+            (Setting::Contexts, self.contexts != usual.contexts),
+            (Setting::TopContexts, self.top_contexts != usual.top_contexts),
+            (Setting::Reduce, self.reduce != usual.reduce),
+            (Setting::SingularPower, self.singular_power != usual.singular_power),
+            (Setting::PerSentence, self.per_sentence != usual.per_sentence),
+            (Setting::Penalty, self.penalty != usual.penalty),
+            (Setting::Components, self.components != usual.components),
+        ];
+        refuse_unused(spec.name, &changes, |setting| spec.takes(setting))?;
+        let needs_svd = |setting| matches!(setting, Setting::Dimensions | Setting::SingularPower);
+        refuse_unused("count without SVD", &changes, |setting| self.reduce || !needs_svd(setting))?;
+
         let [shortest, longest] = self.ngram_lengths;
-        require((1..=4096).contains(&self.dimensions), "the dimensions must be from 1 to 4096")?;
-        require(
-            self.model != Model::MatrixSpace || self.dimensions.isqrt().pow(2) == self.dimensions,
-            "a matrix's dimensions must be a square number, such as 100 or 400",
-        )?;
-        require(self.penalty >= 0.0 && self.penalty.is_finite(), "the penalty must be 0 or more")?;
-        require((1..=1000).contains(&self.window), "the window must be from 1 to 1000")?;
-        require((1..=1000).contains(&self.negatives), "the negatives must be from 1 to 1000")?;
-        require(
-            self.epochs.is_none_or(|epochs| (1..=1_000_000).contains(&epochs)),
-            "the epochs must be from 1 to a million",
-        )?;
-        require(
-            self.learning_rate > 0.0 && self.learning_rate.is_finite(),
-            "the learning rate must be above 0",
-        )?;
-        require((0.0..=1.0).contains(&self.sample), "the sample threshold must be from 0 to 1")?;
-        require(
-            0 < shortest && shortest <= longest,
-            "n-gram lengths must start at 1 or more, and not fall",
-        )?;
-        require(
-            (1..=100_000_000).contains(&self.buckets),
-            "the buckets must be from 1 to 100 million",
-        )?;
-        require(
-            self.full_weight_count.is_none_or(|count| count > 0.0 && count.is_finite()),
-            "the count for full weight must be above 0",
-        )?;
-        require(
-            self.contexts > 0 && self.top_contexts != Some(0),
-            "there must be at least 1 context",
-        )?;
-        // With one context, every pair is exactly as common as chance would have it.
-        let is_against_chance = matches!(self.weighting, Weighting::Ppmi | Weighting::TTest);
-        require(
-            self.model != Model::Count || self.contexts > 1 || !is_against_chance,
-            "with 1 context, PPMI and the t-test make every vector zero: there must be at least 2",
-        )?;
-        require(
-            self.reduce || self.contexts <= MAX_DIMENSIONS,
-            "without SVD there can be at most 50,000 contexts",
-        )?;
-        require(
-            (0.0..=1.0).contains(&self.singular_power),
-            "the power of the singular values must be from 0 to 1",
-        )
+        check_sampling(self.window, self.negatives, self.sample, self.learning_rate)?;
+        check_range("the dimensions", self.dimensions, 1..=4096)?;
+        check_range("the penalty", self.penalty, 0.0..f64::INFINITY)?;
+        check_range("the epochs", self.epochs, 1..=1_000_000_usize)?;
+        check_range("the shortest n-gram", shortest, 1..)?;
+        check_range("the longest n-gram", longest, shortest..)?;
+        check_range("the buckets", self.buckets, 1..=100_000_000)?;
+        check_range::<f64>("the count for full weight", self.full_weight_count, POSITIVE)?;
+        check_range("the contexts", self.contexts, 1..)?;
+        check_range("the top contexts", self.top_contexts, 1_usize..)?;
+        check_range("the power of the singular values", self.singular_power, 0.0..=1.0)?;
+        (spec.check)(self)
+    }
+
+    /// [`epochs`](Self::epochs) if it is set, and otherwise the default for a corpus of `tokens`.
+    pub fn epochs_for(&self, tokens: u64) -> usize {
+        let spec = self.model.spec();
+        let shortfall = LARGE_CORPUS as f64 / tokens.clamp(SMALL_CORPUS, LARGE_CORPUS) as f64;
+        self.epochs.unwrap_or((spec.epochs * shortfall.powf(spec.epoch_growth)).round() as usize)
+    }
+
+    /// [`full_weight_count`](Self::full_weight_count) if it is set, and otherwise the default for a
+    /// corpus of `tokens`. The default is in proportion to the corpus, as the counts are.
+    pub fn full_weight_count_for(&self, tokens: u64) -> f64 {
+        let [least, usual] = FULL_WEIGHT_COUNTS;
+        let scaled = (usual * tokens as f64 / LARGE_CORPUS as f64).round();
+        self.full_weight_count.unwrap_or(scaled.clamp(least, usual))
+    }
+
+    /// These settings, with the values that a corpus of `tokens` gives to those left open.
+    pub fn for_corpus(mut self, tokens: u64) -> Self {
+        let spec = self.model.spec();
+        if spec.takes(Setting::Epochs) {
+            self.epochs = Some(self.epochs_for(tokens));
+        }
+        if spec.takes(Setting::FullWeightCount) {
+            self.full_weight_count = Some(self.full_weight_count_for(tokens));
+        }
+        self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SIZES: [u64; 6] = [0, 100_000, 500_000, 2_000_000, 16_000_000, 40_000_000];
+
+    #[test]
+    fn a_large_corpus_has_the_usual_settings_and_a_small_one_has_more_epochs() {
+        let epochs = |model| SIZES.map(|tokens| TrainConfig::new(model).epochs_for(tokens));
+        assert_eq!(epochs(Model::SkipGram), [38, 38, 17, 8, 3, 3]);
+        assert_eq!(epochs(Model::DistributedMemory), [36, 36, 24, 17, 10, 10]);
+        assert_eq!(epochs(Model::Glove), [53, 53, 36, 25, 15, 15]);
+        assert_eq!(epochs(Model::DistributedBag), [71, 71, 48, 34, 20, 20]);
+        assert_eq!(epochs(Model::Sent2Vec), [126, 126, 57, 28, 10, 10]);
+        let glove = TrainConfig::new(Model::Glove);
+        let counts = SIZES.map(|tokens| glove.full_weight_count_for(tokens));
+        assert_eq!(counts, [10.0, 10.0, 10.0, 13.0, 100.0, 100.0]);
+    }
+
+    #[test]
+    fn given_settings_are_kept() {
+        let given = TrainConfig {
+            epochs: Some(2),
+            full_weight_count: Some(500.0),
+            ..TrainConfig::new(Model::Glove)
+        };
+        assert_eq!(given.clone().for_corpus(1000), given);
     }
 }

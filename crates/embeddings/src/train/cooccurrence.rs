@@ -3,26 +3,26 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::Text;
-use crate::Error;
+use super::Job;
+use crate::error::Error;
 
 /// For each word, the (column, total) that `record` directs to it, by rising column.
 ///
 /// `record` sees every pair of words up to `window` apart in a sentence, in both orders, with their
 /// distance. It returns the weight to add in the first word's row, or `None`.
 pub(super) fn count(
-    text: &Text,
+    job: &Job,
     window: usize,
     record: impl Fn(u32, u32, usize) -> Option<f32> + Sync,
 ) -> Result<Vec<Vec<(u32, f32)>>, Error> {
     // Each share reads the whole corpus and owns every n-th row, so that no table is merged or
     // held twice. There are several for each thread, since a hash table is larger than its list.
-    let (shares, words) = (4 * rayon::current_num_threads(), text.vocab.len());
+    let (shares, words) = (4 * rayon::current_num_threads(), job.vocab.len());
     let count_share = |share: usize| {
         // An f32 stops counting at 2²⁴.
         let mut tables = vec![HashMap::<u32, f64>::default(); words.div_ceil(shares)];
-        for &chunk in text.chunks {
-            text.read(chunk, |sentence, _| {
+        for &chunk in job.chunks {
+            job.read(chunk, |sentence, _| {
                 for (at, &word) in sentence
                     .iter()
                     .enumerate()

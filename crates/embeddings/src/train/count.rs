@@ -1,26 +1,36 @@
 //! Count vectors (thesis §1.2): words by neighbouring words, and words by documents.
 
-use compsem_tensor::Random;
 use compsem_tensor::kernels::{SparseRows, Svd};
+use compsem_tensor::{Random, check_range};
 use rayon::prelude::*;
 
-use super::{Report, Text, TrainConfig, Weighting, cooccurrence};
-use crate::{Error, WordVectors, require};
+use super::{Job, TrainConfig, Weighting, cooccurrence};
+use crate::error::{Error, require};
+use crate::model::{MAX_DIMENSIONS, WordVectors};
 
 /// Four gigabytes.
 const MAX_UNREDUCED_VALUES: usize = 1 << 30;
 
-pub(super) fn word_by_word(
-    config: &TrainConfig,
-    text: &Text,
-    report: Report,
-) -> Result<WordVectors, Error> {
-    let (words, columns) = (text.vocab.len(), config.contexts.min(text.vocab.len()));
+pub(super) fn check(config: &TrainConfig) -> Result<(), Error> {
+    if !config.reduce {
+        check_range("without SVD, the contexts", config.contexts, 1..=MAX_DIMENSIONS)?;
+    }
+    // With one context, every pair is exactly as common as chance would have it.
+    let is_against_chance = matches!(config.weighting, Weighting::Ppmi | Weighting::TTest);
+    require(
+        config.contexts > 1 || !is_against_chance,
+        "with 1 context, PPMI and the t-test make every vector zero: there must be at least 2",
+    )
+}
+
+pub(super) fn word_by_word(job: &Job) -> Result<WordVectors, Error> {
+    let config = job.config;
+    let (words, columns) = (job.vocab.len(), config.contexts.min(job.vocab.len()));
     let too_large = format!(
         "{words} words by {columns} contexts is over 4 GB without SVD: use fewer of either"
     );
     require(config.reduce || words * columns <= MAX_UNREDUCED_VALUES, &too_large)?;
-    let rows = cooccurrence::count(text, config.window, |_, other, _| {
+    let rows = cooccurrence::count(job, config.window, |_, other, _| {
         ((other as usize) < columns).then_some(1.0)
     })?;
     let mut matrix = SparseRows { rows, columns };
@@ -28,19 +38,19 @@ pub(super) fn word_by_word(
     if let Some(kept) = config.top_contexts {
         matrix.rows.par_iter_mut().for_each(|row| select(row, kept));
     }
-    report(0.5);
+    job.report(0.5)?;
 
     if config.reduce {
         let [values, mut context] = reduce(config, &matrix);
         // Words too rare to be contexts have a context vector of zeros.
         context.resize(values.len(), 0.0);
-        return Ok(text.vectors(values, Some(context)));
+        return Ok(job.vectors(values, Some(context)));
     }
     let mut values = vec![0.0; words * columns];
     for (vector, row) in values.chunks_mut(columns).zip(&matrix.rows) {
         row.iter().for_each(|&(column, value)| vector[column as usize] = value);
     }
-    Ok(text.vectors(values, None))
+    Ok(job.vectors(values, None))
 }
 
 fn weigh(matrix: &mut SparseRows, weighting: Weighting) {
@@ -75,14 +85,10 @@ fn select(row: &mut Vec<(u32, f32)>, kept: usize) {
     row.iter_mut().for_each(|(_, value)| *value /= length);
 }
 
-pub(super) fn word_by_document(
-    config: &TrainConfig,
-    text: &Text,
-    report: Report,
-) -> Result<WordVectors, Error> {
-    let (mut rows, mut documents) = (vec![Vec::<(u32, f32)>::new(); text.vocab.len()], 0);
-    for &chunk in text.chunks {
-        text.read(chunk, |sentence, ends_document| {
+pub(super) fn word_by_document(job: &Job) -> Result<WordVectors, Error> {
+    let (mut rows, mut documents) = (vec![Vec::<(u32, f32)>::new(); job.vocab.len()], 0);
+    for &chunk in job.chunks {
+        job.read(chunk, |sentence, ends_document| {
             for &word in sentence.iter() {
                 match rows[word as usize].last_mut() {
                     Some((document, count)) if *document == documents => *count += 1.0,
@@ -101,9 +107,9 @@ pub(super) fn word_by_document(
         .unwrap_or(0);
     require(columns > 1, "LSA needs at least two documents: put one on each line, or mark them")?;
     rows.par_iter_mut().for_each(|row| log_entropy(row, columns));
-    report(0.5);
-    let [values, _documents] = reduce(config, &SparseRows { rows, columns });
-    Ok(text.vectors(values, None))
+    job.report(0.5)?;
+    let [values, _documents] = reduce(job.config, &SparseRows { rows, columns });
+    Ok(job.vectors(values, None))
 }
 
 /// ln(1 + count), scaled from 1 for a word in one document down to 0 for one spread evenly.

@@ -5,11 +5,13 @@ use compsem_tensor::kernels::{
     Rows, SharedRows, Simd, WithSimd, add, dispatch, dot, padded, vectors, vectors_mut,
 };
 
-use super::{Report, Text, TrainConfig, cooccurrence, in_turn, random_rows, unpadded};
-use crate::{Error, WordVectors};
+use super::{Job, TrainConfig, cooccurrence, run_in_order};
+use crate::error::Error;
+use crate::model::WordVectors;
+use crate::sampling::random_rows;
 
 const WEIGHT_POWER: f32 = 0.75;
-const PAIRS_PER_TURN: usize = 1 << 16;
+const PAIRS_PER_BATCH: usize = 1 << 16;
 const PREFETCH_AHEAD: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -18,21 +20,18 @@ struct Pair {
     count: f32,
 }
 
-pub(super) fn train(
-    config: &TrainConfig,
-    text: &Text,
-    report: Report,
-) -> Result<WordVectors, Error> {
+pub(super) fn train(job: &Job) -> Result<WordVectors, Error> {
+    let config = job.config;
     // The matrix is symmetric, so half of it is stored, in the rarer word's row.
-    let rows = cooccurrence::count(text, config.window, |word, other, distance| {
+    let rows = cooccurrence::count(job, config.window, |word, other, distance| {
         (other <= word).then(|| (distance as f32).recip())
     })?;
     let mut pairs = Vec::with_capacity(rows.iter().map(Vec::len).sum());
     for (row, word) in rows.into_iter().zip(0..) {
         pairs.extend(row.into_iter().map(|(other, count)| Pair { words: [word, other], count }));
     }
-    let (words, dimensions, mut random) =
-        (text.vocab.len(), config.dimensions, Random::new(config.seed));
+    let (words, dimensions) = job.shape();
+    let mut random = Random::new(config.seed);
     random.shuffle(&mut pairs);
 
     // A row is the vector, the bias, padding, and then AdaGrad's sum of squares for each of those.
@@ -41,29 +40,30 @@ pub(super) fn train(
         random_rows(words, dimensions, width, &mut random)?,
         random_rows(words, dimensions, width, &mut random)?,
     ];
-    let turns: Vec<&[Pair]> = pairs.chunks(PAIRS_PER_TURN).collect();
-    let total = 2 * config.epochs_for(text.tokens()) * turns.len();
-    let full_weight_count = config.full_weight_count_for(text.tokens()) as f32;
-    in_turn(total, |turn| {
-        report(turn as f64 / total as f64);
-        // Neighbouring turns take opposite halves of the matrix, and swap on the next pass.
-        let (pass, part) = (turn / turns.len(), turn % turns.len());
-        dispatch(Turn {
+    let batches: Vec<&[Pair]> = pairs.chunks(PAIRS_PER_BATCH).collect();
+    let total = 2 * config.epochs_for(job.tokens()) * batches.len();
+    let full_weight_count = config.full_weight_count_for(job.tokens()) as f32;
+    run_in_order(total, |step| {
+        job.report(step as f64 / total as f64)?;
+        // Neighbouring batches take opposite halves of the matrix, and swap on the next pass.
+        let (pass, part) = (step / batches.len(), step % batches.len());
+        let mirrored = (pass + part) % 2 == 1;
+        dispatch(Batch {
             config,
             full_weight_count,
             sides: &sides,
-            pairs: turns[part],
-            mirrored: (pass + part) % 2 == 1,
+            pairs: batches[part],
+            mirrored,
         });
         Ok(())
     })?;
 
-    let [mut values, context] = sides.each_mut().map(|side| unpadded(side, 0..words, dimensions));
+    let [mut values, context] = sides.each_mut().map(|side| job.word_rows(side));
     add(&mut values, &context);
-    Ok(text.vectors(values, Some(context)))
+    Ok(job.vectors(values, Some(context)))
 }
 
-struct Turn<'a> {
+struct Batch<'a> {
     config: &'a TrainConfig,
     full_weight_count: f32,
     sides: &'a [SharedRows; 2],
@@ -71,7 +71,7 @@ struct Turn<'a> {
     mirrored: bool,
 }
 
-impl WithSimd for Turn<'_> {
+impl WithSimd for Batch<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -131,7 +131,7 @@ mod tests {
     use compsem_tensor::{Tensor, to_vec};
 
     use super::*;
-    use crate::Model;
+    use crate::train::Model;
 
     #[test]
     fn the_first_step_follows_autograds_gradient() {
@@ -143,7 +143,7 @@ mod tests {
             let before = [0, 1].map(|side| {
                 Tensor::from_slice(&sides[side].row_mut(1 - side)[..12]).set_requires_grad(true)
             });
-            dispatch(Turn {
+            dispatch(Batch {
                 config: &config,
                 full_weight_count: 100.0,
                 sides: &sides,

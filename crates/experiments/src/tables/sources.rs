@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use compsem_corpora::{CorpusOptions, ParsedReader};
 use compsem_datasets::{Error as DataError, Located, Store};
-use compsem_embeddings::{IdCorpus, Model, TrainConfig};
+use compsem_embeddings::{IdCorpus, Model, Setting, TrainConfig};
 use compsem_files::Error as FileError;
 
 use crate::table::grouped;
@@ -89,12 +89,11 @@ impl<'a> Sources<'a> {
                 let mut config = TrainConfig::new(model);
                 config.seed = self.settings.seed;
                 // Two million buckets take 800 MB, which a small corpus has no use for.
-                if matches!(model, Model::FastText | Model::Sent2Vec) {
+                if model.spec().takes(Setting::Buckets) {
                     config.buckets = config.buckets.min(corpus.tokens().max(1) as usize);
                 }
                 // The leaderboard asks paragraph vectors about sentences.
-                config.per_sentence =
-                    matches!(model, Model::DistributedMemory | Model::DistributedBag);
+                config.per_sentence = model.spec().takes(Setting::PerSentence);
                 jobs.push((model, Rc::new(VectorJob::new(corpus, config))));
                 jobs.len() - 1
             });

@@ -3,13 +3,13 @@
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use compsem_embeddings::{
     AnalogySet, IdCorpus, Method, SimilaritySet, Space, Tally, TrainConfig, WordVectors,
 };
 use compsem_eval_metrics::Accuracy;
+use compsem_tensor::Progress;
 use serde_json::json;
 
 use super::{Report, Work, cached, step_folder, stored};
@@ -56,16 +56,9 @@ impl VectorJob {
             (results.join(&self.folder), format!("{:?} vectors", self.config.model));
         let seconds = cached(&folder, || {
             tracing::info!("training {name} in {}", self.folder);
-            let (started, report, total) =
-                (Instant::now(), Mutex::new(report), self.corpus.tokens() as usize);
-            let show = |share| {
-                report.lock().expect("reporting does not panic")(
-                    &name,
-                    (share * total as f64) as usize,
-                    total,
-                )
-            };
-            self.config.train(&self.corpus, show)?.save(&folder.join(FILE), None)?;
+            let started = Instant::now();
+            let on_progress = |progress: Progress| report(&name, progress.done, progress.total);
+            self.config.train(&self.corpus, on_progress)?.save(&folder.join(FILE), None)?;
             Ok(started.elapsed().as_secs_f64())
         })?;
         Ok((folder.join(FILE), seconds))

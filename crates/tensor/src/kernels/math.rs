@@ -1,4 +1,4 @@
-//! Elementary functions on SIMD vectors and rows.
+//! Elementary functions on SIMD vectors.
 
 use std::f32::consts::{LN_2, LOG2_E};
 
@@ -56,14 +56,6 @@ pub fn dot<S: Simd>(simd: S, a: &[S::f32s], b: &[S::f32s]) -> f32 {
         sum = simd.mul_add_e_f32s(a, b, sum);
     }
     simd.reduce_sum_f32s(sum)
-}
-
-/// Adds `values` to `total`, as far as both go.
-#[inline(always)]
-pub fn add(total: &mut [f32], values: &[f32]) {
-    for (total, value) in total.iter_mut().zip(values) {
-        *total += value;
-    }
 }
 
 #[cfg(test)]

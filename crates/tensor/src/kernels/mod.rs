@@ -11,17 +11,21 @@ mod rank_one;
 mod ridge;
 mod rows;
 mod shared;
+mod slices;
 mod svd;
 
 pub use kmeans::kmeans;
 pub use mapped::Mapped;
-pub use math::{add, dot, exp2, sigmoid, tanh};
+pub use math::{dot, exp2, sigmoid, tanh};
 pub use product::{Packed, multiply, multiply_transposed};
 pub use pulp::{Simd, WithSimd};
 pub use rank_one::{add_outer, add_product};
 pub use ridge::{Inputs, Ridge};
 pub use rows::{Rows, vectors, vectors_mut};
 pub use shared::SharedRows;
+pub use slices::{
+    add, add_scaled, dot_product, is_finite, is_within, mean, normalised, scale, subtract,
+};
 pub use svd::{SparseRows, Svd};
 
 /// Runs `kernel` with the best instruction set of this processor.

@@ -1,5 +1,6 @@
 //! Putting sentence encoders through the harness.
 
+mod affixes;
 pub(crate) mod words;
 
 use std::path::Path;

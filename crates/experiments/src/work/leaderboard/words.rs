@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use compsem_corpora::Vocab;
 use compsem_embeddings::{
-    ALaCarte, AffixMap, ComposedWords, CompositionConfig, InductionConfig, SparseConfig,
-    WordVectors,
+    ALaCarte, ComposedWords, CompositionConfig, InductionConfig, SparseConfig, WordVectors,
 };
 use serde::Serialize;
 use serde_json::json;
 
+use super::affixes::AffixMap;
 use super::{Entrant, Trained};
 use crate::Error;
 use crate::plot::{Series, scatter_plot};
@@ -48,8 +48,8 @@ impl Composed {
                         &Vocab::default(),
                     )?
                     .extend(),
-                    Stage::Sparsify(config) => config.factorise(&vectors, |share| {
-                        report("sparse codes", (100.0 * share) as usize, 100)
+                    Stage::Sparsify(config) => config.factorise(&vectors, |progress| {
+                        report("sparse codes", progress.done, progress.total)
                     }),
                 };
                 changed?.save(&folder.join(FILE), None)?;
