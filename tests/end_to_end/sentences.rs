@@ -33,10 +33,8 @@ pub(crate) fn sandbox_with_tasks() -> Sandbox {
         for pair in ToyInference::new(seed).take(if file.contains("train") { 200 } else { 40 }) {
             let [a, b] = [pair.premise.tokens, pair.hypothesis.tokens];
             let shared = a.iter().filter(|word| b.contains(word)).count();
-            let (rating, dog) = (
-                shared as f64 / a.len().max(b.len()) as f64,
-                u8::from(a.contains(&"dog".to_owned())),
-            );
+            let rating = shared as f64 / a.len().max(b.len()) as f64;
+            let dog = u8::from(a.contains(&"dog".to_owned()));
             let leaves: String = a.iter().map(|word| format!(" (2 {word})")).collect();
             let [a, b] = [a.join(" "), b.join(" ")];
             text += &match &file[..3] {

@@ -23,15 +23,15 @@ pub(crate) fn affine(inputs: ArrayView2<f32>, layer: ArrayView2<f32>) -> Matrix 
 }
 
 /// Adds a layer's gradient to `total`, given the gradient of its outputs.
-pub(crate) fn add_layer_gradient(inputs: ArrayView2<f32>, slopes: &Matrix, total: &mut Matrix) {
-    general_mat_mul(1.0, &inputs.t(), slopes, 1.0, &mut total.slice_mut(s![..-1, ..]));
-    total.row_mut(inputs.ncols()).scaled_add(1.0, &slopes.sum_axis(Axis(0)));
+pub(crate) fn add_layer_gradient(inputs: ArrayView2<f32>, gradients: &Matrix, total: &mut Matrix) {
+    general_mat_mul(1.0, &inputs.t(), gradients, 1.0, &mut total.slice_mut(s![..-1, ..]));
+    total.row_mut(inputs.ncols()).scaled_add(1.0, &gradients.sum_axis(Axis(0)));
 }
 
 /// The gradient of a layer's inputs, given that of its outputs.
-pub(crate) fn input_gradient(slopes: &Matrix, layer: ArrayView2<f32>) -> Matrix {
-    let mut inputs = Matrix::zeros((slopes.nrows(), layer.nrows() - 1));
-    general_mat_mul(1.0, slopes, &layer.slice(s![..-1, ..]).t(), 0.0, &mut inputs);
+pub(crate) fn input_gradient(gradients: &Matrix, layer: ArrayView2<f32>) -> Matrix {
+    let mut inputs = Matrix::zeros((gradients.nrows(), layer.nrows() - 1));
+    general_mat_mul(1.0, gradients, &layer.slice(s![..-1, ..]).t(), 0.0, &mut inputs);
     inputs
 }
 
@@ -81,7 +81,7 @@ impl Adam {
         Self { means: zeros_like(weights), squares: zeros_like(weights), steps: 0 }
     }
 
-    /// Steps against `gradients`.
+    /// Takes one step of descent.
     pub(crate) fn step(&mut self, weights: &mut [Matrix], gradients: &[Matrix], rate: f32) {
         self.steps = self.steps.saturating_add(1);
         let [first, second] = Self::DECAYS;
@@ -93,9 +93,10 @@ impl Adam {
             vectorised(
                 #[inline(always)]
                 || {
-                    for ((weight, slope), (mean, square)) in entries {
-                        *mean = first * *mean + (1.0 - first) * slope + Self::TINY;
-                        *square = second * *square + (1.0 - second) * slope * slope + Self::TINY;
+                    for ((weight, gradient), (mean, square)) in entries {
+                        *mean = first * *mean + (1.0 - first) * gradient + Self::TINY;
+                        *square =
+                            second * *square + (1.0 - second) * gradient * gradient + Self::TINY;
                         *weight -= rate * *mean / (square.sqrt() + Self::EPSILON);
                     }
                 },
@@ -124,7 +125,7 @@ pub(crate) mod autograd {
         assert_eq!(leaves.len(), gradients.len());
         for (leaf, ours) in leaves.iter().zip(gradients) {
             let theirs = to_vec(&leaf.grad());
-            assert!(theirs.iter().any(|slope| slope.abs() > 1e-3));
+            assert!(theirs.iter().any(|value| value.abs() > 1e-3));
             assert!(theirs.iter().zip(ours).all(|(theirs, ours)| (theirs - ours).abs() < 1e-4));
         }
     }

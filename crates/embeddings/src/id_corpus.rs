@@ -20,7 +20,8 @@ use crate::error::Error;
 
 const MAGIC: &[u8; 8] = b"compsemI";
 const FORMAT_VERSION: u32 = 1;
-/// The unit that a thread takes and maps. Small, so that a small corpus still spreads over threads.
+/// The size of the unit that a thread takes and maps. It is small, so that a small corpus still
+/// spreads over threads.
 const CHUNK_TOKENS: u64 = 50_000;
 /// A longer sentence is cut, as word2vec cuts it.
 const MAX_SENTENCE: usize = 10_000;
@@ -142,7 +143,7 @@ impl IdCorpus {
         self.index.chunks.iter().map(|chunk| chunk.tokens).sum()
     }
 
-    /// Equal for corpora with equal tokens, whatever files they came from.
+    /// A digest that is equal for corpora with equal tokens, whatever files they came from.
     pub fn fingerprint(&self) -> String {
         format!("{}-{}", self.index.sha256, self.tokens())
     }
@@ -166,14 +167,17 @@ impl IdCorpus {
         &self.index.chunks[..self.index.chunks.iter().take_while(is_needed).count()]
     }
 
-    /// Passes on each sentence, as positions in [`words`](Self::words), and whether it ends a document.
+    /// Calls `visit` with each sentence, as positions in [`words`](Self::words), and whether it
+    /// ends a document.
     pub(crate) fn read(
         &self,
         chunk: Chunk,
         mut visit: impl FnMut(&[u32], bool),
     ) -> Result<(), Error> {
         let bytes = self.bytes(chunk)?;
-        let (mut sentence, mut code, mut shift) = (Vec::new(), 0_u32, 0_u32);
+        let mut sentence = Vec::new();
+        let mut code = 0_u32;
+        let mut shift = 0_u32;
         for &byte in bytes.iter() {
             code |= u32::from(byte & 0x7f).wrapping_shl(shift);
             shift = shift.saturating_add(7);
@@ -188,7 +192,8 @@ impl IdCorpus {
             } else {
                 return Err(FileError::file(&self.path, DAMAGED).into());
             }
-            (code, shift) = (0, 0);
+            code = 0;
+            shift = 0;
         }
         Ok(())
     }
@@ -267,7 +272,8 @@ impl Encoder<'_> {
             code >>= 7;
         }
         self.bytes.push(code as u8);
-        (self.tokens, self.sentence_length) = (self.tokens + 1, self.sentence_length + 1);
+        self.tokens += 1;
+        self.sentence_length += 1;
         Ok(())
     }
 
@@ -279,11 +285,8 @@ impl Encoder<'_> {
 
     fn end_chunk(&mut self) -> io::Result<()> {
         let start = self.chunks.last().map_or(0, |chunk| chunk.end);
-        self.chunks.push(Chunk {
-            start,
-            end: start + self.bytes.len() as u64,
-            tokens: std::mem::take(&mut self.tokens),
-        });
+        let end = start + self.bytes.len() as u64;
+        self.chunks.push(Chunk { start, end, tokens: std::mem::take(&mut self.tokens) });
         self.hash.update(&self.bytes);
         self.output.write_all(&std::mem::take(&mut self.bytes))
     }
@@ -296,9 +299,9 @@ fn encode(
     path: &Path,
     read: impl FnOnce(Visitor) -> Result<(), FileError>,
 ) -> Result<Index, FileError> {
-    let (output, mut vocab) = (BufWriter::new(file), Vocab::default());
+    let mut vocab = Vocab::default();
     let mut encoder = Encoder {
-        output,
+        output: BufWriter::new(file),
         hash: Sha256::new(),
         chunks: Vec::new(),
         bytes: Vec::new(),
@@ -333,13 +336,13 @@ mod tests {
         let (source, cache) = (folder.path().join("text"), folder.path().join("ids"));
         let words: Vec<String> = (0..120_000).map(|at| format!("w{}", at % 20_011)).collect();
         fs::write(&source, words.join(" ")).unwrap();
-        let mut options = CorpusOptions::default();
-        options.tokeniser = Tokeniser::Spaces;
+        let options = CorpusOptions { tokeniser: Tokeniser::Spaces, ..CorpusOptions::default() };
         let prepare = |cache| IdCorpus::prepare(&source, &options, Some(cache));
 
         let first = prepare(&cache).unwrap().fingerprint();
         let written = fs::metadata(&cache).unwrap().modified().unwrap();
-        let (mut corpus, mut found) = (prepare(&cache).unwrap(), Vec::new());
+        let mut corpus = prepare(&cache).unwrap();
+        let mut found = Vec::new();
         assert_eq!(fs::metadata(&cache).unwrap().modified().unwrap(), written);
         for &chunk in corpus.chunks_holding(u64::MAX) {
             corpus
@@ -364,8 +367,7 @@ mod tests {
         let cache = folder.path().join("ids");
         fs::write(&source, "one two, one").unwrap();
         let prepare = |tokeniser, cache: &Path| {
-            let mut options = CorpusOptions::default();
-            options.tokeniser = tokeniser;
+            let options = CorpusOptions { tokeniser, ..CorpusOptions::default() };
             IdCorpus::prepare(&source, &options, Some(cache))
         };
         assert_eq!(prepare(Tokeniser::Spaces, &cache).unwrap().tokens(), 3);

@@ -92,8 +92,8 @@ fn inference_puts_new_text_near_the_trained_paragraphs_of_its_topic() {
     let mut config = small(Model::DistributedBag);
     config.epochs = Some(10);
     let vectors = config.train(&topical(), |_| {}).unwrap();
-    let (paragraphs, new) =
-        (vectors.paragraphs().unwrap(), compose(&vectors, Composition::Own, &["paint1 paint4"]));
+    let paragraphs = vectors.paragraphs().unwrap();
+    let new = compose(&vectors, Composition::Own, &["paint1 paint4"]);
     assert_eq!(paragraphs.nrows(), 3200);
     let closeness = |row: &usize| (1e6 * cosine(paragraphs.row(*row), new.row(0))) as i32;
     assert_eq!(STEMS[(0..3200).max_by_key(closeness).unwrap() % TOPICS], "paint");
@@ -161,7 +161,8 @@ fn a_la_carte_puts_a_held_out_word_near_its_true_vector() {
     let model =
         ALaCarte::fit(&vectors, &corpus, InductionConfig::default(), &Vocab::default()).unwrap();
 
-    let (extended, truth) = (model.extend().unwrap(), all.get("gleam3").unwrap());
+    let extended = model.extend().unwrap();
+    let truth = all.get("gleam3").unwrap();
     let once = model.induce(&["gleam0 gleam1 ___ gleam2 gleam4 gleam5"]).unwrap();
     for found in [&*extended.get("gleam3").unwrap(), &extended.get("gleam1 gleam2").unwrap(), &once]
     {
@@ -191,9 +192,8 @@ fn sparse_cbow_is_not_negative_and_over_nine_tenths_zero() {
 #[test]
 fn nnse_is_sparse_and_cnnse_keeps_a_phrase_near_the_mean_of_its_words() {
     let corpus = topical();
-    let (vectors, mut config) =
-        (trained(&small(Model::SkipGram), &corpus), SparseConfig::default());
-    config.dimensions = 40;
+    let vectors = trained(&small(Model::SkipGram), &corpus);
+    let mut config = SparseConfig { dimensions: 40, ..SparseConfig::default() };
     assert_sparse_and_readable(&config.factorise(&vectors, |_| {}).unwrap());
 
     config.phrases = 200;

@@ -39,10 +39,8 @@ const NAMES: [&str; 8] =
 
 #[test]
 fn every_format_gives_back_the_same_bits_and_can_keep_only_some_words() {
-    let (folder, original) = (
-        tempdir().unwrap(),
-        load("v", "7 1e-30 -2.5\né 0.1 3\n\u{a0} 0 1e30\nb 3 -1.5\n").unwrap(),
-    );
+    let folder = tempdir().unwrap();
+    let original = load("v", "7 1e-30 -2.5\né 0.1 3\n\u{a0} 0 1e30\nb 3 -1.5\n").unwrap();
     let wanted: Vocab = ["b", "absent", "7"].into_iter().collect();
     let options = LoadOptions { only: Some(&wanted), ..LoadOptions::default() };
     for name in NAMES {
@@ -61,7 +59,8 @@ fn every_format_gives_back_the_same_bits_and_can_keep_only_some_words() {
 
 #[test]
 fn a_word_with_a_space_loads_again_or_is_refused() {
-    let (folder, phrases) = (tempdir().unwrap(), load("v", "red car 1 2\n. . . 3 4\n").unwrap());
+    let folder = tempdir().unwrap();
+    let phrases = load("v", "red car 1 2\n. . . 3 4\n").unwrap();
     for name in NAMES {
         let path = folder.path().join(name);
         match phrases.save(&path, None) {

@@ -23,7 +23,8 @@ fn vectors_of(text: &str) -> WordVectors {
 
 /// Words `w0`, `w1`, … and `w0s`, `w1s`, …, which differ by one offset. More than one block.
 fn inflected() -> WordVectors {
-    let (mut random, mut text) = (Random::new(1), String::new());
+    let mut random = Random::new(1);
+    let mut text = String::new();
     for word in 0..301 {
         let stem: String = random.normal(36, 1.0).iter().map(|value| format!(" {value}")).collect();
         text += &format!("w{word} -2{stem}\nw{word}s 2{stem}\n");
@@ -39,9 +40,8 @@ fn cosine(a: &[f32], b: &[f32]) -> f32 {
 #[test]
 fn searches_agree_with_brute_force() {
     let vectors = inflected();
-    let (space, cos) = (Space::new(&vectors), |a: &str, b: &str| {
-        cosine(&vectors.get(a).unwrap(), &vectors.get(b).unwrap())
-    });
+    let space = Space::new(&vectors);
+    let cos = |a: &str, b: &str| cosine(&vectors.get(a).unwrap(), &vectors.get(b).unwrap());
     let best = |excluded: &[&str], score: &dyn Fn(&str) -> f32| {
         let mut words: Vec<&str> =
             vectors.vocab().words().filter(|word| !excluded.contains(word)).collect();
@@ -58,9 +58,8 @@ fn searches_agree_with_brute_force() {
     assert!(
         (nearest[0][0].score - cos("w300", "w300s")).abs() < 1e-5 && nearest[1][0].score == 0.0
     );
-    let (all, add) = (["w1", "w290s", "w7"], |word: &str| {
-        cos(word, "w290s") - cos(word, "w1") + cos(word, "w7")
-    });
+    let all = ["w1", "w290s", "w7"];
+    let add = |word: &str| cos(word, "w290s") - cos(word, "w1") + cos(word, "w7");
     assert_eq!(ask(Method::CosAdd), best(&all, &add));
     assert_eq!(ask(Method::CosAvg), best(&["w7"], &add));
     let shifted = |a: &str, b: &str| (cos(a, b) + 1.0) / 2.0;
@@ -78,8 +77,8 @@ fn lrcos_prefers_a_word_of_the_answers_class_to_a_nearer_one() {
     let vectors =
         vectors_of(&(examples + "word -0.4 1 0 0\nsynonym -0.5 1 0 0.1\nanswer 0.5 1 0 0\n"));
     let names: Vec<[String; 2]> = (0..30).map(|at| [format!("a{at}"), format!("b{at}")]).collect();
-    let (space, pairs) =
-        (Space::new(&vectors), names.iter().map(|[a, b]| [&a[..], b]).collect::<Vec<_>>());
+    let space = Space::new(&vectors);
+    let pairs = names.iter().map(|[a, b]| [&a[..], b]).collect::<Vec<_>>();
     assert_eq!(space.neighbours(&["word"], 1).unwrap()[0][0].word, "synonym");
     let [plain, filtered] = [Method::LrCos, Method::LrCosF]
         .map(|method| space.analogy(method, &pairs, "word", 1, 1).unwrap().remove(0));
@@ -90,12 +89,14 @@ fn lrcos_prefers_a_word_of_the_answers_class_to_a_nearer_one() {
 
 #[test]
 fn bats_counts_any_answer_and_accounts_for_unknown_words() {
-    let (folder, vectors) = (tempdir().unwrap(), inflected());
+    let folder = tempdir().unwrap();
+    let vectors = inflected();
     let pairs: String = (0..8).map(|at| format!("w{at}\tw{at}s\r\n")).collect();
     write(&folder, "1_plural/I01 [a - b].txt", &(pairs + "W8\tw20/w8s/\nunknown\tw9s"));
     write(&folder, "2_wrong/L01.txt", "w1\tw2\nw3\tw4\n");
     write(&folder, "metadata.json", "{}");
-    let (set, space) = (AnalogySet::read(folder.path()).unwrap(), Space::new(&vectors));
+    let set = AnalogySet::read(folder.path()).unwrap();
+    let space = Space::new(&vectors);
     for method in METHODS {
         let score = set.score(&space, method, 1);
         assert_eq!(score.categories(), ["1_plural", "2_wrong"]);
@@ -138,7 +139,8 @@ fn googles_questions_are_asked_as_listed() {
 
 #[test]
 fn every_layout_of_rated_pairs_gives_the_same_score() {
-    let (folder, vectors) = (tempdir().unwrap(), vectors_of("a 1 0\nb 1 1\nc 0 1\nd -1 0\n"));
+    let folder = tempdir().unwrap();
+    let vectors = vectors_of("a 1 0\nb 1 1\nc 0 1\nd -1 0\n");
     let score = |text| match Benchmark::read(Path::new(&write(&folder, "set", text)))
         .map_err(|error| error.to_string())?
     {

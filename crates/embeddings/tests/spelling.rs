@@ -62,8 +62,7 @@ fn a_file_keeps_the_tokenisation_that_it_was_trained_with() {
     let file = folder.path().join("v.vectors");
     std::fs::write(&text, "c++ beats c 🎉\n".repeat(20)).unwrap();
     let trained = |tokeniser| {
-        let mut options = CorpusOptions::default();
-        options.tokeniser = tokeniser;
+        let options = CorpusOptions { tokeniser, ..CorpusOptions::default() };
         let corpus = IdCorpus::prepare(&text, &options, None).unwrap();
         let config = TrainConfig { dimensions: 3, ..TrainConfig::new(Model::SkipGram) };
         config.train(&corpus, |_| {}).unwrap().save(&file, None).unwrap();

@@ -13,8 +13,8 @@ const WORD_MODELS: [Model; 6] =
 fn corpus(text: &str) -> IdCorpus {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("text"), text).unwrap();
-    let mut options = CorpusOptions::default();
-    options.tokeniser = compsem_corpora::Tokeniser::Spaces;
+    let options =
+        CorpusOptions { tokeniser: compsem_corpora::Tokeniser::Spaces, ..CorpusOptions::default() };
     IdCorpus::prepare(folder.path(), &options, None).unwrap()
 }
 
@@ -107,8 +107,8 @@ fn counts_are_those_of_the_window_within_a_sentence() {
 
 #[test]
 fn one_thread_and_one_seed_give_one_result() {
-    let (corpus, pool) =
-        (topical(), rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap());
+    let corpus = topical();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     for model in WORD_MODELS {
         let run = |seed| {
             let mut config = small(model);

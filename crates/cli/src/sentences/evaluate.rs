@@ -18,7 +18,7 @@ use crate::output::Summary;
 
 #[derive(Args)]
 pub(crate) struct Tasks {
-    /// Only these tasks; may be repeated [default: all]
+    /// Use only these tasks; may be repeated [default: all]
     #[arg(long, value_name = "TASK", value_delimiter = ',', value_parser = task_names())]
     tasks: Vec<SentenceTask>,
     #[command(flatten)]

@@ -10,7 +10,7 @@ use crate::options::Common;
 pub(crate) enum Sentences {
     /// Score word vectors, a trained model or a .npy file on similarity, transfer and probing tasks
     Evaluate(evaluate::Evaluate),
-    /// Print the sentences of those tasks, one on each line, for another program to encode
+    /// Print the sentences of the tasks that `evaluate` scores, one on each line, for another program to encode
     List(evaluate::Tasks),
     /// Turn sentences into vectors, as `compsem encode` does
     Encode(crate::encode::Encode),

@@ -62,21 +62,18 @@ impl Corpus {
     }
 
     pub(super) fn print_tokens(&self) -> anyhow::Result<()> {
-        let (mut output, mut separator) =
-            (BufWriter::with_capacity(1 << 16, io::stdout().lock()), "");
-        let result = read_corpus(&self.path, &self.options(), |event| {
+        let mut output = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let mut separator = "";
+        read_corpus(&self.path, &self.options(), |event| {
             let (pieces, next) = match event {
                 CorpusEvent::Token(token) => ([separator, token], " "),
                 CorpusEvent::SentenceEnd => (["\n", ""], ""),
                 _ => return Ok(()),
             };
             separator = next;
-            pieces
-                .iter()
-                .try_for_each(|piece| output.write_all(piece.as_bytes()))
-                .map_err(Error::io("standard output".as_ref()))
-        });
-        result?;
+            let written = pieces.iter().try_for_each(|piece| output.write_all(piece.as_bytes()));
+            written.map_err(Error::io("standard output".as_ref()))
+        })?;
         Ok(output.flush()?)
     }
 }

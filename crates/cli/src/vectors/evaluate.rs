@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use clap::Args;
 use compsem_datasets::{Store, StoreOptions};
-use compsem_embeddings::{AnalogyScore, Benchmark, Method, SimilarityScore, Space, Tally};
+use compsem_embeddings::{
+    AnalogyScore, Benchmark, Method, Relation, SimilarityScore, Space, Tally,
+};
 use compsem_files::printable;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::files::Input;
 use super::query::METHODS;
@@ -41,7 +43,8 @@ impl Evaluate {
         let vectors = self.input.load()?;
         let space = std::cell::LazyCell::new(|| Space::new(&vectors));
         for (name, set) in self.sets.iter().zip(sets) {
-            let (mut summary, name) = (Summary::default(), name.display().to_string());
+            let mut summary = Summary::default();
+            let name = name.display().to_string();
             summary.add("set", &name, json!({ "set": name }));
             match set {
                 Benchmark::Similarity(set) => add_similarity(&mut summary, set.score(&vectors)),
@@ -60,42 +63,31 @@ impl Evaluate {
         } else {
             "pairs with unknown words are left out"
         };
-        let ((accuracy, tally), method) = (score.summary(None), self.method.to_string());
-        summary.add(
-            "method",
-            format!("{method}; {rule}"),
-            json!({ "method": method, "accuracy": accuracy, "tally": tally }),
-        );
+        let (accuracy, tally) = score.summary(None);
+        let method = self.method.to_string();
+        let members = json!({ "method": method, "accuracy": accuracy, "tally": tally });
+        summary.add("method", format!("{method}; {rule}"), members);
 
-        let categories =
-            score.categories().into_iter().map(|name| (name.to_owned(), score.summary(Some(name))));
-        add_rows(
-            summary,
-            "category",
-            categories.chain([("mean of relations".to_owned(), (accuracy, tally))]).collect(),
-        );
+        let category = |name: &str| (name.to_owned(), score.summary(Some(name)));
+        let mut rows = Vec::from_iter(score.categories().into_iter().map(category));
+        rows.push(("mean of relations".to_owned(), (accuracy, tally)));
+        add_rows(summary, "category", rows);
         if self.relations {
-            let rows = score
-                .relations
-                .iter()
-                .map(|relation| (relation.name.clone(), (relation.accuracy(), relation.tally)));
-            add_rows(summary, "relation", rows.collect());
+            let row = |one: &Relation| (one.name.clone(), (one.accuracy(), one.tally));
+            add_rows(summary, "relation", score.relations.iter().map(row).collect());
         }
         for (key, bins) in [
             ("cosine of b and its answer", score.by_answer_cosine),
             ("cosine of a and a'", score.by_example_cosine),
         ] {
-            let rows = bins.into_iter().enumerate().filter(|(_, tally)| tally.total > 0).map(
-                |(bin, tally)| {
-                    let name = if bin == 0 {
-                        "below 0.1".to_owned()
-                    } else {
-                        format!("0.{bin} to {:.1}", (bin + 1) as f64 / 10.0)
-                    };
-                    (name, (Some(tally.correct as f64 / tally.total as f64), tally))
-                },
-            );
-            add_rows(summary, key, rows.collect());
+            let mut rows = Vec::new();
+            for (bin, tally) in bins.into_iter().enumerate().filter(|(_, tally)| tally.total > 0) {
+                let end = (bin + 1) as f64 / 10.0;
+                let start = if bin == 0 { "below".to_owned() } else { format!("0.{bin} to") };
+                let accuracy = tally.correct as f64 / tally.total as f64;
+                rows.push((format!("{start} {end:.1}"), (Some(accuracy), tally)));
+            }
+            add_rows(summary, key, rows);
         }
     }
 }
@@ -110,40 +102,34 @@ pub(crate) fn find_set(name: &Path, data: &StoreOptions) -> anyhow::Result<PathB
     Ok(set.path("data")?.to_owned())
 }
 
-fn add_similarity(
-    summary: &mut Summary,
-    SimilarityScore { correlation, covered, total, .. }: SimilarityScore,
-) {
-    let text = correlation.map_or("none: too few pairs are covered".to_owned(), |rho| {
-        format!(
-            "{:.3} (95% interval {:.3} to {:.3})",
-            rho.value(),
-            rho.interval()[0],
-            rho.interval()[1]
-        )
-    });
-    let members = json!({ "spearman": correlation.map(|rho| rho.value()), "interval": correlation.map(|rho| rho.interval()) });
-    summary.add("spearman", text, members);
-    summary.add(
-        "coverage",
-        format!("{covered} of {total} pairs"),
-        json!({ "covered": covered, "total": total }),
-    );
+fn add_similarity(summary: &mut Summary, score: SimilarityScore) {
+    let SimilarityScore { correlation, covered, total } = score;
+    let value = correlation.map(|rho| rho.value());
+    let interval = correlation.map(|rho| rho.interval());
+    let text = match value.zip(interval) {
+        Some((rho, [low, high])) => format!("{rho:.3} (95% interval {low:.3} to {high:.3})"),
+        None => "none: too few pairs are covered".to_owned(),
+    };
+    summary.add("spearman", text, json!({ "spearman": value, "interval": interval }));
+    let members = json!({ "covered": covered, "total": total });
+    summary.add("coverage", format!("{covered} of {total} pairs"), members);
 }
 
 fn add_rows(summary: &mut Summary, heading: &str, rows: Vec<(String, (Option<f64>, Tally))>) {
-    let cells = rows.iter().map(|(name, (accuracy, tally))| {
-        let accuracy = accuracy.map_or("-".to_owned(), |share| format!("{:.1}%", 100.0 * share));
-        vec![
-            printable(name),
-            accuracy,
-            tally.correct.to_string(),
-            format!("{} of {}", tally.covered, tally.total),
-        ]
-    });
-    let objects: Value = rows.iter().map(|(name, (accuracy, tally))| json!({ "name": name, "accuracy": accuracy, "tally": tally })).collect();
+    let (mut cells, mut objects) = (Vec::new(), Vec::new());
+    for (name, (accuracy, tally)) in &rows {
+        let percentage = accuracy.map_or("-".to_owned(), |share| format!("{:.1}%", 100.0 * share));
+        let covered = format!("{} of {}", tally.covered, tally.total);
+        cells.push(vec![printable(name), percentage, tally.correct.to_string(), covered]);
+        objects.push(json!({ "name": name, "accuracy": accuracy, "tally": tally }));
+    }
     if !rows.is_empty() {
         let key = format!("by_{}", heading.replace('\'', "_prime").replace(' ', "_"));
-        summary.add_table(&key, &[heading, "accuracy", "correct", "covered"], cells, objects);
+        summary.add_table(
+            &key,
+            &[heading, "accuracy", "correct", "covered"],
+            cells,
+            objects.into(),
+        );
     }
 }

@@ -11,9 +11,13 @@ use super::output::{Numbers, OutputFlags, print_beside};
 use crate::options::{Choice, Common, one_of};
 
 pub(super) const FORMATS: &[Choice<Format>] = &[
-    ("vectors", Format::Native, "our own, with context vectors, counts and subwords (.vectors)"),
+    (
+        "vectors",
+        Format::Native,
+        "the whole model, with context vectors, counts and subwords (.vectors)",
+    ),
     ("word2vec", Format::Word2VecText, "text with a header line (.txt)"),
-    ("vec", Format::Word2VecText, "the same, as fastText names it (.vec)"),
+    ("vec", Format::Word2VecText, "word2vec's text, as fastText names it (.vec)"),
     ("glove", Format::Glove, "text without a header line (.glove)"),
     ("word2vec-binary", Format::Word2VecBinary, "word2vec's binary format (.bin)"),
     ("fasttext", Format::FastText, "a fastText model, for reading only"),
@@ -24,7 +28,7 @@ pub(super) const FORMATS: &[Choice<Format>] = &[
 pub(crate) struct Input {
     /// A file of word vectors, a pipe, or - for standard input
     pub(super) file: PathBuf,
-    /// Its format [default: from its first bytes]
+    /// The file's format [default: from its first bytes]
     #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
     from: Option<Format>,
     /// Keep only the words of this file, one on each line
@@ -63,7 +67,8 @@ impl Input {
 }
 
 pub(crate) fn read_words(path: &Path) -> anyhow::Result<Vocab> {
-    let (mut lines, mut words) = (Lines::open(path)?, Vocab::default());
+    let mut lines = Lines::open(path)?;
+    let mut words = Vocab::default();
     while lines.advance()? {
         words.add(lines.text().trim_ascii());
     }

@@ -26,7 +26,7 @@ const NEIGHBOURS: usize = 10;
 pub(crate) struct Induce {
     /// A file of word vectors
     vectors: PathBuf,
-    /// Write them with the corpus's other words and its n-grams added
+    /// Write the vectors, with the corpus's other words and its n-grams added
     #[arg(long, value_name = "FILE", group = "goal")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -121,20 +121,12 @@ impl Induce {
             let scores = nonces.score(&model).context("none of the defined words has a vector")?;
             let cells = ["mean", "à la carte"].into_iter().zip(scores).map(|(method, score)| {
                 let covered = format!("{} of {}", score.covered, score.total);
-                vec![
-                    method.to_owned(),
-                    format!("{:.4}", score.mean_reciprocal_rank),
-                    score.median_rank.to_string(),
-                    covered,
-                ]
+                let reciprocal_rank = format!("{:.4}", score.mean_reciprocal_rank);
+                vec![method.to_owned(), reciprocal_rank, score.median_rank.to_string(), covered]
             });
             let objects = json!({ "mean": scores[0], "a_la_carte": scores[1] });
-            summary.add_table(
-                "nonces",
-                &["method", "MRR", "median rank", "covered"],
-                cells,
-                objects,
-            );
+            let headings = ["method", "MRR", "median rank", "covered"];
+            summary.add_table("nonces", &headings, cells, objects);
         }
         if !self.context.is_empty() {
             let vector = model.induce(&Vec::from_iter(self.context.iter().map(String::as_str)));

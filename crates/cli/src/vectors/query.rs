@@ -13,10 +13,10 @@ use crate::output::Summary;
 
 pub(super) const METHODS: &[Choice<Method>] = &[
     ("3cosadd", Method::CosAdd, "the word nearest to a′ − a + b"),
-    ("3cosmul", Method::CosMul, "the same with cosines multiplied"),
+    ("3cosmul", Method::CosMul, "3cosadd with the cosines multiplied"),
     ("3cosavg", Method::CosAvg, "b plus the mean offset of the examples"),
     ("lrcos", Method::LrCos, "near b, and classified as an answer"),
-    ("lrcosf", Method::LrCosF, "the same, with b's dimensions filtered"),
+    ("lrcosf", Method::LrCosF, "lrcos, with b's dimensions filtered"),
 ];
 
 #[derive(Args)]
@@ -29,7 +29,7 @@ pub(crate) struct Neighbours {
     /// A file of more words, one on each line
     #[arg(long, value_name = "FILE")]
     words: Option<PathBuf>,
-    /// How many neighbours to list for each
+    /// How many neighbours to list for each word
     #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
     count: usize,
 }
@@ -79,18 +79,11 @@ impl Analogy {
         let (examples @ [_, ..], &[word]) = words.as_chunks::<2>() else {
             anyhow::bail!("give example pairs and then one more word, as in: man woman king");
         };
-        let method = self.method.unwrap_or(if examples.len() == 1 {
-            Method::CosAdd
-        } else {
-            Method::CosAvg
-        });
-        let found = Space::new(&self.input.load()?).analogy(
-            method,
-            examples,
-            word,
-            self.count,
-            common.seed,
-        )?;
+        let usual = if examples.len() == 1 { Method::CosAdd } else { Method::CosAvg };
+        let method = self.method.unwrap_or(usual);
+        let vectors = self.input.load()?;
+        let found =
+            Space::new(&vectors).analogy(method, examples, word, self.count, common.seed)?;
         print(common, "answer", [(word, Some(found))])
     }
 }
@@ -110,11 +103,8 @@ fn print<'a>(
             continue;
         };
         for other in found {
-            cells.push(vec![
-                printable(word),
-                printable(&other.word),
-                format!("{:.4}", other.score),
-            ]);
+            let score = format!("{:.4}", other.score);
+            cells.push(vec![printable(word), printable(&other.word), score]);
             objects.push(json!({ "word": word, role: other.word, "score": other.score }));
         }
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Args;
-use compsem_embeddings::{SparseConfig, WordVectors};
+use compsem_embeddings::{Dimension, SparseConfig, WordVectors};
 use compsem_files::printable;
 use serde_json::json;
 
@@ -75,7 +75,8 @@ impl Sparsify {
 }
 
 pub(super) fn add_sparsity(summary: &mut Summary, vectors: &WordVectors) {
-    let (zeros, matrix) = (vectors.sparsity(), vectors.matrix());
+    let zeros = vectors.sparsity();
+    let matrix = vectors.matrix();
     let empty =
         matrix.rows().into_iter().filter(|row| row.iter().all(|&value| value == 0.0)).count();
     let text = format!("{:.1}% of the numbers; {empty} words have nothing else", 100.0 * zeros);
@@ -89,7 +90,7 @@ pub(crate) struct Explain {
     /// Words, or phrases in quotes
     #[arg(value_name = "TEXT", required = true)]
     texts: Vec<String>,
-    /// How many of its highest dimensions to list
+    /// How many of the highest dimensions to list for each text
     #[arg(long, short = 'n', value_name = "N", default_value = "5")]
     count: NonZeroUsize,
     /// How many words to list for each dimension
@@ -99,29 +100,23 @@ pub(crate) struct Explain {
 
 impl Explain {
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
-        let (vectors, mut cells, mut objects) = (self.input.load()?, Vec::new(), Vec::new());
+        let vectors = self.input.load()?;
+        let mut cells = Vec::new();
+        let mut objects = Vec::new();
         for text in &self.texts {
             let dimensions = vectors.explain(text, self.count.get(), self.top)?;
             if dimensions.is_empty() {
                 tracing::warn!("`{}` has no dimension above zero", printable(text));
             }
-            cells.extend(dimensions.iter().map(|one| {
-                vec![
-                    printable(text),
-                    one.index.to_string(),
-                    format!("{:.3}", one.weight),
-                    printable(&one.words.join(", ")),
-                ]
-            }));
+            for Dimension { index, weight, words } in &dimensions {
+                let words = printable(&words.join(", "));
+                cells.push(vec![printable(text), index.to_string(), format!("{weight:.3}"), words]);
+            }
             objects.push(json!({ "text": text, "dimensions": dimensions }));
         }
         let mut summary = Summary::default();
-        summary.add_table(
-            "results",
-            &["text", "dimension", "weight", "top words"],
-            cells,
-            objects.into(),
-        );
+        let headings = ["text", "dimension", "weight", "top words"];
+        summary.add_table("results", &headings, cells, objects.into());
         Ok(summary.print(common.json)?)
     }
 }

@@ -1,14 +1,14 @@
 //! `compsem vectors train`.
 
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Arg, Args};
 use compsem_embeddings::{
-    Components, Format, IdCorpus, MODELS, Model, ModelSpec, Setting, TrainConfig, Weighting,
-    WordVectors,
+    Format, IdCorpus, MODELS, Model, ModelSpec, Setting, TrainConfig, Weighting, WordVectors,
 };
 use compsem_files::{
     OutputGate, is_standard_output, is_stream, stream_atomically, uncompressed_name,
@@ -36,7 +36,7 @@ pub(crate) struct Train {
     /// The file to write, or - for standard output. Any format but .vectors gets the context vectors in a second file
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// Its format [default: from its name]
+    /// The format to write [default: from the file's name]
     #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
     to: Option<Format>,
     /// With any format but .vectors, write the word vectors and drop the rest of the model
@@ -60,134 +60,99 @@ pub(crate) struct Train {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Model", mut_args = complete_help)]
+#[command(next_help_heading = "Model")]
 struct VectorFlags {
     /// How to learn the vectors
     #[arg(long, default_value = Model::SkipGram.spec().name, value_parser = model_names())]
     model: Model,
-    /// The length of a vector
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = help_with_defaults(
+        "The length of a vector", Setting::Dimensions, |usual| usual.dimensions))]
     dim: Option<usize>,
-    /// How many words on each side are context
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = help_with_defaults(
+        "How many words on each side are context", Setting::Window, |usual| usual.window))]
     window: Option<usize>,
-    /// Leave out rarer words
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = min_count_help())]
     min_count: Option<u64>,
-    /// Passes over the data; a small corpus gets more by default
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = help_with_defaults(
+        "Passes over the data; a small corpus gets more by default",
+        Setting::Epochs, |usual| usual.epochs_for(u64::MAX)))]
     epochs: Option<usize>,
-    /// The first step size
-    #[arg(long, value_name = "RATE")]
+    #[arg(long, value_name = "RATE", help = help_with_defaults(
+        "The first step size", Setting::LearningRate, |usual| usual.learning_rate))]
     learning_rate: Option<f64>,
-    /// Noise words for each true one
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = help_with_defaults(
+        "Noise words for each true one", Setting::Negatives, |usual| usual.negatives))]
     negative: Option<usize>,
-    /// Subsample words above this share of the corpus; 0 keeps all
-    #[arg(long, value_name = "SHARE")]
+    #[arg(long, value_name = "SHARE", help = help_with_defaults(
+        "Subsample words above this share of the corpus; 0 keeps all",
+        Setting::Sample, |usual| usual.sample))]
     sample: Option<f64>,
-    /// The shortest n-gram
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = help_with_defaults(
+        "The shortest n-gram", Setting::NgramLengths, |usual| usual.ngram_lengths[0]))]
     min_n: Option<usize>,
-    /// The longest n-gram
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = help_with_defaults(
+        "The longest n-gram", Setting::NgramLengths, |usual| usual.ngram_lengths[1]))]
     max_n: Option<usize>,
-    /// How many rows n-grams are hashed into
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = help_with_defaults(
+        "How many rows n-grams are hashed into", Setting::Buckets, |usual| usual.buckets))]
     buckets: Option<usize>,
-    /// The count that gives a pair full weight; lower by default on a small corpus
-    #[arg(long, value_name = "COUNT")]
+    #[arg(long, value_name = "COUNT", help = help_with_defaults(
+        "The count that gives a pair full weight; lower by default on a small corpus",
+        Setting::FullWeightCount, |usual| usual.full_weight_count_for(u64::MAX)))]
     x_max: Option<f64>,
-    /// How counts are weighted
-    #[arg(long, value_parser = one_of(WEIGHTINGS))]
+    #[arg(long, value_parser = one_of(WEIGHTINGS), help = help_with_defaults(
+        "How counts are weighted",
+        Setting::Weighting, |usual| name_of(WEIGHTINGS, usual.weighting)))]
     weighting: Option<Weighting>,
-    /// How many of the commonest words are contexts
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = help_with_defaults(
+        "How many of the commonest words are contexts", Setting::Contexts, |usual| usual.contexts))]
     contexts: Option<usize>,
-    /// Keep each word's N heaviest contexts, and scale it to unit length
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help = help(
+        "Keep each word's N heaviest contexts, and scale it to unit length", Setting::TopContexts))]
     top_contexts: Option<usize>,
-    /// Keep one dimension for each context
-    #[arg(long, conflicts_with_all = ["dim", "singular_power"])]
+    #[arg(long, conflicts_with_all = ["dim", "singular_power"], help = help(
+        "Keep one dimension for each context", Setting::Reduce))]
     no_svd: bool,
-    /// The power of the singular values
-    #[arg(long, value_name = "POWER")]
+    #[arg(long, value_name = "POWER", help = help_with_defaults(
+        "The power of the singular values", Setting::SingularPower, |usual| usual.singular_power))]
     singular_power: Option<f64>,
-    /// Make each sentence a paragraph, in place of each document
-    #[arg(long)]
+    #[arg(long, help = help(
+        "Make each sentence a paragraph, in place of each document", Setting::PerSentence))]
     per_sentence: bool,
-    /// The L1 penalty; a larger one gives more zeros
-    #[arg(long, value_name = "WEIGHT")]
+    #[arg(long, value_name = "WEIGHT", help = help_with_defaults(
+        "The L1 penalty; a larger one gives more zeros", Setting::Penalty, |usual| usual.penalty))]
     penalty: Option<f64>,
-    /// A table of each kanji's components; without it the kanji alone are used
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help = help(
+        "A table of each kanji's components; without it the kanji alone are used",
+        Setting::Components))]
     components: Option<PathBuf>,
 }
 
-/// A flag's name, its setting, and whether it was given.
-type ModelFlag = (&'static str, Setting, fn(&VectorFlags) -> bool);
-
-const MODEL_FLAGS: &[ModelFlag] = &[
-    ("dim", Setting::Dimensions, |flags| flags.dim.is_some()),
-    ("window", Setting::Window, |flags| flags.window.is_some()),
-    ("epochs", Setting::Epochs, |flags| flags.epochs.is_some()),
-    ("learning-rate", Setting::LearningRate, |flags| flags.learning_rate.is_some()),
-    ("negative", Setting::Negatives, |flags| flags.negative.is_some()),
-    ("sample", Setting::Sample, |flags| flags.sample.is_some()),
-    ("min-n", Setting::NgramLengths, |flags| flags.min_n.is_some()),
-    ("max-n", Setting::NgramLengths, |flags| flags.max_n.is_some()),
-    ("buckets", Setting::Buckets, |flags| flags.buckets.is_some()),
-    ("x-max", Setting::FullWeightCount, |flags| flags.x_max.is_some()),
-    ("weighting", Setting::Weighting, |flags| flags.weighting.is_some()),
-    ("contexts", Setting::Contexts, |flags| flags.contexts.is_some()),
-    ("top-contexts", Setting::TopContexts, |flags| flags.top_contexts.is_some()),
-    ("no-svd", Setting::Reduce, |flags| flags.no_svd),
-    ("singular-power", Setting::SingularPower, |flags| flags.singular_power.is_some()),
-    ("per-sentence", Setting::PerSentence, |flags| flags.per_sentence),
-    ("penalty", Setting::Penalty, |flags| flags.penalty.is_some()),
-    ("components", Setting::Components, |flags| flags.components.is_some()),
-];
-
-/// The value of a flag's setting, if it has one to show. The corpus is taken to be large.
-fn value_of(flag: &str, config: &TrainConfig) -> Option<String> {
-    Some(match flag {
-        "min-count" => config.min_count.to_string(),
-        "dim" => config.dimensions.to_string(),
-        "window" => config.window.to_string(),
-        "epochs" => config.epochs_for(u64::MAX).to_string(),
-        "learning-rate" => config.learning_rate.to_string(),
-        "negative" => config.negatives.to_string(),
-        "sample" => config.sample.to_string(),
-        "min-n" => config.ngram_lengths[0].to_string(),
-        "max-n" => config.ngram_lengths[1].to_string(),
-        "buckets" => config.buckets.to_string(),
-        "x-max" => config.full_weight_count_for(u64::MAX).to_string(),
-        "weighting" => name_of(WEIGHTINGS, config.weighting).to_string(),
-        "contexts" => config.contexts.to_string(),
-        "singular-power" => config.singular_power.to_string(),
-        "penalty" => config.penalty.to_string(),
-        _ => return None,
-    })
+/// A flag's help, which names the models that use its setting, or the fewer that do not.
+fn help(text: &str, setting: Setting) -> String {
+    match MODELS.iter().filter(|spec| spec.takes(setting)).count() {
+        users if users == MODELS.len() => text.to_owned(),
+        users if 2 * users < MODELS.len() => {
+            format!("{text}. For {}", models_with(|spec| spec.takes(setting)))
+        }
+        _ => format!("{text}. Not for {}", models_with(|spec| !spec.takes(setting))),
+    }
 }
 
-/// Adds to a flag's help the models that take it, and their defaults.
-fn complete_help(flag: Arg) -> Arg {
-    let name = flag.get_long().unwrap_or_default();
-    let setting = MODEL_FLAGS.iter().find(|known| known.0 == name).map(|known| known.1);
-    let takes = |spec: &ModelSpec| setting.is_none_or(|setting| spec.takes(setting));
-    let mut help = flag.get_help().map(ToString::to_string).unwrap_or_default();
-    let users = Vec::from_iter(MODELS.iter().filter(|spec| takes(spec)));
-    if 2 * users.len() < MODELS.len() {
-        help += &format!(". For {}", models_with(takes));
-    } else if users.len() < MODELS.len() {
-        help += &format!(". Not for {}", models_with(|spec| !takes(spec)));
-    }
-    let default =
-        |spec: &&ModelSpec| Some((spec.name, value_of(name, &TrainConfig::new(spec.model))?));
-    if let Some(defaults) = users.iter().map(default).collect::<Option<Vec<_>>>() {
-        help = with_default(&help, by_model(defaults));
-    }
-    flag.help(help)
+/// A flag's [`help`], followed by the `value` that it has in the defaults of each of its models.
+fn help_with_defaults<T: Display>(
+    text: &str,
+    setting: Setting,
+    value: fn(TrainConfig) -> T,
+) -> String {
+    let users = MODELS.iter().filter(|spec| spec.takes(setting));
+    let defaults = users.map(|spec| (spec.name, value(TrainConfig::new(spec.model))));
+    with_default(&help(text, setting), by_model(defaults))
+}
+
+fn min_count_help() -> String {
+    let defaults = MODELS.iter().map(|spec| (spec.name, TrainConfig::new(spec.model).min_count));
+    with_default("Leave out rarer words", by_model(defaults))
 }
 
 fn model_names() -> impl TypedValueParser<Value = Model> {
@@ -207,42 +172,55 @@ fn require_model(
     property: impl Fn(&ModelSpec) -> bool,
 ) -> anyhow::Result<()> {
     let spec = model.spec();
-    let models = models_with(&property);
-    anyhow::ensure!(
-        property(spec),
-        "--{flag} needs --model {models}; {} does not use it",
-        spec.name
-    );
+    let users = models_with(&property);
+    let name = spec.name;
+    anyhow::ensure!(property(spec), "--{flag} needs --model {users}; {name} does not use it");
     Ok(())
 }
 
 impl VectorFlags {
     fn config(&self, seed: u64) -> anyhow::Result<TrainConfig> {
-        for &(flag, setting, _) in MODEL_FLAGS.iter().filter(|(.., is_given)| is_given(self)) {
-            require_model(self.model, flag, |spec| spec.takes(setting))?;
-        }
-        let mut config = TrainConfig::new(self.model);
-        set(&mut config.dimensions, self.dim);
-        set(&mut config.window, self.window);
+        use Setting::*;
+        let mut config = TrainConfig { seed, ..TrainConfig::new(self.model) };
         set(&mut config.min_count, self.min_count);
-        config.epochs = self.epochs;
-        set(&mut config.learning_rate, self.learning_rate);
-        set(&mut config.negatives, self.negative);
-        set(&mut config.sample, self.sample);
-        set(&mut config.ngram_lengths[0], self.min_n);
-        set(&mut config.ngram_lengths[1], self.max_n);
-        set(&mut config.buckets, self.buckets);
-        config.full_weight_count = self.x_max;
-        set(&mut config.weighting, self.weighting);
-        set(&mut config.contexts, self.contexts);
-        set(&mut config.singular_power, self.singular_power);
-        config.top_contexts = self.top_contexts;
-        config.reduce = !self.no_svd;
-        config.seed = seed;
-        set(&mut config.penalty, self.penalty);
-        config.per_sentence = self.per_sentence;
-        config.components = self.components.as_deref().map(Components::read).transpose()?;
+        self.set("dim", Dimensions, &mut config.dimensions, self.dim)?;
+        self.set("window", Window, &mut config.window, self.window)?;
+        self.set("epochs", Epochs, &mut config.epochs, self.epochs)?;
+        self.set("learning-rate", LearningRate, &mut config.learning_rate, self.learning_rate)?;
+        self.set("negative", Negatives, &mut config.negatives, self.negative)?;
+        self.set("sample", Sample, &mut config.sample, self.sample)?;
+        self.set("min-n", NgramLengths, &mut config.ngram_lengths[0], self.min_n)?;
+        self.set("max-n", NgramLengths, &mut config.ngram_lengths[1], self.max_n)?;
+        self.set("buckets", Buckets, &mut config.buckets, self.buckets)?;
+        self.set("x-max", FullWeightCount, &mut config.full_weight_count, self.x_max)?;
+        self.set("weighting", Weighting, &mut config.weighting, self.weighting)?;
+        self.set("contexts", Contexts, &mut config.contexts, self.contexts)?;
+        self.set("top-contexts", TopContexts, &mut config.top_contexts, self.top_contexts)?;
+        self.set("no-svd", Reduce, &mut config.reduce, self.no_svd.then_some(false))?;
+        self.set("singular-power", SingularPower, &mut config.singular_power, self.singular_power)?;
+        self.set("penalty", Penalty, &mut config.penalty, self.penalty)?;
+        let per_sentence = self.per_sentence.then_some(true);
+        self.set("per-sentence", PerSentence, &mut config.per_sentence, per_sentence)?;
+        if let Some(path) = &self.components {
+            require_model(self.model, "components", |spec| spec.takes(Components))?;
+            config.components = Some(compsem_embeddings::Components::read(path)?);
+        }
         Ok(config)
+    }
+
+    /// Stores a flag's `value` in `field` if it was given, unless the model does not use `setting`.
+    fn set<T>(
+        &self,
+        flag: &str,
+        setting: Setting,
+        field: &mut T,
+        value: Option<impl Into<T>>,
+    ) -> anyhow::Result<()> {
+        if let Some(value) = value {
+            require_model(self.model, flag, |spec| spec.takes(setting))?;
+            *field = value.into();
+        }
+        Ok(())
     }
 }
 

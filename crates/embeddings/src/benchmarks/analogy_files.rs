@@ -3,17 +3,19 @@
 use std::path::Path;
 
 use compsem_corpora::corpus_files;
-use compsem_files::{Error as FileError, Lines, uncompressed_name};
+use compsem_files::{Error as FileError, Lines, extension, uncompressed_name};
 
 use crate::error::Error;
 
-/// Pairwise methods ask the square of this.
+/// The most pairs in a relation. Pairwise methods ask the square of this many questions.
 const MAX_PAIRS: usize = 2000;
+const EXPECTED_PAIR: &str =
+    "expected a word and its answers, as in `cat<tab>feline/animal`, or two words and a rating";
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Pair {
     pub(super) source: String,
-    /// Any of them is a hit; only the first builds questions.
+    /// Any of these answers is correct; only the first builds questions.
     pub(super) answers: Vec<String>,
 }
 
@@ -36,19 +38,12 @@ impl AnalogySet {
     /// Reads Google's file, one BATS file, or the `.txt` files of a BATS folder, where each
     /// subfolder is a category.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let is_text = |file: &Path| {
-            uncompressed_name(file)
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"))
-        };
+        let is_text = |file: &Path| extension(file) == "txt";
         let mut sections = Vec::new();
         for file in corpus_files(path)?.iter().filter(|file| *file == path || is_text(file)) {
             let folder = file.parent().and_then(Path::file_name).filter(|_| file != path);
-            read_file(
-                Lines::open(file)?,
-                &folder.unwrap_or("all".as_ref()).to_string_lossy(),
-                &mut sections,
-            )?;
+            let category = folder.unwrap_or("all".as_ref()).to_string_lossy();
+            read_file(Lines::open(file)?, &category, &mut sections)?;
         }
         Self::checked(path, sections)
     }
@@ -65,13 +60,10 @@ impl AnalogySet {
         if sections.is_empty() {
             return Err(FileError::file(path, "it holds no analogies").into());
         }
-        match sections.iter().find(|section| section.pairs.len() < 2) {
-            Some(section) => {
-                Err(FileError::file(path, format!("`{}` has fewer than two pairs", section.name))
-                    .into())
-            }
-            None => Ok(Self { sections }),
+        if let Some(Section { name, .. }) = sections.iter().find(|one| one.pairs.len() < 2) {
+            return Err(FileError::file(path, format!("`{name}` has fewer than two pairs")).into());
         }
+        Ok(Self { sections })
     }
 }
 
@@ -80,30 +72,25 @@ fn read_file(
     category: &str,
     sections: &mut Vec<Section>,
 ) -> Result<(), FileError> {
+    let section = |name: &str, category: &str, questions| Section {
+        name: name.to_owned(),
+        category: category.to_owned(),
+        pairs: Vec::new(),
+        questions,
+    };
     let earlier = sections.len();
     let mut has_tabs = None;
     while lines.advance()? {
         let line = lines.text().trim_ascii();
         if let Some(name) = line.strip_prefix(':').map(str::trim) {
-            let category =
-                if name.to_lowercase().starts_with("gram") { "syntactic" } else { "semantic" }
-                    .to_owned();
-            sections.push(Section {
-                name: name.to_owned(),
-                category,
-                pairs: Vec::new(),
-                questions: Some(Vec::new()),
-            });
+            let is_syntactic = name.to_lowercase().starts_with("gram");
+            let category = if is_syntactic { "syntactic" } else { "semantic" };
+            sections.push(section(name, category, Some(Vec::new())));
             continue;
         }
         if sections.len() == earlier {
             let name = uncompressed_name(lines.path()).with_extension("").display().to_string();
-            sections.push(Section {
-                name,
-                category: category.to_owned(),
-                pairs: Vec::new(),
-                questions: None,
-            });
+            sections.push(section(&name, category, None));
         }
         let Section { pairs, questions, .. } = sections.last_mut().expect("one was added");
         // A title of two words would pass for a pair.
@@ -113,22 +100,29 @@ fn read_file(
         let words: Vec<&str> =
             line.split_ascii_whitespace().map(|word| word.trim_matches('"')).collect();
         match (questions, &words[..]) {
-            (Some(questions), &[a, a_answer, b, b_answer]) => questions.push([(a, a_answer), (b, b_answer)].map(|(source, answer)| {
-                pairs.iter().position(|pair| pair.source == source && pair.answers[0] == answer).unwrap_or_else(|| {
-                    pairs.push(Pair { source: source.to_owned(), answers: vec![answer.to_owned()] });
-                    pairs.len() - 1
-                })
-            })),
+            (Some(questions), &[a, a_answer, b, b_answer]) => {
+                questions.push([place_of(pairs, a, a_answer), place_of(pairs, b, b_answer)]);
+            }
             (Some(_), _) => return Err(lines.error("expected four words")),
             (None, &[source, answers]) if answers.contains(|letter| letter != '/') => {
-                let answers = answers.split('/').filter(|answer| !answer.is_empty()).map(str::to_owned).collect();
+                let answers = answers.split('/').filter(|answer| !answer.is_empty());
+                let answers = answers.map(str::to_owned).collect();
                 pairs.push(Pair { source: source.to_owned(), answers });
             }
-            (None, _) => return Err(lines.error("expected a word and its answers, as in `cat<tab>feline/animal`, or two words and a rating")),
+            (None, _) => return Err(lines.error(EXPECTED_PAIR)),
         }
         if pairs.len() > MAX_PAIRS {
             return Err(lines.error(format!("a relation may have at most {MAX_PAIRS} pairs")));
         }
     }
     Ok(())
+}
+
+/// The place of a pair among `pairs`, to which it is added if it is new.
+fn place_of(pairs: &mut Vec<Pair>, source: &str, answer: &str) -> usize {
+    let pair = Pair { source: source.to_owned(), answers: vec![answer.to_owned()] };
+    pairs.iter().position(|known| *known == pair).unwrap_or_else(|| {
+        pairs.push(pair);
+        pairs.len() - 1
+    })
 }

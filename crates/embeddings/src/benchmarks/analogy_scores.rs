@@ -15,22 +15,22 @@ const BINS: usize = 10;
 /// Counts of questions.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Tally {
-    /// Answered rightly.
+    /// The questions that were answered correctly.
     pub correct: usize,
-    /// Those whose words all have a vector.
+    /// The questions whose words all have a vector.
     pub covered: usize,
-    /// All of them.
+    /// All the questions.
     pub total: usize,
 }
 
 /// The result for one relation: a BATS file, or a section of Google's questions.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Relation {
-    /// Its name.
+    /// The relation's name.
     pub name: String,
-    /// Its BATS folder, or `semantic` or `syntactic`.
+    /// The relation's BATS folder, or `semantic` or `syntactic`.
     pub category: String,
-    /// Its questions.
+    /// The counts of the relation's questions.
     pub tally: Tally,
     /// The questions that count: all for a pairwise method, where an unknown word is a miss, and
     /// the covered ones for the others.
@@ -44,12 +44,12 @@ pub struct AnalogyScore {
     pub relations: Vec<Relation>,
     /// Covered questions by the cosine of b and its answer: below 0.1, below 0.2, and so on.
     pub by_answer_cosine: [Tally; BINS],
-    /// The same by the cosine of a and a′. Only pairwise methods have those.
+    /// Covered questions by the cosine of a and a′, which only pairwise methods have.
     pub by_example_cosine: [Tally; BINS],
 }
 
 impl Relation {
-    /// `None` if no question counts.
+    /// The share of correct answers. `None` if no question counts.
     pub fn accuracy(&self) -> Option<f64> {
         (self.asked > 0).then(|| self.tally.correct as f64 / self.asked as f64)
     }
@@ -67,18 +67,13 @@ impl AnalogyScore {
 
     /// The mean accuracy of the relations of `category`, or of all, and their summed counts.
     pub fn summary(&self, category: Option<&str>) -> (Option<f64>, Tally) {
-        let chosen = self
-            .relations
-            .iter()
-            .filter(|relation| category.is_none_or(|name| relation.category == name));
+        let is_chosen = |one: &&Relation| category.is_none_or(|name| one.category == name);
+        let chosen = self.relations.iter().filter(is_chosen);
         let accuracies: Vec<f64> = chosen.clone().filter_map(Relation::accuracy).collect();
         let mut sum = Tally::default();
         chosen.for_each(|relation| sum.add(relation.tally));
-        (
-            (!accuracies.is_empty())
-                .then(|| accuracies.iter().sum::<f64>() / accuracies.len() as f64),
-            sum,
-        )
+        let mean = accuracies.iter().sum::<f64>() / accuracies.len() as f64;
+        ((!accuracies.is_empty()).then_some(mean), sum)
     }
 }
 
@@ -98,8 +93,8 @@ struct Outcome {
 }
 
 impl AnalogySet {
-    /// Pairwise methods answer each question; the others leave one pair out and learn from the
-    /// rest. `seed` draws LRCos's random words.
+    /// Scores `method` on the set. Pairwise methods answer each question; the others leave one pair
+    /// out and learn from the rest. `seed` draws LRCos's random words.
     pub fn score(&self, space: &Space, method: Method, seed: u64) -> AnalogyScore {
         let sections = self.sections.par_iter().enumerate();
         let results: Vec<_> = sections
@@ -114,18 +109,15 @@ impl AnalogySet {
         };
         for (section, (outcomes, total)) in self.sections.iter().zip(results) {
             let bin = |cosine: f32| ((cosine * BINS as f32) as usize).min(BINS - 1);
+            let correct = outcomes.iter().filter(|outcome| outcome.is_correct).count();
+            let tally = Tally { correct, covered: outcomes.len(), total };
             for outcome in &outcomes {
                 let one = Tally { correct: outcome.is_correct.into(), covered: 1, total: 1 };
                 score.by_answer_cosine[bin(outcome.answer_cosine)].add(one);
-                outcome
-                    .example_cosine
-                    .inspect(|&cosine| score.by_example_cosine[bin(cosine)].add(one));
+                if let Some(cosine) = outcome.example_cosine {
+                    score.by_example_cosine[bin(cosine)].add(one);
+                }
             }
-            let tally = Tally {
-                correct: outcomes.iter().filter(|outcome| outcome.is_correct).count(),
-                covered: outcomes.len(),
-                total,
-            };
             let asked = if method.is_pairwise() { total } else { tally.covered };
             score.relations.push(Relation {
                 name: section.name.clone(),
@@ -145,7 +137,8 @@ fn answer(
     method: Method,
     mut random: Random,
 ) -> (Vec<Outcome>, usize) {
-    let (unit, mut search) = (|word: &String| Unit::of(space.vectors(), word), Search::default());
+    let unit = |word: &String| Unit::of(space.vectors, word);
+    let mut search = Search::default();
     let sources: Vec<Option<Unit>> = section.pairs.iter().map(|pair| unit(&pair.source)).collect();
     let first_answers: Vec<Option<Unit>> =
         section.pairs.iter().map(|pair| unit(&pair.answers[0])).collect();
@@ -160,29 +153,22 @@ fn answer(
     let cosine = |[source, answer]: UnitPair| dot_product(&source.vector, &answer.vector);
     let others = |pair: usize| (0..section.pairs.len()).filter(move |&other| other != pair);
 
-    let (mut asked, mut total) = (Vec::new(), section.pairs.len());
+    let mut asked = Vec::new();
+    let mut total = section.pairs.len();
     if method.is_pairwise() {
         let every = || {
             (0..total).flat_map(|shown| others(shown).map(move |asked| [shown, asked])).collect()
         };
         let questions: Vec<[usize; 2]> = section.questions.clone().unwrap_or_else(every);
         total = questions.len();
-        let [source_probes, answer_probes] = [&sources, &first_answers].map(|units| {
-            units
-                .iter()
-                .map(|unit| unit.as_ref().map_or(0, |unit| search.probe(&unit.vector)))
-                .collect::<Vec<_>>()
-        });
+        let mut probe =
+            |unit: &Option<Unit>| unit.as_ref().map_or(0, |one| search.probe(&one.vector));
+        let source_probes = Vec::from_iter(sources.iter().map(&mut probe));
+        let answer_probes = Vec::from_iter(first_answers.iter().map(&mut probe));
         for [shown, pair] in questions {
             if let Some((a, b)) = example(shown).zip(askable(pair)) {
-                search.ask_pairwise(
-                    method,
-                    [
-                        (a[0], source_probes[shown]),
-                        (a[1], answer_probes[shown]),
-                        (b[0], source_probes[pair]),
-                    ],
-                );
+                let probes = [source_probes[shown], answer_probes[shown], source_probes[pair]];
+                search.ask_pairwise(method, [a[0], a[1], b[0]], probes);
                 asked.push((pair, cosine(b), Some(cosine(a))));
             }
         }

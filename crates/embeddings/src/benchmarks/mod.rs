@@ -16,7 +16,7 @@ pub use similarity::{SimilarityScore, SimilaritySet};
 
 use crate::error::Error;
 
-/// A set of either kind.
+/// A set that scores word vectors, by similarity or by analogies.
 #[derive(Debug)]
 pub enum Benchmark {
     /// Pairs of words with a human rating.
@@ -26,7 +26,8 @@ pub enum Benchmark {
 }
 
 impl Benchmark {
-    /// A folder, a file that opens with `: section`, or one of two words a line is an analogy set.
+    /// Reads a set of either kind. A folder, a file that opens with `: section`, and a file of two
+    /// words on each line are analogy sets.
     pub fn read(path: &Path) -> Result<Self, Error> {
         if path.is_dir() {
             return Ok(Self::Analogy(AnalogySet::read(path)?));

@@ -22,33 +22,29 @@ pub struct NonceSet {
 pub struct NonceScore {
     /// The mean of 1 / rank.
     pub mean_reciprocal_rank: f64,
-    /// From 1.
+    /// The median rank, where the best is 1.
     pub median_rank: f64,
     /// The words that have a true vector and a known word in their sentence.
     pub covered: usize,
-    /// All words.
+    /// The number of words in the set.
     pub total: usize,
 }
 
 impl NonceSet {
     /// Reads lines of a word, a tab and a sentence in which `___` stands for the word.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let (mut lines, mut definitions) = (Lines::open(path)?, Vec::new());
+        let mut lines = Lines::open(path)?;
+        let mut definitions = Vec::new();
         while lines.advance()? {
-            match lines.text().trim().split_once('\t') {
-                _ if lines.text().starts_with('#') || lines.text().trim().is_empty() => {}
-                Some((word, sentence)) if sentence.contains("___") => {
-                    definitions.push((
-                        word.trim().trim_matches('"').to_owned(),
-                        sentence.replace("___", " "),
-                    ));
-                }
-                _ => {
-                    return Err(lines
-                        .error("expected a word, a tab, and a sentence with ___ in it")
-                        .into());
-                }
+            if lines.text().starts_with('#') || lines.text().trim().is_empty() {
+                continue;
             }
+            let cells =
+                lines.text().trim().split_once('\t').filter(|cells| cells.1.contains("___"));
+            let expected = || lines.error("expected a word, a tab, and a sentence with ___ in it");
+            let (word, sentence) = cells.ok_or_else(expected)?;
+            let word = word.trim().trim_matches('"');
+            definitions.push((word.to_owned(), sentence.replace("___", " ")));
         }
         if definitions.is_empty() {
             return Err(FileError::file(path, "it has no definitions").into());
@@ -61,9 +57,11 @@ impl NonceSet {
         self.definitions.iter().flat_map(|(word, _)| [word.clone(), word.to_lowercase()]).collect()
     }
 
-    /// Of the sentence's mean vector, and of à la carte's. `None` if no word is covered.
+    /// The scores of two guesses at each word: its sentence's mean vector, and à la carte's vector.
+    /// `None` if no word is covered.
     pub fn score(&self, model: &ALaCarte) -> Option<[NonceScore; 2]> {
-        let (vectors, total) = (model.vectors, self.definitions.len());
+        let vectors = model.vectors;
+        let total = self.definitions.len();
         let units: Vec<_> = vectors.values.chunks(vectors.dimensions).map(normalised).collect();
         let ranks = |(word, sentence): &(String, String)| {
             let row = vectors.row_of(word)?;

@@ -23,11 +23,11 @@ pub struct SimilaritySet {
 /// How well cosines agree with the ratings.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct SimilarityScore {
-    /// Over the covered pairs, if there are enough for one.
+    /// Spearman's correlation over the covered pairs, if there are enough of them.
     pub correlation: Option<Spearman>,
     /// The pairs whose two words both have a vector.
     pub covered: usize,
-    /// All pairs.
+    /// The number of pairs in the set.
     pub total: usize,
 }
 
@@ -38,7 +38,7 @@ impl SimilaritySet {
         Self::from_lines(Lines::open(path)?)
     }
 
-    /// As [`read`](Self::read), from a file that is open.
+    /// Reads a file that is already open, as [`read`](Self::read) does.
     pub fn from_lines(lines: Lines) -> Result<Self, Error> {
         Ok(Self { pairs: rated_pairs::read(lines)? })
     }

@@ -16,7 +16,7 @@ use crate::id_corpus::IdCorpus;
 use crate::model::{Extension, Floats, LONGEST_NGRAM, WordVectors, sentence_words};
 use crate::setting::Setting;
 
-/// Only enough to make the regression definite, as a share of its inputs' mean square.
+/// The ridge penalty, as a share of the inputs' mean square. It only keeps the regression definite.
 const RIDGE: f32 = 1e-4;
 
 /// The settings of [`ALaCarte`].
@@ -24,11 +24,11 @@ const RIDGE: f32 = 1e-4;
 pub struct InductionConfig {
     /// How many words on each side are context.
     pub window: usize,
-    /// A word with no vector gets one if it occurs so often.
+    /// A word with no vector gets one if it occurs at least this often.
     pub min_count: u64,
     /// The longest n-grams that get vectors, from 1 to 3.
     pub ngrams: usize,
-    /// How often an n-gram must occur.
+    /// An n-gram gets a vector if it occurs at least this often.
     pub ngram_min_count: u64,
 }
 
@@ -49,7 +49,8 @@ impl InductionConfig {
     }
 }
 
-/// The map, learned from the words that have vectors.
+/// À la carte (Khodak et al. 2018): a linear map from the mean vector of a word's contexts to the
+/// word's own vector. It is learned from the words that have vectors, and applied to new ones.
 #[derive(Debug)]
 pub struct ALaCarte<'a> {
     pub(crate) vectors: &'a WordVectors,
@@ -89,8 +90,8 @@ impl<'a> ALaCarte<'a> {
         let problem = "the corpus must hold more of the vectors' words than they have dimensions";
         require(used.len() > vectors.dimensions, problem)?;
         let weights = Vec::from_iter(used.iter().map(|&row| (counts[row] as f32).ln_1p()));
-        let (inputs, targets) =
-            (means.select(Axis(0), &used), vectors.matrix().select(Axis(0), &used));
+        let inputs = means.select(Axis(0), &used);
+        let targets = vectors.matrix().select(Axis(0), &used);
         let squares =
             inputs.rows().into_iter().zip(&weights).map(|(row, weight)| weight * row.dot(&row));
         let penalty = RIDGE * squares.sum::<f32>() / vectors.dimensions as f32;
@@ -113,7 +114,8 @@ impl<'a> ALaCarte<'a> {
     }
 
     pub(crate) fn mean_context(&self, contexts: &[&str]) -> Option<Vec<f32>> {
-        let (vectors, dimensions) = (self.vectors, self.vectors.dimensions);
+        let vectors = self.vectors;
+        let dimensions = self.vectors.dimensions;
         let one = |text: &&str| {
             let words = sentence_words(vectors, text);
             let rows = words.iter().filter_map(|word| vectors.vocab.id(word));
@@ -124,12 +126,14 @@ impl<'a> ALaCarte<'a> {
         (!means.is_empty()).then(|| mean(means.iter().map(Vec::as_slice), dimensions))
     }
 
-    /// The vectors, and after them the corpus's other words and its n-grams, commonest first. An
+    /// The given vectors, followed by vectors for the corpus's other words and its n-grams, commonest first. An
     /// n-gram has spaces between its words.
     pub fn extend(&self) -> Result<WordVectors, Error> {
-        let (old, words) = (self.vectors, self.corpus.words());
-        let (mut vocab, mut values, mut counts) =
-            (old.vocab.clone(), old.values.to_vec(), old.counts.clone());
+        let old = self.vectors;
+        let words = self.corpus.words();
+        let mut vocab = old.vocab.clone();
+        let mut values = old.values.to_vec();
+        let mut counts = old.counts.clone();
         let is_word: Vec<bool> = words.iter().map(|word| !is_punctuation(word)).collect();
         for length in 1..=self.config.ngrams {
             let mut tally = HashMap::<Key, u64>::default();
@@ -179,9 +183,12 @@ impl<'a> ALaCarte<'a> {
         length: usize,
         feature: impl Fn(&[u32]) -> Option<usize>,
     ) -> Result<(Matrix, Vec<u64>), Error> {
-        let (dimensions, window) = (self.vectors.dimensions, self.config.window);
-        let (mut means, mut counts) = (Matrix::zeros((features, dimensions)), vec![0; features]);
-        let (sums, mut context) = (flat_mut(&mut means), vec![0.0; dimensions]);
+        let dimensions = self.vectors.dimensions;
+        let window = self.config.window;
+        let mut means = Matrix::zeros((features, dimensions));
+        let mut counts = vec![0; features];
+        let sums = flat_mut(&mut means);
+        let mut context = vec![0.0; dimensions];
         let values = &*self.vectors.values;
         self.each_sentence(|sentence| {
             let rows = |places: Range<usize>| {

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 
 use crate::dense::{Matrix, flat, flat_mut};
 
-const MOST_SWEEPS: usize = 30;
-/// A sweep that moves no weight by more is the last.
+const MAX_SWEEPS: usize = 30;
+/// Descent stops after a sweep that moves no weight by this much.
 const TOLERANCE: f32 = 1e-3;
 
 pub(super) struct Problem {
@@ -21,7 +21,7 @@ pub(super) struct Problem {
 }
 
 impl Problem {
-    /// One sweep of Mairal et al.'s (2010) update. A row that no code uses starts again as a target.
+    /// One sweep of Mairal et al.'s (2010) update. A row that no code uses is reset to a random target.
     pub(super) fn improve_dictionary(
         &self,
         codes: &Matrix,
@@ -48,13 +48,15 @@ impl Problem {
         }
     }
 
-    /// The words, given the phrases and the other words as they were; then the phrases.
+    /// Updates the words' codes, holding all other codes fixed, and then updates the phrases'.
     pub(super) fn improve_codes(&self, codes: &mut Matrix, dictionary: &Matrix) {
-        let (size, words) = (codes.ncols(), codes.nrows() - self.phrases.len());
+        let size = codes.ncols();
+        let words = codes.nrows() - self.phrases.len();
         let gram = dictionary.dot(&dictionary.t()).as_standard_layout().into_owned();
         // Row r's part of the loss is ½ aᵀ(G + stiffness·I)a − pull·a + λ‖a‖₁.
         let mut pulls = self.targets.dot(&dictionary.t()).as_standard_layout().into_owned();
-        let (mut stiffness, weight) = (vec![0.0; codes.nrows()], self.phrase_weight);
+        let mut stiffness = vec![0.0; codes.nrows()];
+        let weight = self.phrase_weight;
         for (phrase, &[first, second]) in (words..).zip(&self.phrases) {
             for (word, other) in [(first, second), (second, first)] {
                 pulls.row_mut(word).scaled_add(weight / 2.0, &codes.row(phrase));
@@ -90,7 +92,7 @@ fn descend(code: &mut [f32], pull: &mut [f32], gram: &[f32], stiffness: f32, pen
     for (&weight, row) in code.iter().zip(gram.chunks(size)).filter(|(weight, _)| **weight > 0.0) {
         add_scaled(pull, -weight, row);
     }
-    for _ in 0..MOST_SWEEPS {
+    for _ in 0..MAX_SWEEPS {
         let mut largest = 0.0_f32;
         for (atom, weight) in code.iter_mut().enumerate() {
             if *weight == 0.0 && pull[atom] <= penalty {
@@ -100,7 +102,8 @@ fn descend(code: &mut [f32], pull: &mut [f32], gram: &[f32], stiffness: f32, pen
             let best =
                 ((pull[atom] + row[atom] * *weight - penalty) / (row[atom] + stiffness)).max(0.0);
             add_scaled(pull, *weight - best, row);
-            (largest, *weight) = (largest.max((best - *weight).abs()), best);
+            largest = largest.max((best - *weight).abs());
+            *weight = best;
         }
         if largest < TOLERANCE {
             break;
@@ -134,8 +137,8 @@ mod tests {
         let loss = (x - a.matmul(&d)).square().sum(None) / 2.0 + a.sum(None) * 0.1;
         (loss + (apart(6, 0) + apart(7, 1)) * 0.35).backward();
         assert!(codes.iter().any(|&weight| weight > 0.1));
-        for (&weight, slope) in codes.iter().zip(to_vec(&a.grad())) {
-            assert!(weight >= 0.0 && slope > -0.01 && (weight == 0.0 || slope < 0.01));
+        for (&weight, gradient) in codes.iter().zip(to_vec(&a.grad())) {
+            assert!(weight >= 0.0 && gradient > -0.01 && (weight == 0.0 || gradient < 0.01));
         }
         // On the unit sphere, only the part of a row's gradient along the row may be left.
         let along = (d.grad() * &d).sum_dim_intlist(1, true, None) * &d;

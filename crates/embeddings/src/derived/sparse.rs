@@ -1,4 +1,4 @@
-//! Dimensions that people can read: non-negative sparse embedding, with and without phrases.
+//! Non-negative sparse embedding (NNSE), whose dimensions people can interpret.
 
 use std::ops::Bound::Excluded;
 
@@ -14,8 +14,8 @@ use crate::error::{Error, refuse_unused, require};
 use crate::model::{Floats, WordVectors};
 use crate::setting::Setting;
 
-/// The codes are held densely.
-const MOST_WEIGHTS: usize = 500_000_000;
+/// Two gigabytes, since the codes are held in a dense matrix.
+const MAX_WEIGHTS: usize = 500_000_000;
 
 /// NNSE (Murphy, Talukdar and Mitchell 2012) writes vectors X as A · D, where A is sparse and not
 /// negative. CNNSE (Fyshe et al. 2015) also keeps a phrase's code near the mean of its words'.
@@ -23,9 +23,9 @@ const MOST_WEIGHTS: usize = 500_000_000;
 pub struct SparseConfig {
     /// The length of a code.
     pub dimensions: usize,
-    /// The weight of the codes' L1 norm. A larger one gives more zeros.
+    /// The weight of the codes' L1 norm. A larger weight gives more zeros.
     pub penalty: f64,
-    /// How often the codes and then the dictionary are improved.
+    /// How many times the dictionary and then the codes are updated.
     pub iterations: usize,
     /// How many of the file's first words get codes.
     pub words: usize,
@@ -33,7 +33,7 @@ pub struct SparseConfig {
     pub phrases: usize,
     /// The weight of the distance from a phrase's code to the mean of its words'.
     pub phrase_weight: f64,
-    /// Chooses the dictionary's first rows.
+    /// The seed that chooses the dictionary's first rows.
     pub seed: u64,
     /// Stops the work with [`Error::Cancelled`] before its next iteration.
     #[serde(skip)]
@@ -93,7 +93,7 @@ impl SparseConfig {
         require(self.phrases == 0 || !phrases.is_empty(), problem)?;
         rows.extend(phrase_rows);
         require(
-            rows.len() * self.dimensions <= MOST_WEIGHTS,
+            rows.len() * self.dimensions <= MAX_WEIGHTS,
             "the codes would take over 2 GB: ask for fewer words",
         )?;
         Ok((rows, phrases))
@@ -116,8 +116,8 @@ impl SparseConfig {
         }
         let (penalty, phrase_weight) = (self.penalty as f32, self.phrase_weight as f32);
         let problem = Problem { targets, phrases, penalty, phrase_weight };
-        let (mut codes, mut random) =
-            (Matrix::zeros((rows.len(), self.dimensions)), Random::new(self.seed));
+        let mut codes = Matrix::zeros((rows.len(), self.dimensions));
+        let mut random = Random::new(self.seed);
         let mut dictionary = Matrix::zeros((self.dimensions, vectors.dimensions));
         for iteration in 0..self.iterations {
             on_progress(Progress { done: iteration, total: self.iterations });

@@ -10,7 +10,7 @@ const MAX_WORD_BYTES: u64 = 1 << 16;
 
 const _: () = assert!(cfg!(target_endian = "little"), "vector files are little-endian");
 
-/// Errors are plain text, to which the caller adds the file and the entry.
+/// A reader of bytes, words and vectors. Its errors are plain text, to which the caller adds the file and the entry.
 pub(super) struct BinaryInput(pub(super) Input);
 
 fn describe(error: io::Error) -> String {

@@ -11,7 +11,7 @@ pub(super) fn warn_of_repeat(place: &str, word: &str) {
     tracing::warn!("{place}: `{}` is repeated; its first vector is kept", excerpt(word));
 }
 
-/// Memory grows with what has been read, never with what a header promises.
+/// The entries so far. Memory grows with what has been read, never with what a header promises.
 pub(super) struct Collector<'a> {
     only: Option<&'a Vocab>,
     seen: Vocab,

@@ -25,7 +25,7 @@ struct Entry {
 #[derive(Clone, Copy, PartialEq)]
 enum Fate {
     Kept,
-    /// It counts only towards the file's mean.
+    /// The word counts only towards the file's mean.
     Unwanted,
     Repeated,
 }
@@ -161,12 +161,12 @@ fn read_inputs(
     })
 }
 
-/// Reads a row for each word. Returns the kept words' rows, and shows the unwanted to `pass_over`.
+/// Reads a row for each word. Returns the kept words' rows, and calls `on_unwanted` with the others.
 fn read_word_rows(
     input: &mut BinaryInput,
     dictionary: &[Entry],
     dimensions: usize,
-    mut pass_over: impl FnMut(&str, &[f32]),
+    mut on_unwanted: impl FnMut(&str, &[f32]),
 ) -> Result<Vec<f32>, String> {
     let mut kept = Vec::new();
     let mut row = vec![0.0; dimensions];
@@ -175,7 +175,7 @@ fn read_word_rows(
         check_vector(&entry.word, &row)?;
         match entry.fate {
             Fate::Kept => kept.extend_from_slice(&row),
-            Fate::Unwanted => pass_over(&entry.word, &row),
+            Fate::Unwanted => on_unwanted(&entry.word, &row),
             Fate::Repeated => {}
         }
     }

@@ -14,7 +14,7 @@ pub enum Format {
     Native,
     /// `.txt` or `.vec`: word2vec's and fastText's text, which opens with a line of sizes.
     Word2VecText,
-    /// `.glove`: the same without that line.
+    /// `.glove`: GloVe's text, which has no such line.
     Glove,
     /// `.bin`: word2vec's binary format.
     Word2VecBinary,

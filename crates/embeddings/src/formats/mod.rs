@@ -25,11 +25,11 @@ use crate::model::{MAX_DIMENSIONS, WordVectors};
 /// How to read a vector file.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct LoadOptions<'a> {
-    /// `None` finds the format from the file's first bytes.
+    /// The file's format. `None` finds it from the file's first bytes.
     pub format: Option<Format>,
-    /// Keep only these words.
+    /// The only words to keep.
     pub only: Option<&'a Vocab>,
-    /// Replace bytes that are not UTF-8 instead of refusing them.
+    /// Whether to replace bytes that are not UTF-8 instead of refusing them.
     pub lossy: bool,
 }
 
@@ -69,11 +69,15 @@ impl<'a> VectorFile<'a> {
 
 impl WordVectors {
     /// Reads a file in any [`Format`], as [`VectorFile`] does.
+    ///
+    /// A `.vectors` file stays mapped into memory for as long as the result or a clone of it lives.
+    /// It is safe to delete the file, or to replace it as [`save`](Self::save) and `mv` do.
+    /// Overwriting it in place, as `cp` does, changes the vectors or kills the process with SIGBUS.
     pub fn load(path: &Path) -> Result<Self, Error> {
         Self::load_with(path, &LoadOptions::default())
     }
 
-    /// As [`load`](Self::load), with options.
+    /// Reads a file as [`load`](Self::load) does, with options.
     pub fn load_with(path: &Path, options: &LoadOptions) -> Result<Self, Error> {
         VectorFile::open(path, options)?.read()
     }
@@ -136,12 +140,8 @@ fn check_promise(
 
 /// The numbers of words and of dimensions in word2vec's first line.
 fn sizes(header: &str) -> Option<[usize; 2]> {
-    header
-        .split_ascii_whitespace()
-        .map(|field| field.parse().ok())
-        .collect::<Option<Vec<_>>>()?
-        .try_into()
-        .ok()
+    let numbers = header.split_ascii_whitespace().map(|field| field.parse().ok());
+    numbers.collect::<Option<Vec<_>>>()?.try_into().ok()
 }
 
 /// What to do about bytes that are not UTF-8. Most commands that load vectors have no `--lossy`, so

@@ -51,7 +51,7 @@ fn from_float16(mut bytes: &[u8]) -> Result<Array2<f32>, String> {
     Array2::from_shape_vec(shape, values).map_err(|_| misfit())
 }
 
-/// A matrix that has no words.
+/// Reads a matrix that has no file of words.
 pub(crate) fn read_matrix(path: &Path) -> Result<Array2<f32>, Error> {
     let matrix = view(path, &map(Input::open(path)?)?)?.into_owned();
     match matrix.rows().into_iter().position(|row| !row.iter().all(|value| value.is_finite())) {

@@ -87,7 +87,7 @@ pub(super) fn count_numbers(row: &str) -> usize {
     fields.iter().skip(1).rev().take_while(|field| number(field).is_some()).count()
 }
 
-/// Returns the word.
+/// Fills `vector` with a row's numbers, and returns its word.
 fn parse_row<'a>(line: &'a str, vector: &mut [f32]) -> Result<&'a str, String> {
     let line = line.trim_end_matches(SEPARATORS);
     let word = parse_plain_row(line, vector).map_or_else(|| parse_any_row(line, vector), Ok)?;
@@ -97,7 +97,7 @@ fn parse_row<'a>(line: &'a str, vector: &mut [f32]) -> Result<&'a str, String> {
     Ok(word)
 }
 
-/// Nearly every row: one pass from the left, with single spaces.
+/// The fast path, for a row with single spaces: one pass from the left.
 fn parse_plain_row<'a>(line: &'a str, vector: &mut [f32]) -> Option<&'a str> {
     let (word, numbers) = line.split_at(line.find(SEPARATORS)?);
     let mut rest = numbers.as_bytes();
@@ -124,7 +124,7 @@ fn parse_any_row<'a>(mut rest: &'a str, vector: &mut [f32]) -> Result<&'a str, S
     if ends_in_a_number(word) { Err(ragged("more")) } else { Ok(word) }
 }
 
-/// Such a word cannot be told from a row with a number too many.
+/// A word that ends in a number cannot be told from a row with a number too many.
 fn ends_in_a_number(word: &str) -> bool {
     word.rsplit_once(SEPARATORS).is_some_and(|(_, last)| number(last).is_some())
 }

@@ -9,8 +9,8 @@ use crate::dense::{Adam, Matrix, add_layer_gradient, affine, input_gradient, lay
 
 const BATCH: usize = 64;
 const RATE: f32 = 0.003;
-const MOST_EPOCHS: usize = 30;
-/// Epochs without a gain on dev before training stops.
+const MAX_EPOCHS: usize = 30;
+/// The number of epochs without a gain on dev before training stops.
 const PATIENCE: usize = 3;
 const HIDDEN_SIZE: usize = 64;
 /// L2 penalties. Dev chooses among them for logistic regression, and the network takes the first.
@@ -48,7 +48,8 @@ impl Classifier {
         penalty: f32,
         seed: u64,
     ) -> (Accuracy, Vec<Matrix>) {
-        let (inputs, mut random) = (train.features.ncols(), Random::new(seed));
+        let inputs = train.features.ncols();
+        let mut random = Random::new(seed);
         let classes = train.classes.iter().max().map_or(1, |last| last + 1);
         let mut layers = match self {
             Self::Logistic => vec![Matrix::zeros((inputs + 1, classes))],
@@ -57,9 +58,11 @@ impl Classifier {
                 layer(HIDDEN_SIZE, classes, &mut random),
             ],
         };
-        let (mut adam, mut order) = (Adam::new(&layers), Vec::from_iter(0..train.classes.len()));
-        let (mut best, mut best_epoch) = (None::<(Accuracy, Vec<Matrix>)>, 0);
-        for epoch in 0..MOST_EPOCHS {
+        let mut adam = Adam::new(&layers);
+        let mut order = Vec::from_iter(0..train.classes.len());
+        let mut best = None::<(Accuracy, Vec<Matrix>)>;
+        let mut best_epoch = 0;
+        for epoch in 0..MAX_EPOCHS {
             random.shuffle(&mut order);
             for batch in order.chunks(BATCH) {
                 let features = train.features.select(Axis(0), batch);
@@ -69,7 +72,8 @@ impl Classifier {
             }
             let on_dev = accuracy(&layers, dev);
             if best.as_ref().is_none_or(|best| on_dev.correct() > best.0.correct()) {
-                (best, best_epoch) = (Some((on_dev, layers.clone())), epoch);
+                best = Some((on_dev, layers.clone()));
+                best_epoch = epoch;
             } else if epoch >= best_epoch + PATIENCE {
                 break;
             }
@@ -99,29 +103,29 @@ fn forward(layers: &[Matrix], features: ArrayView2<f32>) -> (Option<Matrix>, Mat
     (Some(hidden), scores)
 }
 
-/// Of the mean cross-entropy plus `penalty` / 2 times the squares of the weights.
+/// The gradients of the mean cross-entropy plus `penalty` / 2 times the squares of the weights.
 fn gradients(
     layers: &[Matrix],
     features: ArrayView2<f32>,
     classes: &[usize],
     penalty: f32,
 ) -> Vec<Matrix> {
-    let (hidden, mut slopes) = forward(layers, features);
-    for (mut row, &class) in slopes.rows_mut().into_iter().zip(classes) {
+    let (hidden, mut errors) = forward(layers, features);
+    for (mut row, &class) in errors.rows_mut().into_iter().zip(classes) {
         let highest = row.fold(f32::MIN, |a, &b| a.max(b));
         // The floor keeps subnormal numbers, which are slow, out of the products.
         row.mapv_inplace(|score| (score - highest).max(-30.0).exp());
         row /= row.sum();
         row[class] -= 1.0;
     }
-    slopes /= classes.len() as f32;
+    errors /= classes.len() as f32;
     let mut gradients = zeros_like(layers);
     if let Some(hidden) = hidden {
-        add_layer_gradient(hidden.view(), &slopes, &mut gradients[1]);
-        slopes = input_gradient(&slopes, layers[1].view());
-        slopes.zip_mut_with(&hidden, |slope, &value| *slope *= f32::from(value > 0.0));
+        add_layer_gradient(hidden.view(), &errors, &mut gradients[1]);
+        errors = input_gradient(&errors, layers[1].view());
+        errors.zip_mut_with(&hidden, |error, &value| *error *= f32::from(value > 0.0));
     }
-    add_layer_gradient(features, &slopes, &mut gradients[0]);
+    add_layer_gradient(features, &errors, &mut gradients[0]);
     for (gradient, layer) in gradients.iter_mut().zip(layers) {
         gradient.slice_mut(s![..-1, ..]).scaled_add(penalty, &layer.slice(s![..-1, ..]));
     }

@@ -31,7 +31,7 @@ use crate::sentences::SentenceEncoder;
 pub struct TaskScore {
     /// Spearman's ρ or the accuracy, on test. Cosines that are all equal correlate at zero.
     pub value: f64,
-    /// Its 95% interval.
+    /// The value's 95% confidence interval.
     pub interval: [f64; 2],
     /// The same measure on dev, to tune by.
     pub dev: f64,
@@ -77,15 +77,15 @@ impl Harness {
         self.texts.values().flat_map(Vocab::words).collect()
     }
 
-    /// Equal for equal tasks on equal data.
+    /// A digest that is equal for equal tasks on equal data.
     pub fn fingerprint(&self) -> String {
         let mut hash = Sha256::new_with_prefix(format!("{:?}", self.tasks));
         self.sentences().words().for_each(|text| hash.update([text.as_bytes(), b"\n"].concat()));
         hex::encode(hash.finalize())
     }
 
-    /// Scores the encoder on each task, in the order of [`SentenceTask::ALL`]. The seed is the
-    /// classifiers'.
+    /// Scores the encoder on each task, in the order of [`SentenceTask::ALL`]. The seed is for
+    /// the classifiers.
     pub fn score(
         &self,
         encoder: &dyn SentenceEncoder,
@@ -94,7 +94,7 @@ impl Harness {
         self.score_only(&SentenceTask::ALL, encoder, seed)
     }
 
-    /// The same on those of its tasks that are among `tasks`.
+    /// Scores the encoder on those of the harness's tasks that are among `tasks`.
     pub fn score_only(
         &self,
         tasks: &[SentenceTask],
@@ -161,8 +161,13 @@ impl Vectors {
         let classifier =
             if task.is_probe() { Classifier::HiddenLayer } else { Classifier::Logistic };
         let [dev, test] = classifier.score(splits.each_ref().map(examples), seed);
-        let (value, interval, items) = (test.value(), test.interval(), test.total());
-        TaskScore { value, interval, dev: dev.value(), pearson: None, items }
+        TaskScore {
+            value: test.value(),
+            interval: test.interval(),
+            dev: dev.value(),
+            pearson: None,
+            items: test.total(),
+        }
     }
 
     /// |u − v| and u ⊙ v for a pair. Otherwise the sentence s, and w and s ⊙ w for each word w.

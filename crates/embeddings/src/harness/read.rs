@@ -10,7 +10,7 @@ use super::task::Source;
 use super::{SentenceTask, probes};
 use crate::error::Error;
 
-/// MSRP has no dev set, so one in so many of its training pairs is held out.
+/// MSRP has no dev set, so every tenth training pair is held out.
 const HELD_OUT: usize = 10;
 
 /// The distinct sentences of each source.
@@ -34,7 +34,8 @@ pub(super) fn questions(
     texts: &mut Texts,
 ) -> Result<Questions, Error> {
     let mut row = |source, text: &str| (source, texts.entry(source).or_default().add(text).index());
-    let (source, mut labels) = (task.source(), Vocab::default());
+    let source = task.source();
+    let mut labels = Vocab::default();
     let (mut ratings, mut classes) = (Vec::new(), Vec::new());
     for path in paths {
         let mut rows =

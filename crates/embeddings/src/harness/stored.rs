@@ -19,9 +19,10 @@ pub struct StoredVectors {
 }
 
 impl StoredVectors {
-    /// Reads float32 or float64.
+    /// Reads a matrix of float16, float32 or float64.
     pub fn load(path: &Path, harness: &Harness) -> Result<Self, Error> {
-        let (matrix, sentences) = (read_matrix(path)?, harness.sentences());
+        let matrix = read_matrix(path)?;
+        let sentences = harness.sentences();
         if matrix.nrows() != sentences.len() {
             let (rows, wanted) = (matrix.nrows(), sentences.len());
             let problem = format!(

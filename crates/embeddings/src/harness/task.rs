@@ -7,13 +7,13 @@ use std::fmt;
 pub enum SentenceTask {
     /// The STS benchmark, by the correlation of cosines with its ratings.
     Sts,
-    /// SICK's relatedness, likewise.
+    /// SICK's relatedness, by the correlation of cosines with its ratings.
     SickRelatedness,
     /// Binary sentiment of the Sentiment Treebank's sentences, by logistic regression.
     Sst,
-    /// SICK's entailment, likewise.
+    /// SICK's entailment, by logistic regression.
     SickEntailment,
-    /// Paraphrases of MSRP, likewise.
+    /// Paraphrases of MSRP, by logistic regression.
     Msrp,
     /// A probe for the sentence's length.
     Length,
@@ -47,12 +47,12 @@ impl SentenceTask {
         Self::WordOrder,
     ];
 
-    /// Its name on the command line, such as `sick-r`.
+    /// The task's name on the command line, such as `sick-r`.
     pub fn name(self) -> &'static str {
         ["sts", "sick-r", "sst", "sick-e", "msrp", "length", "content", "order"][self as usize]
     }
 
-    /// The files that it reads, each as a set of the catalogue and a role in that set.
+    /// The files that the task reads, each as a set of the catalogue and a role in that set.
     pub fn files(self) -> &'static [[&'static str; 2]] {
         match self.source() {
             Source::Sts => &[["sts-dev", "data"], ["sts-test", "data"]],
@@ -76,7 +76,7 @@ impl SentenceTask {
     }
 }
 
-/// As a column's heading.
+/// The task's name as a column's heading.
 impl fmt::Display for SentenceTask {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let titles = ["STS", "SICK-R", "SST-2", "SICK-E", "MSRP", "Length", "Content", "Order"];

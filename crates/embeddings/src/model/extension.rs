@@ -6,12 +6,12 @@ use super::{Network, Pieces};
 
 pub(crate) const LONGEST_NGRAM: usize = 3;
 
-/// Each comes with a run of weights, which may be empty.
+/// The kind of model, with its stored settings. Each kind comes with weights, which may be none.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Extension {
     Paragraphs(Inference),
-    /// Sent2Vec's, with a vector for each bucket.
+    /// Sent2Vec's hashed bigrams. The weights are a vector for each bucket.
     Bigrams {
         buckets: usize,
     },
@@ -22,7 +22,7 @@ pub(crate) enum Extension {
         longest: usize,
     },
     Characters(Network),
-    /// With a vector for each piece.
+    /// Kanji and their components. The weights are a vector for each.
     Kanji(Pieces),
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct Inference {
 }
 
 impl Extension {
-    /// The number of weights. `None` if it could not have been written.
+    /// The number of weights. `None` if no trainer could have written these settings.
     pub(crate) fn weights(&self, dimensions: usize) -> Option<usize> {
         match self {
             Self::Paragraphs(_) => Some(0),

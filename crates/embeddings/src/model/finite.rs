@@ -13,7 +13,7 @@ pub(crate) fn check_vector(word: &str, vector: &[f32]) -> Result<(), String> {
 }
 
 impl WordVectors {
-    /// The error says where the first number that is not finite is.
+    /// Refuses a model with a number that is not finite, saying where the first is.
     pub(crate) fn check_finite(&self) -> Result<(), String> {
         // The n-grams come first, since a word's vector may have been made from them.
         if self.subwords.as_ref().is_some_and(|(_, buckets)| !is_finite(buckets)) {

@@ -19,15 +19,14 @@ impl Ngrams {
         let marked = format!("<{word}>");
         let bounds: Vec<usize> =
             marked.char_indices().map(|(at, _)| at).chain([marked.len()]).collect();
-        let (letters, mut buckets) = (bounds.len() - 1, Vec::new());
+        let letters = bounds.len() - 1;
+        let mut buckets = Vec::new();
         for start in 0..letters {
             for length in self.shortest.max(1)..=self.longest.min(letters - start) {
                 let is_lone_mark = length == 1 && (start == 0 || start == letters - 1);
                 if !is_lone_mark {
-                    buckets.push(
-                        hash(&marked[bounds[start]..bounds[start + length]]) as usize
-                            % self.buckets,
-                    );
+                    let ngram = &marked[bounds[start]..bounds[start + length]];
+                    buckets.push(hash(ngram) as usize % self.buckets);
                 }
             }
         }

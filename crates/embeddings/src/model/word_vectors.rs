@@ -11,7 +11,8 @@ use ndarray::{Array2, ArrayView2};
 use super::spelling::OtherSpellings;
 use super::{Extension, Ngrams};
 
-/// Far above any real model, and low enough that a damaged header allocates little.
+/// The longest vector allowed: far above any real model's, and low enough that a damaged header
+/// allocates little.
 pub(crate) const MAX_DIMENSIONS: usize = 50_000;
 
 /// A row-major matrix, in memory or in a file.
@@ -32,7 +33,7 @@ impl Deref for Floats {
     }
 }
 
-/// One vector for each word of a vocabulary, with what else training or the file provided.
+/// One vector for each word of a vocabulary, with whatever else training or the file provided.
 #[derive(Debug, Clone)]
 pub struct WordVectors {
     pub(crate) vocab: Vocab,
@@ -45,10 +46,10 @@ pub struct WordVectors {
     pub(crate) subwords: Option<(Ngrams, Floats)>,
     pub(crate) extension: Option<(Extension, Floats)>,
     pub(crate) paragraphs: Option<Array2<f32>>,
-    /// Set when loading left some of the file's words out.
+    /// The mean of all the file's vectors, if loading left some of its words out.
     pub(crate) mean_of_file: Option<Vec<f32>>,
     pub(crate) tokeniser: Tokeniser,
-    /// Built when a word is first missed.
+    /// An index of other spellings, built when a word is first not found.
     pub(crate) other_spellings: OnceLock<OtherSpellings>,
 }
 
@@ -84,12 +85,13 @@ impl WordVectors {
         matches!(self.extension, Some((Extension::Paragraphs(_), _)))
     }
 
-    /// Just after training paragraph vectors, those of the corpus in its order. They are not saved.
+    /// The vectors of the corpus's paragraphs, in its order. Only a model of paragraph vectors that
+    /// has just been trained has them, since they are not saved.
     pub fn paragraphs(&self) -> Option<ArrayView2<'_, f32>> {
         self.paragraphs.as_ref().map(|matrix| matrix.view())
     }
 
-    /// One row of `matrix` for each word. `None` if their numbers differ, or the rows are empty.
+    /// Gives each word one row of `matrix`. `None` if their numbers differ, or the rows are empty.
     pub fn from_matrix(vocab: Vocab, matrix: ArrayView2<f32>) -> Option<Self> {
         (matrix.nrows() == vocab.len() && matrix.ncols() > 0).then(|| {
             Self::new(vocab, matrix.ncols(), Floats::Owned(matrix.iter().copied().collect()))
@@ -208,7 +210,7 @@ impl WordVectors {
         self.select(&kept, vocab)
     }
 
-    /// Only the words that are in `wanted`, in their present order.
+    /// Keeps only the words that are in `wanted`, in their present order.
     pub(crate) fn restricted_to(self, wanted: &Vocab) -> Self {
         let (kept, words): (Vec<usize>, Vec<&str>) =
             self.vocab.words().enumerate().filter(|(_, word)| wanted.id(word).is_some()).unzip();
@@ -216,19 +218,17 @@ impl WordVectors {
         self.select(&kept, vocab)
     }
 
-    /// Only the rows `kept`, under the names in `vocab`.
+    /// Keeps only the rows `kept`, under the names in `vocab`.
     fn select(self, kept: &[usize], vocab: Vocab) -> Self {
         let pick = |matrix: &Floats| {
             Floats::Owned(kept.iter().flat_map(|&row| self.row(matrix, row)).copied().collect())
         };
+        let pick_counts = |counts: &Vec<u64>| kept.iter().map(|&row| counts[row]).collect();
         Self {
             vocab,
             values: pick(&self.values),
             context: self.context.as_ref().map(pick),
-            counts: self
-                .counts
-                .as_ref()
-                .map(|counts| kept.iter().map(|&row| counts[row]).collect()),
+            counts: self.counts.as_ref().map(pick_counts),
             mean_of_file: Some(self.mean()),
             other_spellings: OnceLock::new(),
             ..self

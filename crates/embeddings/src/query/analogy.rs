@@ -8,6 +8,7 @@ use compsem_tensor::kernels::{dot_product, normalised};
 use super::linear::{Example, Loss, fit};
 use super::{Neighbour, Question, Rule, Search, Space, Unit};
 use crate::error::{Error, require};
+use crate::model::WordVectors;
 
 /// Each source word counts this many times as a negative example.
 const SOURCE_REPEATS: f32 = 4.0;
@@ -21,14 +22,15 @@ pub enum Method {
     CosMul,
     /// The word nearest to b plus the mean offset of many pairs (Drozd et al. 2016).
     CosAvg,
-    /// The cosine to b, times the probability of being an answer by logistic regression (the same).
+    /// The cosine to b, times the probability of being an answer by logistic regression (Drozd
+    /// et al. 2016).
     LrCos,
-    /// LRCos with the dimensions that tell sources from answers turned down in b (the same).
+    /// LRCos, after scaling down the dimensions of b that tell sources from answers.
     LrCosF,
 }
 
 impl Method {
-    /// Whether it takes one example pair, as opposed to learning from a set.
+    /// Whether the method takes one example pair, as opposed to learning from a set.
     pub fn is_pairwise(self) -> bool {
         matches!(self, Self::CosAdd | Self::CosMul)
     }
@@ -65,18 +67,16 @@ impl Space<'_> {
             !method.is_pairwise() || examples.len() == 1,
             &format!("{method} takes exactly one example pair"),
         )?;
-        let units = examples
-            .as_flattened()
-            .iter()
-            .map(|word| self.unit(word))
-            .collect::<Result<Vec<_>, _>>()?;
+        let units = examples.as_flattened().iter().map(|word| self.unit(word));
+        let units = units.collect::<Result<Vec<_>, _>>()?;
         let examples: Vec<UnitPair> =
             units.as_chunks().0.iter().map(<[Unit; 2]>::each_ref).collect();
-        let (word, mut search) = (self.unit(word)?, Search::default());
+        let word = self.unit(word)?;
+        let mut search = Search::default();
         if method.is_pairwise() {
-            let words = [examples[0][0], examples[0][1], &word]
-                .map(|unit| (unit, search.probe(&unit.vector)));
-            search.ask_pairwise(method, words);
+            let words = [examples[0][0], examples[0][1], &word];
+            let probes = words.map(|unit| search.probe(&unit.vector));
+            search.ask_pairwise(method, words, probes);
         } else {
             search.ask_of_set(self, method, &examples, &word, &mut Random::new(seed));
         }
@@ -85,10 +85,9 @@ impl Space<'_> {
 }
 
 impl Search {
-    /// Takes a, a′ and b, each with its probe. None of them may be the answer.
-    pub(crate) fn ask_pairwise(&mut self, method: Method, words: [(&Unit, usize); 3]) {
-        let (probes, [a, other, b]) =
-            (words.map(|(_, probe)| probe), words.map(|(unit, _)| &unit.vector));
+    /// Adds a question about a, a′ and b, each with its probe. None of them may be the answer.
+    pub(crate) fn ask_pairwise(&mut self, method: Method, words: [&Unit; 3], probes: [usize; 3]) {
+        let [a, other, b] = words.map(|unit| &unit.vector);
         let rule = if method == Method::CosAdd {
             let target: Vec<f32> =
                 a.iter().zip(other).zip(b).map(|((a, other), b)| other - a + b).collect();
@@ -96,10 +95,10 @@ impl Search {
         } else {
             Rule::Multiply(probes)
         };
-        self.questions.push(Question { rule, excluded: words.map(|(unit, _)| unit.row) });
+        self.questions.push(Question { rule, excluded: words.map(|unit| unit.row) });
     }
 
-    /// Only `word` itself may not be the answer.
+    /// Adds a question that learns from a set of examples. Only `word` may not be the answer.
     pub(crate) fn ask_of_set(
         &mut self,
         space: &Space,
@@ -114,38 +113,24 @@ impl Search {
         };
         let rule = if method == Method::CosAvg {
             for [source, answer] in examples {
-                let offsets = answer
-                    .vector
-                    .iter()
-                    .zip(&source.vector)
-                    .map(|(answer, source)| answer - source);
-                target
-                    .iter_mut()
-                    .zip(offsets)
-                    .for_each(|(target, offset)| *target += offset / examples.len() as f32);
+                for (at, target) in target.iter_mut().enumerate() {
+                    *target += (answer.vector[at] - source.vector[at]) / examples.len() as f32;
+                }
             }
             Rule::Cosine(self.probe(&normalised(&target)))
         } else {
             if method == Method::LrCosF {
-                let separator = fit(
-                    &labelled(1, 1.0, 1.0).chain(labelled(0, -1.0, 1.0)).collect::<Vec<_>>(),
-                    Loss::SquaredHinge,
-                );
-                let largest = separator[..target.len()]
-                    .iter()
-                    .fold(f32::MIN_POSITIVE, |largest, weight| largest.max(weight.abs()));
-                target
-                    .iter_mut()
-                    .zip(separator)
-                    .for_each(|(value, weight)| *value *= 1.0 - weight.abs() / largest);
+                let both = Vec::from_iter(labelled(1, 1.0, 1.0).chain(labelled(0, -1.0, 1.0)));
+                let separator = fit(&both, Loss::SquaredHinge);
+                let sizes = separator[..target.len()].iter().map(|weight| weight.abs());
+                let largest = sizes.clone().fold(f32::MIN_POSITIVE, f32::max);
+                for (value, size) in target.iter_mut().zip(sizes) {
+                    *value *= 1.0 - size / largest;
+                }
             }
-            let vectors = space.vectors;
-            let noise = examples.iter().filter(|_| !vectors.vocab.is_empty());
-            let noise: Vec<_> = noise
-                .map(|_| {
-                    normalised(vectors.row(&vectors.values, random.below(vectors.vocab.len())))
-                })
-                .collect();
+            let WordVectors { vocab, values, .. } = space.vectors;
+            let draw = |_| normalised(space.vectors.row(values, random.below(vocab.len())));
+            let noise: Vec<_> = examples.iter().filter(|_| !vocab.is_empty()).map(draw).collect();
             // Balanced weights: each class has half of the total.
             let half = (2.0 + SOURCE_REPEATS) / 2.0;
             let negative = half / (1.0 + SOURCE_REPEATS);

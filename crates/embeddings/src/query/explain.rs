@@ -9,11 +9,11 @@ use crate::model::{WordVectors, sentence_words};
 /// One dimension of a word or a phrase.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Dimension {
-    /// From 0.
+    /// The dimension's place, from 0.
     pub index: usize,
-    /// The word's or the phrase's value there.
+    /// The word's or the phrase's value in this dimension.
     pub weight: f32,
-    /// The words with the highest values there, highest first.
+    /// The words with the highest values in this dimension, highest first.
     pub words: Vec<String>,
 }
 

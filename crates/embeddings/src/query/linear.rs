@@ -1,11 +1,11 @@
 //! Small linear classifiers over unit vectors, for LRCos.
 
-use compsem_tensor::kernels::{dot_product, vectorised};
+use compsem_tensor::kernels::{add_scaled, dot_product, vectorised};
 
 #[derive(Clone, Copy)]
 pub(super) enum Loss {
     Logistic,
-    /// A linear support vector machine's.
+    /// The loss of a linear support vector machine.
     SquaredHinge,
 }
 
@@ -20,19 +20,21 @@ pub(super) struct Example<'a> {
 ///
 /// Unit vectors bound the curvature, so Nesterov's method with a fixed step converges.
 pub(super) fn fit(examples: &[Example], loss: Loss) -> Vec<f32> {
-    let bend = match loss {
+    let loss_curvature = match loss {
         Loss::Logistic => 0.25,
         Loss::SquaredHinge => 2.0,
     };
-    let curvature = 1.0 + 2.0 * bend * examples.iter().map(|example| example.weight).sum::<f32>();
+    let curvature =
+        1.0 + 2.0 * loss_curvature * examples.iter().map(|example| example.weight).sum::<f32>();
     let momentum = (curvature.sqrt() - 1.0) / (curvature.sqrt() + 1.0);
     let mut point = vec![0.0; examples[0].vector.len() + 1];
     let mut ahead = point.clone();
     for _ in 0..10 * curvature.sqrt().ceil() as usize {
-        let slopes = gradient(examples, loss, &ahead);
-        for ((point, ahead), slope) in point.iter_mut().zip(&mut ahead).zip(slopes) {
-            let next = *ahead - slope / curvature;
-            (*ahead, *point) = (next + momentum * (next - *point), next);
+        let gradients = gradient(examples, loss, &ahead);
+        for ((point, ahead), gradient) in point.iter_mut().zip(&mut ahead).zip(gradients) {
+            let next = *ahead - gradient / curvature;
+            *ahead = next + momentum * (next - *point);
+            *point = next;
         }
     }
     point
@@ -40,7 +42,8 @@ pub(super) fn fit(examples: &[Example], loss: Loss) -> Vec<f32> {
 
 fn gradient(examples: &[Example], loss: Loss, point: &[f32]) -> Vec<f32> {
     let (bias, weights) = point.split_last().expect("there is a bias");
-    let (mut slopes, mut bias_slope) = (weights.to_vec(), 0.0);
+    let mut gradients = weights.to_vec();
+    let mut bias_gradient = 0.0;
     vectorised(
         #[inline(always)]
         || {
@@ -50,16 +53,13 @@ fn gradient(examples: &[Example], loss: Loss, point: &[f32]) -> Vec<f32> {
                     Loss::Logistic => (1.0 + margin.exp()).recip(),
                     Loss::SquaredHinge => 2.0 * (1.0 - margin).max(0.0),
                 };
-                slopes
-                    .iter_mut()
-                    .zip(vector)
-                    .for_each(|(slope, value)| *slope -= weight * sign * pull * value);
-                bias_slope -= weight * sign * pull;
+                add_scaled(&mut gradients, -(weight * sign * pull), vector);
+                bias_gradient -= weight * sign * pull;
             }
         },
     );
-    slopes.push(bias_slope);
-    slopes
+    gradients.push(bias_gradient);
+    gradients
 }
 
 #[cfg(test)]
@@ -104,7 +104,9 @@ mod tests {
                     .zip(by_autograd(&start))
                     .all(|(ours, theirs)| (ours - theirs).abs() < 1e-3)
             );
-            assert!(by_autograd(&fit(&examples, loss)).iter().all(|slope| slope.abs() < 0.01));
+            assert!(
+                by_autograd(&fit(&examples, loss)).iter().all(|gradient| gradient.abs() < 0.01)
+            );
         }
     }
 }

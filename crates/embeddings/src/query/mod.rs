@@ -15,7 +15,7 @@ pub(crate) use search::{Question, Rule, Search};
 use crate::error::{Error, require};
 use crate::model::{Extension, WordVectors};
 
-/// Words whose vectors are multiplied at once, and stay cached while questions are scored.
+/// The number of words in a block, which stays in the cache while all questions are scored on it.
 const BLOCK: usize = 512;
 
 /// One answer to a query.
@@ -33,15 +33,15 @@ pub struct Neighbour {
 /// [spellings](WordVectors::spelling), and then through its n-grams if the model has them.
 #[derive(Debug)]
 pub struct Space<'a> {
-    vectors: &'a WordVectors,
-    /// Each is `[dimensions, words]`.
+    pub(crate) vectors: &'a WordVectors,
+    /// Each block is `[dimensions, words]`.
     blocks: Vec<Packed>,
 }
 
-/// A query word.
+/// A query word, with its vector at unit length.
 #[derive(Debug, Clone)]
 pub(crate) struct Unit {
-    /// Its row, if it is in the vocabulary.
+    /// The word's row, if it is in the vocabulary.
     pub(crate) row: Option<usize>,
     pub(crate) vector: Vec<f32>,
 }
@@ -62,17 +62,17 @@ impl Unit {
 }
 
 impl<'a> Space<'a> {
-    /// Copies the vectors.
+    /// Makes a copy of the vectors at unit length.
     pub fn new(vectors: &'a WordVectors) -> Self {
         let dimensions = vectors.dimensions;
         let pack = |values: &[f32]| {
-            let (mut columns, mut packed) = (Rows::default(), Packed::default());
+            let mut columns = Rows::default();
+            let mut packed = Packed::default();
             columns.zero(dimensions, padded(values.len() / dimensions));
             for (column, vector) in values.chunks(dimensions).enumerate() {
-                normalised(vector)
-                    .into_iter()
-                    .enumerate()
-                    .for_each(|(row, value)| columns.row_mut(row)[column] = value);
+                for (row, value) in normalised(vector).into_iter().enumerate() {
+                    columns.row_mut(row)[column] = value;
+                }
             }
             packed.pack(&columns);
             packed
@@ -119,10 +119,6 @@ impl<'a> Space<'a> {
         Ok(self.named(search.run(self, count).remove(0)))
     }
 
-    pub(crate) fn vectors(&self) -> &'a WordVectors {
-        self.vectors
-    }
-
     fn unit(&self, word: &str) -> Result<Unit, Error> {
         let unit =
             Unit::of(self.vectors, word).ok_or_else(|| Error::UnknownWord(word.to_owned()))?;
@@ -130,10 +126,8 @@ impl<'a> Space<'a> {
     }
 
     fn named(&self, answers: Vec<(usize, f32)>) -> Vec<Neighbour> {
-        answers
-            .into_iter()
-            .map(|(row, score)| Neighbour { word: self.word(row).to_owned(), score })
-            .collect()
+        let name = |(row, score)| Neighbour { word: self.word(row).to_owned(), score };
+        answers.into_iter().map(name).collect()
     }
 
     pub(crate) fn word(&self, row: usize) -> &'a str {

@@ -69,8 +69,8 @@ impl WithSimd for Pass<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { search, space, count, best } = self;
-        let (probes, words) =
-            (search.probes.len() / space.vectors.dimensions, space.vectors.vocab.len());
+        let probes = search.probes.len() / space.vectors.dimensions;
+        let words = space.vectors.vocab.len();
         let (mut products, mut scores) = (Rows::default(), Rows::default());
         for (block, first) in space.blocks.iter().zip((0..).step_by(BLOCK)) {
             let size = BLOCK.min(words - first);
@@ -87,10 +87,8 @@ impl WithSimd for Pass<'_> {
                 }
                 for (row, &score) in (first..).zip(&scores.row(0)[..size]) {
                     if beats(best, score) && !question.excluded.contains(&Some(row)) {
-                        best.insert(
-                            best.partition_point(|&(_, other)| other >= score),
-                            (row, score),
-                        );
+                        let place = best.partition_point(|&(_, other)| other >= score);
+                        best.insert(place, (row, score));
                         best.truncate(count);
                     }
                 }
@@ -109,7 +107,8 @@ fn score<S: Simd>(simd: S, rule: Rule, products: &Rows, scores: &mut [f32]) -> f
         Rule::Gated { class, similar, .. } => [class, class, similar],
     }
     .map(|probe| vectors::<S>(products.row(probe)));
-    let (half, mut highest) = (simd.splat_f32s(0.5), simd.splat_f32s(f32::NEG_INFINITY));
+    let half = simd.splat_f32s(0.5);
+    let mut highest = simd.splat_f32s(f32::NEG_INFINITY);
     for (((score, &a), &other), &b) in scores.iter_mut().zip(a).zip(other).zip(b) {
         *score = match rule {
             Rule::Cosine(_) => b,

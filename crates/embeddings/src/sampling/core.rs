@@ -1,4 +1,5 @@
-//! The one negative-sampling step (Mikolov et al. 2013, eq. 4).
+//! The negative-sampling step (Mikolov et al. 2013, eq. 4): raise an input's score with the true
+//! word's context vector, and lower it with those of some noise words, which are drawn at random.
 //!
 //! The inputs that predict one word share its noise words (Ji et al. 2016). Each noise row is then
 //! fetched once for a whole window, and the update is two small matrix products.
@@ -65,7 +66,8 @@ impl<'a, O: Outputs> Core<'a, O> {
         word: usize,
         rate: f32,
     ) {
-        let (width, outputs) = (self.context.rows().width(), self.words.len());
+        let width = self.context.rows().width();
+        let outputs = self.words.len();
         let rows = inputs.len() / width;
         self.words[0] = word;
         self.score_as_noise(simd, inputs, absent, rate);
@@ -122,7 +124,8 @@ impl<'a, O: Outputs> Core<'a, O> {
         if O::IS_FROZEN {
             return;
         }
-        let (width, outputs) = (self.context.rows().width(), self.words.len());
+        let width = self.context.rows().width();
+        let outputs = self.words.len();
         let errors = &self.errors.row(0)[..inputs.len() / width * outputs];
         self.output_changes.zero(outputs, width);
         multiply_transposed(errors, inputs, self.output_changes.span_mut(0..outputs), width);
@@ -140,7 +143,8 @@ impl<'a, O: Outputs> Core<'a, O> {
         absent: Option<usize>,
         rate: f32,
     ) {
-        let (width, outputs) = (self.context.rows().width(), self.words.len());
+        let width = self.context.rows().width();
+        let outputs = self.words.len();
         self.outputs.reshape(outputs, width);
         for (output, &word) in self.words.iter().enumerate() {
             self.context.read::<S>(word, self.outputs.row_mut(output));
@@ -172,11 +176,13 @@ impl<'a, O: Outputs> Core<'a, O> {
 /// The inner product of `input` with each of `outputs`, four at a time to share the loads.
 #[inline(always)]
 fn score<S: Simd>(simd: S, input: &[f32], outputs: &Rows, scores: &mut [f32]) {
-    let (input, last) = (vectors::<S>(input), outputs.rows() - 1);
+    let input = vectors::<S>(input);
+    let last = outputs.rows() - 1;
     for (group, scores) in scores.chunks_mut(4).enumerate() {
         let row =
             |offset: usize| &vectors::<S>(outputs.row(last.min(4 * group + offset)))[..input.len()];
-        let (rows, mut sums) = ([row(0), row(1), row(2), row(3)], [simd.splat_f32s(0.0); 4]);
+        let rows = [row(0), row(1), row(2), row(3)];
+        let mut sums = [simd.splat_f32s(0.0); 4];
         for (at, &value) in input.iter().enumerate() {
             for (sum, row) in sums.iter_mut().zip(rows) {
                 *sum = simd.mul_add_e_f32s(value, row[at], *sum);
@@ -202,7 +208,8 @@ mod tests {
         type Output = ();
 
         fn with_simd<S: Simd>(self, simd: S) {
-            let (mut random, width) = (Random::new(self.0), padded(13));
+            let mut random = Random::new(self.0);
+            let width = padded(13);
             let mut context = random_rows(5, 13, 13, &mut random).unwrap();
             (0..5).for_each(|row| context.row_mut(row).iter_mut().for_each(|value| *value *= 20.0));
             let mut inputs = Rows::default();
@@ -217,7 +224,8 @@ mod tests {
             // With five words, noise words repeat and hit the true one.
             let noise = noise(&[9, 7, 5, 3, 1]);
             let mut core = Core::new(Frozen(&context), &noise, 6, self.0);
-            let (input, words) = (leaf(inputs.row(0)), [2, 0, 2]);
+            let input = leaf(inputs.row(0));
+            let words = [2, 0, 2];
             let scores = before[1].detach().mv(&input.get(0));
             let term = |word: usize, sign: f64| (scores.get(word as i64) * sign).log_sigmoid();
             let likelihood = words.map(|word| {
@@ -268,8 +276,10 @@ mod tests {
         type Output = ();
 
         fn with_simd<S: Simd>(self, simd: S) {
-            let (values, noise) = (Random::new(1).normal(4 * 3, 1.0), noise(&[0, 0, 0, 1]));
-            let (mut context, mut rows) = (copied_rows(&values, 3).unwrap(), Rows::default());
+            let values = Random::new(1).normal(4 * 3, 1.0);
+            let noise = noise(&[0, 0, 0, 1]);
+            let mut context = copied_rows(&values, 3).unwrap();
+            let mut rows = Rows::default();
             rows.zero(2, context.width());
             let [input, change] = rows.two_rows_mut(0, 1);
             input[..3].copy_from_slice(&[0.5, -1.0, 2.0]);

@@ -37,7 +37,7 @@ impl FrozenContexts {
         self.context.width()
     }
 
-    /// One thread's scratch space and generator.
+    /// Makes a predictor, which holds one thread's scratch space and generator.
     pub fn predictor(&self, seed: u64) -> Predictor<'_> {
         Predictor { contexts: self, core: self.core(seed), window: Vec::new() }
     }
@@ -55,8 +55,8 @@ pub struct Predictor<'a> {
 }
 
 impl Predictor<'_> {
-    /// Draws the words around `centre` as skip-gram does: common words are thinned out, and the
-    /// window is shrunk at random. A number that is no row is passed over. Returns whether any are left.
+    /// Draws the words around `centre` as skip-gram does: common words are subsampled, and the
+    /// window is shrunk at random. An id with no row is skipped. Returns whether any word is left.
     #[inline(always)]
     pub fn look_around(&mut self, sentence: &[u32], centre: usize, widest: usize) -> bool {
         let Self { contexts, core, window } = self;
@@ -72,7 +72,7 @@ impl Predictor<'_> {
         !window.is_empty()
     }
 
-    /// Adds to `change` the gradient at `vector`, times `rate`, of the log-likelihood of those words.
+    /// Adds to `change` the gradient at `vector`, times `rate`, of the drawn words' log-likelihood.
     #[inline(always)]
     pub fn pull<S: Simd>(&mut self, simd: S, vector: &[f32], rate: f32, change: &mut [f32]) {
         self.core.predict_all(simd, vector, &self.window, rate, change);

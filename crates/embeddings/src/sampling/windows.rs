@@ -11,10 +11,10 @@ use rand::RngExt;
 
 use super::{Core, Outputs};
 
-/// Short enough that the copies of a repeated word cannot drift far apart.
+/// The number of centres in a stretch: few enough that a repeated word's copies stay close.
 const STRETCH: usize = 32;
 
-/// The parts of words that have no pieces.
+/// For words that have no pieces, the list of input rows that makes up each: only its own.
 pub(crate) fn own_rows(words: usize) -> Vec<Vec<usize>> {
     (0..words).map(|row| vec![row]).collect()
 }
@@ -40,7 +40,7 @@ pub(crate) struct Windows<'a, O> {
     copied: Rows,
     /// Two rows to work in.
     pub(super) scratch: Rows,
-    /// No rows, or a paragraph's vector, which joins every bag of words, and what it has learned.
+    /// A paragraph's vector, which joins every bag of words, and its change. Empty for other models.
     pub(super) paragraph: Rows,
 }
 
@@ -71,7 +71,8 @@ impl<'a, O: Outputs> Windows<'a, O> {
         self.current.zero(words.len(), self.inputs.width());
         words.iter().for_each(|&word| self.inputs.prefetch(self.parts[word as usize][0]));
         for (at, &word) in words.iter().enumerate() {
-            let (parts, sum) = (&self.parts[word as usize], self.current.row_mut(at));
+            let parts = &self.parts[word as usize];
+            let sum = self.current.row_mut(at);
             parts[1..].iter().for_each(|&part| self.inputs.prefetch(part));
             for &part in parts {
                 self.inputs.read::<S>(part, self.scratch.row_mut(0));
@@ -154,10 +155,8 @@ impl<O: Outputs> WithSimd for Sentence<'_, '_, O> {
                 }
                 // Shrinking the window at random weighs near words more.
                 let reach = windows.core.random.random_range(1..=widest as u32) as usize;
-                let (window, word) = (
-                    centre.saturating_sub(reach)..stretch.len().min(centre + reach + 1),
-                    stretch[centre] as usize,
-                );
+                let window = centre.saturating_sub(reach)..stretch.len().min(centre + reach + 1);
+                let word = stretch[centre] as usize;
                 if is_bag {
                     windows.bag_of_words(simd, window, centre, word, rate);
                 } else {

@@ -10,17 +10,17 @@ pub(super) const LARGEST_VALUE: f32 = 1e30;
 #[derive(Debug)]
 pub(super) struct Direction {
     pub(super) axis: Vec<f32>,
-    pub(super) strength: f32,
+    pub(super) singular_value: f32,
 }
 
-/// The first `count`, strongest first. The vectors are not centred, and must be within
+/// The `count` strongest directions, in order. The vectors are not centred, and must be within
 /// [`LARGEST_VALUE`].
 pub(super) fn common(vectors: Vec<Vec<f32>>, dimensions: usize, count: usize) -> Vec<Direction> {
     let rows = vectors.into_iter().map(|vector| (0..).zip(vector).collect()).collect();
     let svd = SparseRows { rows, columns: dimensions }.svd(count.max(1), &mut Random::new(0));
     let direction = |at: usize| Direction {
         axis: svd.right[at..].iter().step_by(count).copied().collect(),
-        strength: svd.values[at],
+        singular_value: svd.values[at],
     };
     (0..count).map(direction).collect()
 }

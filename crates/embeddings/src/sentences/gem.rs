@@ -5,12 +5,12 @@ use nalgebra::{DMatrix, DVector};
 
 use super::directions::{Direction, remove};
 
-/// Neighbours on each side.
+/// The number of neighbours on each side of a word.
 const WINDOW: usize = 7;
 /// What is left of a vector below this share of its length is rounding error.
 const NEGLIGIBLE: f32 = 1e-4;
 /// A decomposition takes about two steps for each singular value. This bounds one that has failed.
-const MOST_STEPS_PER_WORD: usize = 1000;
+const MAX_STEPS_PER_WORD: usize = 1000;
 
 /// Σ σⱼ³ uⱼ over the singular values and vectors of the sentence's words. The common directions
 /// are those of these sketches. A sketch is not finite where the numbers are too large for it.
@@ -20,7 +20,7 @@ pub(super) fn sketch(words: &[Vec<f32>], dimensions: usize) -> Vec<f32> {
     }
     let matrix = DMatrix::from_vec(dimensions, words.len(), words.concat());
     let sum = matrix.column_sum();
-    let most_steps = MOST_STEPS_PER_WORD * words.len();
+    let most_steps = MAX_STEPS_PER_WORD * words.len();
     let decompose = || matrix.try_svd_unordered(true, false, 5.0 * f32::EPSILON, most_steps);
     let Some(svd) = is_finite(sum.as_slice()).then(decompose).flatten() else {
         return vec![f32::NAN; dimensions];
@@ -36,7 +36,7 @@ pub(super) fn sketch(words: &[Vec<f32>], dimensions: usize) -> Vec<f32> {
 pub(super) fn compose(words: &[Vec<f32>], common: &[Direction], removed: usize, sum: &mut [f32]) {
     let relevance = |direction: &Direction| {
         let squares = words.iter().map(|word| dot_product(word, &direction.axis).powi(2));
-        direction.strength * squares.sum::<f32>().sqrt()
+        direction.singular_value * squares.sum::<f32>().sqrt()
     };
     let mut ranked: Vec<_> = common.iter().map(|one| (relevance(one), one)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -50,7 +50,8 @@ pub(super) fn compose(words: &[Vec<f32>], common: &[Direction], removed: usize, 
 /// Novelty + significance + uniqueness, from the last column of the window's QR factorisation.
 fn weight(words: &[Vec<f32>], at: usize, common: &[&Direction]) -> f32 {
     let window = at.saturating_sub(WINDOW)..words.len().min(at + WINDOW + 1);
-    let (mut basis, mut new_length) = (Vec::<Vec<f32>>::new(), 0.0);
+    let mut basis = Vec::<Vec<f32>>::new();
+    let mut new_length = 0.0;
     vectorised(
         #[inline(always)]
         || {
@@ -73,7 +74,7 @@ fn weight(words: &[Vec<f32>], at: usize, common: &[&Direction]) -> f32 {
     // ‖σ ⊙ qᵀU‖ = ‖qᵀS‖, and q is orthogonal to every word of the window but this one.
     let significance = new_length / window.len() as f32;
     let overlaps =
-        common.iter().map(|one| (one.strength * dot_product(new_axis, &one.axis)).powi(2));
+        common.iter().map(|one| (one.singular_value * dot_product(new_axis, &one.axis)).powi(2));
     let uniqueness = (-overlaps.sum::<f32>().sqrt() / common.len().max(1) as f32).exp();
     novelty + significance + uniqueness
 }
@@ -85,7 +86,7 @@ mod tests {
     #[test]
     fn a_word_weighs_by_what_its_neighbours_do_not_span() {
         let words = [vec![1.0, 0.0, 0.0], vec![2.0, 0.0, 0.0], vec![3.0, 4.0, 0.0]];
-        let common = Direction { axis: vec![0.0, 1.0, 0.0], strength: 2.0 };
+        let common = Direction { axis: vec![0.0, 1.0, 0.0], singular_value: 2.0 };
         assert_eq!(weight(&words, 0, &[&common]), 1.0 + 0.0 + 1.0);
         let expected = 0.8_f32.exp() + 4.0 / 3.0 + (-2.0_f32).exp();
         assert!((weight(&words, 2, &[&common]) - expected).abs() < 1e-5);

@@ -36,13 +36,14 @@ pub enum Composition {
     /// What the model was trained for: inference for paragraph vectors, Sent2Vec's mean with
     /// bigrams, the product of matrices, or à la carte's sums of n-grams. Otherwise the mean.
     Own,
-    /// Their mean.
+    /// The mean of the words' vectors.
     Mean,
-    /// Their mean, weighted by inverse document frequency. Each sentence is a document.
+    /// The mean, weighted by inverse document frequency. Each sentence is a document.
     TfIdf,
-    /// Smooth inverse frequency, less the common direction (Arora et al. 2017).
+    /// Smooth inverse frequency: the mean with common words weighted down, less the direction that
+    /// all sentences share (Arora et al. 2017).
     Sif,
-    /// Weights from the geometry of each word's window (Yang et al. 2019).
+    /// The sum, weighted by what each word adds to the span of its neighbours (Yang et al. 2019).
     Gem,
 }
 
@@ -104,6 +105,8 @@ pub struct ComposedWords {
 }
 
 impl ComposedWords {
+    /// Pairs word vectors with a method.
+    ///
     /// TF-IDF, SIF and GEM will take their statistics from each set of sentences that they encode.
     /// A changed setting that the method does not use is refused.
     pub fn new(vectors: WordVectors, config: CompositionConfig) -> Result<Self, Error> {
@@ -129,8 +132,8 @@ impl ComposedWords {
         Ok(Self { vectors, config, inferrer, statistics })
     }
 
-    /// Takes the statistics from these sentences instead, so that a sentence's vector does not
-    /// depend on those that are encoded with it.
+    /// Takes the statistics of TF-IDF, SIF or GEM from these sentences, so that a sentence's vector
+    /// does not depend on those that are encoded with it. The other methods are refused.
     pub fn fitted_to(self, sentences: &[&str]) -> Result<Self, Error> {
         let method = self.config.method;
         refuse_unused(&format!("{method:?}"), &[(Setting::Statistics, true)], |setting| {
@@ -153,7 +156,7 @@ impl ComposedWords {
         }
     }
 
-    /// As [`SentenceEncoder::encode`], with this crate's error.
+    /// Encodes sentences as [`SentenceEncoder::encode`] does, with this crate's error.
     pub fn compose(&self, sentences: &[&str]) -> Result<Array2<f32>, Error> {
         let words = self.words_of(sentences);
         let pool = |statistics: &Statistics| {

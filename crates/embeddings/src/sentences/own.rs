@@ -51,7 +51,7 @@ fn with_bigrams(vectors: &WordVectors, buckets: usize, weights: &[f32], rows: &[
     mean(words.chain(bigrams), vectors.dimensions)
 }
 
-/// At unit length, since a long product could overflow.
+/// The product of the words' matrices, kept at unit length since a long product could overflow.
 fn product(vectors: &WordVectors, rows: &[u32]) -> Vec<f32> {
     let side = vectors.dimensions.isqrt();
     let square = |values| ArrayView2::from_shape((side, side), values).expect("checked on loading");

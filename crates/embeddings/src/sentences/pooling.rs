@@ -9,8 +9,8 @@ use super::{Composition, CompositionConfig, gem};
 use crate::error::{Error, require};
 use crate::model::WordVectors;
 
-/// With fewer, the common directions are the sentences themselves, and nothing would be left.
-const FEWEST_SENTENCES: usize = 20;
+/// With fewer sentences, the common directions would be the sentences themselves.
+const MIN_SENTENCES: usize = 20;
 
 /// What a method has learned from some sentences. The mean needs none.
 #[derive(Debug, Default)]
@@ -30,8 +30,8 @@ impl Statistics {
         overflow: impl Fn(usize) -> Error,
     ) -> Result<Self, Error> {
         let mut statistics = Self::default();
-        if sentences.len() < FEWEST_SENTENCES {
-            return Err(Error::TooFewSentences(FEWEST_SENTENCES));
+        if sentences.len() < MIN_SENTENCES {
+            return Err(Error::TooFewSentences(MIN_SENTENCES));
         }
         match &vectors.counts {
             Some(counts) if config.method == Composition::Sif => {

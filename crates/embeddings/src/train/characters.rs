@@ -16,18 +16,20 @@ use crate::error::Error;
 use crate::model::{Extension, Floats, Network, Reader, WordVectors};
 use crate::sampling::{Core, Frozen, FrozenContexts, subsample};
 
-/// The context words that are kept for each word.
+/// The number of context words that are sampled for each word.
 const SAMPLE: usize = 256;
-/// At each visit a word predicts so many groups, of so many contexts that share their noise.
+/// The number of groups of contexts that a word predicts at each visit.
 const GROUPS: usize = 4;
+/// The number of contexts in a group, which share their noise words.
 const GROUP: usize = 8;
-/// Words of one length that are read together, and how many such batches make a step.
+/// The number of words in a batch, all of one length.
 const BATCH: usize = 24;
+/// The number of batches in a step of Adam.
 const BATCHES: usize = 4;
-/// For each epoch, a word of count c is visited so many times √(c / 10).
+/// In each epoch, a word of count c is visited this number times √(c / 10).
 const VISITS: f64 = 2.0;
 const RATE: f32 = 0.005;
-/// The share of the work that skip-gram is.
+/// The share of the work that the first stage, skip-gram, takes.
 const FIRST_STAGE: f64 = 0.4;
 
 pub(super) fn train(job: &Job, reader: Reader) -> Result<WordVectors, Error> {
@@ -40,7 +42,7 @@ pub(super) fn train(job: &Job, reader: Reader) -> Result<WordVectors, Error> {
     let network = Network::new(reader, &job.vocab);
     let spellings: Vec<_> = job.vocab.words().map(|word| network.spell(word)).collect();
     let spell = |words: &[usize]| Vec::from_iter(words.iter().map(|&word| &spellings[word][..]));
-    let is_as_long = |&a: &usize, &b: &usize| spellings[a].len() == spellings[b].len();
+    let same_length = |&a: &usize, &b: &usize| spellings[a].len() == spellings[b].len();
     let mut weights = network.first_weights(config.dimensions, &mut random);
     let mut adam = Adam::new(&weights);
 
@@ -52,7 +54,7 @@ pub(super) fn train(job: &Job, reader: Reader) -> Result<WordVectors, Error> {
     for epoch in 0..epochs {
         random.shuffle(&mut visits);
         visits.sort_by_key(|&word| spellings[word].len());
-        let batches = visits.chunk_by(is_as_long).flat_map(|words| words.chunks(BATCH));
+        let batches = visits.chunk_by(same_length).flat_map(|words| words.chunks(BATCH));
         let mut batches: Vec<_> = batches.map(|words| (words, random.seed())).collect();
         random.shuffle(&mut batches);
         for (step, together) in batches.chunks(BATCHES).enumerate() {
@@ -61,11 +63,13 @@ pub(super) fn train(job: &Job, reader: Reader) -> Result<WordVectors, Error> {
             job.report(FIRST_STAGE + (1.0 - FIRST_STAGE) * share)?;
             let views: Vec<_> = weights.iter().map(|matrix| matrix.view()).collect();
             let gradient = |&(words, seed): &(&[usize], u64)| {
-                let (pass, mut total) = (network.read(&views, &spell(words)), zeros_like(&weights));
+                let pass = network.read(&views, &spell(words));
+                let mut total = zeros_like(&weights);
                 let core = frozen.core(seed);
                 let contexts = words.iter().map(|&word| &contexts[word][..]).collect();
-                let slopes = dispatch(Slopes { core, vectors: &pass.vectors, contexts });
-                pass.backward(&views, &slopes, &mut total);
+                let gradients =
+                    dispatch(VectorGradients { core, vectors: &pass.vectors, contexts });
+                pass.backward(&views, &gradients, &mut total);
                 total
             };
             let mut gradients: Vec<_> = together.par_iter().map(gradient).collect();
@@ -111,22 +115,23 @@ fn sample_contexts(job: &Job, keep: &[f32]) -> Result<Vec<Vec<u32>>, Error> {
 }
 
 /// The gradient of skip-gram's loss at each of some vectors.
-struct Slopes<'a> {
+struct VectorGradients<'a> {
     core: Core<'a, Frozen<'a>>,
     vectors: &'a Matrix,
     contexts: Vec<&'a [u32]>,
 }
 
-impl WithSimd for Slopes<'_> {
+impl WithSimd for VectorGradients<'_> {
     type Output = Matrix;
 
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) -> Matrix {
-        let (dimensions, mut slopes, mut rows) =
-            (self.vectors.ncols(), Vec::new(), Rows::default());
+        let dimensions = self.vectors.ncols();
+        let mut gradients = Vec::new();
+        let mut rows = Rows::default();
         for (vector, contexts) in flat(self.vectors).chunks(dimensions).zip(self.contexts) {
             rows.zero(2, self.core.context.0.width());
-            let [input, slope] = rows.two_rows_mut(0, 1);
+            let [input, gradient] = rows.two_rows_mut(0, 1);
             input[..dimensions].copy_from_slice(vector);
             for _ in 0..GROUPS {
                 let draw = |()| {
@@ -134,10 +139,11 @@ impl WithSimd for Slopes<'_> {
                         as usize
                 };
                 let words = [(); GROUP].map(draw);
-                self.core.predict_all(simd, input, &words, -1.0, slope);
+                self.core.predict_all(simd, input, &words, -1.0, gradient);
             }
-            slopes.extend(&slope[..dimensions]);
+            gradients.extend(&gradient[..dimensions]);
         }
-        Matrix::from_shape_vec(self.vectors.dim(), slopes).expect("there is a row for each vector")
+        Matrix::from_shape_vec(self.vectors.dim(), gradients)
+            .expect("there is a row for each vector")
     }
 }

@@ -12,7 +12,7 @@ use crate::sampling::{
     Core, Objective, Outputs, Windows, noise, own_rows, random_rows, subsample, zero_rows,
 };
 
-/// So many of the commonest words are taken for function words, but at most a tenth of all.
+/// How many of the commonest words count as function words, up to a tenth of the vocabulary.
 const FUNCTION_WORDS: usize = 100;
 const LONGEST_PHRASE: usize = 4;
 /// The weight of the phrases' likelihood, which is the paper's β.
@@ -33,11 +33,12 @@ pub(super) fn train(job: &Job) -> Result<WordVectors, Error> {
     each_chunk(job, &mut random, |chunk| {
         let core = chunk.core(&context);
         let mut windows = Windows::new(Objective::SkipGram, config.window, core, &inputs, &parts);
-        let (mut phrases, mut sentences) = (Vec::<Vec<usize>>::new(), Vec::new());
+        let mut phrases = Vec::<Vec<usize>>::new();
+        let mut sentences = Vec::new();
         chunk.read(|words, place| {
             let first = phrases.len() as u32;
             for phrase in phrases_of(words, function_words) {
-                // A phrase is thinned out as its rarest word is.
+                // A phrase is subsampled as its rarest word is.
                 let rarest = *phrase.iter().max().expect("it has words") as usize;
                 if windows.core.random.random::<f32>() < chunk.keep[rarest] {
                     phrases.push(phrase.iter().map(|&word| word as usize).collect());
@@ -128,7 +129,8 @@ mod tests {
         type Output = ();
 
         fn with_simd<S: Simd>(self, simd: S) {
-            let (rows, mut mean) = (copied_rows(&[1.0, 3.0, 9.0], 1).unwrap(), Rows::default());
+            let rows = copied_rows(&[1.0, 3.0, 9.0], 1).unwrap();
+            let mut mean = Rows::default();
             let mut means =
                 Means { rows: &rows, phrases: &[vec![0, 1], vec![1, 2]], word: Rows::default() };
             mean.zero(1, rows.width());

@@ -22,11 +22,11 @@ const FULL_WEIGHT_COUNTS: [f64; 2] = [10.0, 100.0];
 pub enum Weighting {
     /// The count itself.
     Raw,
-    /// max(0, ln(p(w,c) / p(w)p(c))).
+    /// Positive pointwise mutual information: max(0, ln(p(w,c) / p(w)p(c))).
     Ppmi,
-    /// (p(w,c) − p(w)p(c)) / √(p(w)p(c)).
+    /// The t-test: (p(w,c) − p(w)p(c)) / √(p(w)p(c)).
     TTest,
-    /// p(c|w) / p(c).
+    /// The ratio p(c|w) / p(c).
     Ratio,
 }
 
@@ -40,16 +40,17 @@ pub struct TrainConfig {
     pub dimensions: usize,
     /// How many words on each side are context.
     pub window: usize,
-    /// Rarer words are removed before windows are formed.
+    /// Words that occur fewer times than this are removed before windows are formed.
     pub min_count: u64,
-    /// Passes over the corpus, or for GloVe over the counts. `None` lets the corpus's size
-    /// decide: see [`epochs_for`](Self::epochs_for).
+    /// The number of passes over the corpus, or for GloVe over the counts. `None` lets the corpus's
+    /// size decide: see [`epochs_for`](Self::epochs_for).
     pub epochs: Option<usize>,
     /// The first step size. Negative sampling lowers it linearly to zero.
     pub learning_rate: f64,
-    /// Noise words for each true one.
+    /// How many noise words negative sampling draws for each true word.
     pub negatives: usize,
-    /// Words above this share of the corpus are dropped at random. Zero drops none.
+    /// The threshold of subsampling: words above this share of the corpus are dropped at random.
+    /// Zero drops none.
     pub sample: f64,
     /// fastText: the shortest and longest n-gram.
     pub ngram_lengths: [usize; 2],
@@ -57,7 +58,7 @@ pub struct TrainConfig {
     pub buckets: usize,
     /// GloVe: the count at which a pair gets full weight. `None` lets the corpus's size decide.
     pub full_weight_count: Option<f64>,
-    /// Count: the weighting.
+    /// Count: how the counts are weighted.
     pub weighting: Weighting,
     /// Count: how many of the commonest words are contexts.
     pub contexts: usize,
@@ -67,13 +68,13 @@ pub struct TrainConfig {
     pub reduce: bool,
     /// Count and LSA: word vectors are U Σ to this power.
     pub singular_power: f64,
-    /// Fixes the result on one thread, and for Count and LSA on any number.
+    /// The seed. It fixes the result on one thread, and for Count and LSA on any number of threads.
     pub seed: u64,
     /// Paragraph vectors: whether each sentence is a paragraph, and not each document.
     pub per_sentence: bool,
-    /// Sparse CBOW: what a weight's summed gradients must exceed. A larger one gives more zeros.
+    /// Sparse CBOW: the L1 penalty. A larger one gives more zeros.
     pub penalty: f64,
-    /// Kanji: their components. Without them, only the kanji are pieces.
+    /// Kanji: the table of each kanji's components. Without it, only the kanji are pieces.
     pub components: Option<Components>,
     /// Stops training with [`Error::Cancelled`] when it is set. An SVD runs to its end first.
     #[serde(skip)]

@@ -17,21 +17,18 @@ pub(super) fn count(
 ) -> Result<Vec<Vec<(u32, f32)>>, Error> {
     // Each share reads the whole corpus and owns every n-th row, so that no table is merged or
     // held twice. There are several for each thread, since a hash table is larger than its list.
-    let (shares, words) = (4 * rayon::current_num_threads(), job.vocab.len());
+    let shares = 4 * rayon::current_num_threads();
+    let words = job.vocab.len();
     let count_share = |share: usize| {
         // An f32 stops counting at 2²⁴.
         let mut tables = vec![HashMap::<u32, f64>::default(); words.div_ceil(shares)];
         for &chunk in job.chunks {
             job.read(chunk, |sentence, _| {
-                for (at, &word) in sentence
-                    .iter()
-                    .enumerate()
-                    .filter(|&(_, &word)| word as usize % shares == share)
-                {
+                let is_own = |&(_, &word): &(usize, &u32)| word as usize % shares == share;
+                for (at, &word) in sentence.iter().enumerate().filter(is_own) {
                     let table = &mut tables[word as usize / shares];
-                    for other in (at.saturating_sub(window)..sentence.len().min(at + window + 1))
-                        .filter(|&other| other != at)
-                    {
+                    let places = at.saturating_sub(window)..sentence.len().min(at + window + 1);
+                    for other in places.filter(|&other| other != at) {
                         if let Some(weight) = record(word, sentence[other], at.abs_diff(other)) {
                             *table.entry(sentence[other]).or_default() += f64::from(weight);
                         }
@@ -49,7 +46,5 @@ pub(super) fn count(
     };
     let mut counted =
         (0..shares).into_par_iter().map(count_share).collect::<Result<Vec<_>, Error>>()?;
-    let rows: Vec<_> =
-        (0..words).map(|word| std::mem::take(&mut counted[word % shares][word / shares])).collect();
-    Ok(rows)
+    Ok((0..words).map(|word| std::mem::take(&mut counted[word % shares][word / shares])).collect())
 }

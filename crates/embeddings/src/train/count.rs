@@ -55,11 +55,9 @@ pub(super) fn word_by_word(job: &Job) -> Result<WordVectors, Error> {
 
 fn weigh(matrix: &mut SparseRows, weighting: Weighting) {
     let mut column_totals = vec![0.0; matrix.columns];
-    matrix
-        .rows
-        .iter()
-        .flatten()
-        .for_each(|&(column, count)| column_totals[column as usize] += f64::from(count));
+    for &(column, count) in matrix.rows.iter().flatten() {
+        column_totals[column as usize] += f64::from(count);
+    }
     let total: f64 = column_totals.iter().sum();
     matrix.rows.par_iter_mut().for_each(|row| {
         let word = row.iter().map(|&(_, count)| f64::from(count)).sum::<f64>() / total;
@@ -86,7 +84,8 @@ fn select(row: &mut Vec<(u32, f32)>, kept: usize) {
 }
 
 pub(super) fn word_by_document(job: &Job) -> Result<WordVectors, Error> {
-    let (mut rows, mut documents) = (vec![Vec::<(u32, f32)>::new(); job.vocab.len()], 0);
+    let mut rows = vec![Vec::<(u32, f32)>::new(); job.vocab.len()];
+    let mut documents = 0;
     for &chunk in job.chunks {
         job.read(chunk, |sentence, ends_document| {
             for &word in sentence.iter() {
@@ -99,12 +98,8 @@ pub(super) fn word_by_document(job: &Job) -> Result<WordVectors, Error> {
         })?;
     }
     // A corpus that was cut short may end inside a document.
-    let columns = rows
-        .iter()
-        .filter_map(|row| row.last())
-        .map(|&(document, _)| document as usize + 1)
-        .max()
-        .unwrap_or(0);
+    let last_document = rows.iter().filter_map(|row| Some(row.last()?.0)).max();
+    let columns = last_document.map_or(0, |document| document as usize + 1);
     require(columns > 1, "LSA needs at least two documents: put one on each line, or mark them")?;
     rows.par_iter_mut().for_each(|row| log_entropy(row, columns));
     job.report(0.5)?;
@@ -115,11 +110,8 @@ pub(super) fn word_by_document(job: &Job) -> Result<WordVectors, Error> {
 /// ln(1 + count), scaled from 1 for a word in one document down to 0 for one spread evenly.
 fn log_entropy(row: &mut [(u32, f32)], documents: usize) {
     let total: f64 = row.iter().map(|&(_, count)| f64::from(count)).sum();
-    let entropy: f64 = row
-        .iter()
-        .map(|&(_, count)| f64::from(count) / total)
-        .map(|share| -share * share.ln())
-        .sum();
+    let shares = row.iter().map(|&(_, count)| f64::from(count) / total);
+    let entropy: f64 = shares.map(|share| -share * share.ln()).sum();
     let weight = (1.0 - entropy / (documents as f64).ln()) as f32;
     row.iter_mut().for_each(|(_, value)| *value = weight * value.ln_1p());
 }

@@ -76,7 +76,8 @@ impl WithSimd for Batch<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let (bias, width) = (self.config.dimensions, self.sides[0].width());
+        let bias = self.config.dimensions;
+        let width = self.sides[0].width();
         let rate = self.config.learning_rate as f32;
         let full = self.full_weight_count;
         let rows_of = |pair: &Pair| {
@@ -136,8 +137,8 @@ mod tests {
     #[test]
     fn the_first_step_follows_autograds_gradient() {
         for (count, weight) in [(6.25_f32, 0.125), (400.0, 1.0)] {
-            let (config, mut random) =
-                (TrainConfig { dimensions: 11, ..TrainConfig::new(Model::Glove) }, Random::new(1));
+            let config = TrainConfig { dimensions: 11, ..TrainConfig::new(Model::Glove) };
+            let mut random = Random::new(1);
             let mut sides =
                 [(); 2].map(|()| random_rows(2, 12, 2 * padded(12), &mut random).unwrap());
             let before = [0, 1].map(|side| {

@@ -17,7 +17,7 @@ const RARE: u32 = u32::MAX;
 #[derive(Clone)]
 pub(super) struct Job<'a> {
     pub(super) config: &'a TrainConfig,
-    /// Is called with the share of the work that is done, from any thread.
+    /// The callback that takes the share of the work that is done. Any thread may call it.
     pub(super) on_share: &'a (dyn Fn(f64) + Sync),
     pub(super) corpus: &'a IdCorpus,
     pub(super) chunks: &'a [Chunk],

@@ -15,8 +15,8 @@ use crate::error::{Error, require};
 use crate::model::{Extension, WordVectors};
 use crate::sampling::{Core, subsample, zero_rows};
 
-/// Products magnify a large step, so a word's matrix moves at most so far at once.
-const LONGEST_STEP: f32 = 0.1;
+/// A step of a word's matrix is clipped to this norm, since products magnify a large one.
+const MAX_STEP_NORM: f32 = 0.1;
 
 pub(super) fn check(config: &TrainConfig) -> Result<(), Error> {
     let is_square = config.dimensions.isqrt().pow(2) == config.dimensions;
@@ -40,7 +40,8 @@ pub(super) fn train(job: &Job) -> Result<WordVectors, Error> {
     }
 
     each_chunk(job, &mut random, |chunk| {
-        let (mut core, mut chain) = (chunk.core(&context), Chain::new(side));
+        let mut core = chunk.core(&context);
+        let mut chain = Chain::new(side);
         chunk.read(|words, place| {
             subsample(words, chunk.keep, &mut core.random);
             // Stretches start anywhere, so that no two neighbours are always kept apart.
@@ -97,12 +98,15 @@ impl Chain {
 
     #[inline(always)]
     fn forward<S: Simd>(&mut self, simd: S) {
-        let (count, width, side) = (self.words.rows(), self.words.width(), self.side);
+        let count = self.words.rows();
+        let width = self.words.width();
+        let side = self.side;
         self.before.zero(count + 1, width);
         self.from.zero(count + 1, width);
         self.others.zero(count, width);
         for diagonal in (0..width).step_by(width / side + 1).take(side) {
-            (self.before.row_mut(0)[diagonal], self.from.row_mut(count)[diagonal]) = (1.0, 1.0);
+            self.before.row_mut(0)[diagonal] = 1.0;
+            self.from.row_mut(count)[diagonal] = 1.0;
         }
         for (at, back) in (0..count - 1).zip((1..count).rev()) {
             let [shorter, longer] = self.before.two_rows_mut(at, at + 1);
@@ -111,7 +115,8 @@ impl Chain {
             add_product::<S, false>(simd, side, self.words.row(back), shorter, longer);
         }
         for at in 0..count {
-            let (before, after) = (self.before.row(at), self.from.row(at + 1));
+            let before = self.before.row(at);
+            let after = self.from.row(at + 1);
             add_product::<S, false>(simd, side, before, after, self.others.row_mut(at));
         }
     }
@@ -120,7 +125,9 @@ impl Chain {
     #[inline(always)]
     fn backward<S: Simd>(&mut self, simd: S) {
         let Self { side, words, before, from, others, changes, carried, transposed } = self;
-        let (count, side, transposed) = (words.rows(), *side, transposed.row_mut(0));
+        let count = words.rows();
+        let side = *side;
+        let transposed = transposed.row_mut(0);
         changes.zero(count, words.width());
         carried.zero(2, words.width());
         for at in (0..count).rev() {
@@ -206,7 +213,8 @@ impl WithSimd for Stretch<'_, '_> {
         chain.forward(simd);
         chain.changes.reshape(1, inputs.width());
         for (at, &word) in words.iter().enumerate() {
-            let (product, old) = (chain.others.row_mut(at), chain.changes.row_mut(0));
+            let product = chain.others.row_mut(at);
+            let old = chain.changes.row_mut(0);
             old.copy_from_slice(product);
             core.step(simd, product, None, word as usize, rate);
             subtract(product, old);
@@ -214,7 +222,7 @@ impl WithSimd for Stretch<'_, '_> {
         chain.backward(simd);
         for (at, &word) in words.iter().enumerate() {
             let change = chain.changes.row_mut(at);
-            scale(change, (LONGEST_STEP / dot_product(change, change).sqrt()).min(1.0));
+            scale(change, (MAX_STEP_NORM / dot_product(change, change).sqrt()).min(1.0));
             inputs.add(simd, word as usize, change);
         }
     }
@@ -232,8 +240,10 @@ mod tests {
         type Output = ();
 
         fn with_simd<S: Simd>(self, simd: S) {
-            let (side, mut random, mut chain) = (self.0, Random::new(1), Chain::new(self.0));
-            let [words, slopes] = [(); 2].map(|()| random.normal(4 * side * side, 0.3));
+            let side = self.0;
+            let mut random = Random::new(1);
+            let mut chain = Chain::new(self.0);
+            let [words, gradients] = [(); 2].map(|()| random.normal(4 * side * side, 0.3));
             let fill = |matrices: &mut Rows, values: &[f32]| {
                 matrices.zero(4, side * padded(side));
                 let rows = matrices.span_mut(0..4).chunks_mut(padded(side));
@@ -254,12 +264,12 @@ mod tests {
                 others.reduce(|product, next| product.matmul(&next)).unwrap()
             };
             let products = Tensor::stack(&[0, 1, 2, 3].map(without), 0);
-            (&products * tensor(&slopes)).sum(None).backward();
+            (&products * tensor(&gradients)).sum(None).backward();
 
             fill(&mut chain.words, &words);
             chain.forward(simd);
             assert_holds(&chain.others, &products);
-            fill(&mut chain.others, &slopes);
+            fill(&mut chain.others, &gradients);
             chain.backward(simd);
             assert_holds(&chain.changes, &leaf.grad());
         }

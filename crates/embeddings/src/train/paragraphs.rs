@@ -16,7 +16,9 @@ pub(super) fn train(job: &Job, objective: Objective) -> Result<WordVectors, Erro
     let mut random = Random::new(config.seed);
     // A document's end comes as an empty sentence of its own.
     let ends_paragraph = |ends_document: bool| ends_document != config.per_sentence;
-    let (mut firsts, mut ended, mut count) = (Vec::new(), 0, 0);
+    let mut firsts = Vec::new();
+    let mut ended = 0;
+    let mut count = 0;
     for &chunk in job.chunks {
         firsts.push(ended);
         job.read(chunk, |words, ends_document| {
@@ -30,7 +32,8 @@ pub(super) fn train(job: &Job, objective: Objective) -> Result<WordVectors, Erro
     // With no words beside it, and one visit in each epoch, a tiny vector takes many epochs to grow.
     let bound = if has_memory { 0.5 / dimensions as f32 } else { 1.5 / (dimensions as f32).sqrt() };
     let mut paragraphs = rows_within(bound, count, [dimensions; 2], &mut random)?;
-    let (mut context, parts) = (zero_rows(words, dimensions)?, own_rows(words));
+    let mut context = zero_rows(words, dimensions)?;
+    let parts = own_rows(words);
 
     each_chunk(job, &mut random, |chunk| {
         let core = chunk.core(&context);

@@ -12,7 +12,7 @@ use crate::sampling::{Core, random_rows, unpadded, zero_rows};
 
 /// A longer sentence is cut: the mean of a whole text would say nothing about any one word.
 const LONGEST: usize = 100;
-/// Words of each sentence whose bigrams are dropped, which is the paper's K.
+/// The number of words in each sentence whose bigrams are dropped, which is the paper's K.
 const DROPPED: usize = 2;
 
 pub(super) fn train(job: &Job) -> Result<WordVectors, Error> {
@@ -89,8 +89,8 @@ impl WithSimd for Sentence<'_, '_> {
         missed.zero(features.len(), inputs.width());
         sums.zero(2, inputs.width());
         scratch.reshape(2, inputs.width());
-        let ([total, learned], [mean, change]) =
-            (sums.two_rows_mut(0, 1), scratch.two_rows_mut(0, 1));
+        let [total, learned] = sums.two_rows_mut(0, 1);
+        let [mean, change] = scratch.two_rows_mut(0, 1);
         for (at, row) in present() {
             inputs.read::<S>(row, vectors.row_mut(at));
             add(total, vectors.row(at));
@@ -135,11 +135,13 @@ mod tests {
     #[test]
     fn features_follow_autograds_gradient() {
         let mut random = Random::new(1);
-        let (before, outputs) = (random.normal(6 * 3, 1.0), random.normal(4 * 3, 1.0));
+        let before = random.normal(6 * 3, 1.0);
+        let outputs = random.normal(4 * 3, 1.0);
         let (mut inputs, context) =
             (copied_rows(&before, 3).unwrap(), copied_rows(&outputs, 3).unwrap());
         // Word 3 is the only noise. The rate is so small that its row hardly moves.
-        let (noise, rate) = (noise(&[0, 0, 0, 1]), 1e-3);
+        let noise = noise(&[0, 0, 0, 1]);
+        let rate = 1e-3;
         let core = Core::new(&context, &noise, 1, 1);
         let mut bag = Bag::new(core, &inputs);
         bag.features = vec![Some(0), Some(5), Some(1), None, Some(2)];
@@ -152,8 +154,8 @@ mod tests {
             (scores.get(word).log_sigmoid() + (-scores.get(3)).log_sigmoid()).backward();
         }
         let after = unpadded(&mut inputs, 0..6, 3);
-        for (at, slope) in to_vec(&leaf.grad()).into_iter().enumerate() {
-            assert!(((after[at] - before[at]) / rate - slope).abs() < 5e-3);
+        for (at, gradient) in to_vec(&leaf.grad()).into_iter().enumerate() {
+            assert!(((after[at] - before[at]) / rate - gradient).abs() < 5e-3);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Sparse CBOW (Sun, Guo, Lan, Xu and Cheng 2016): an L1 penalty on the predicted words' vectors,
 //! by regularised dual averaging.
 //!
-//! A row holds the sum of its word's gradients, and the vector is what of that sum exceeds a
-//! threshold. Plain SGD would leave small weights, never exact zeros.
+//! A row holds the sum of its word's gradients, and the vector is that sum less a threshold,
+//! or zero where the sum is below it. Plain SGD would leave small weights, never exact zeros.
 
 use compsem_tensor::Random;
 use compsem_tensor::kernels::{SharedRows, Simd, is_finite};
@@ -12,7 +12,8 @@ use crate::error::Error;
 use crate::model::WordVectors;
 use crate::sampling::{Objective, Outputs, Windows, own_rows, rows_within, subsample, zero_rows};
 
-/// From tiny inputs, the sums would grow more slowly than the threshold, and every vector stay zero.
+/// The bound on the first input weights. With tiny ones, the sums would grow more slowly than the
+/// threshold, and every vector would stay zero.
 const FIRST_WEIGHTS: f32 = 0.3;
 
 pub(super) fn train(job: &Job) -> Result<WordVectors, Error> {
@@ -22,7 +23,8 @@ pub(super) fn train(job: &Job) -> Result<WordVectors, Error> {
     // Most scores must be negative. Without one more dimension as a bias, free of the penalty and
     // left out of the result, every word would spend a dimension of its own on that.
     let mut inputs = rows_within(FIRST_WEIGHTS, words, [dimensions, dimensions + 1], &mut random)?;
-    let (mut sums, parts) = (zero_rows(words, dimensions + 1)?, own_rows(words));
+    let mut sums = zero_rows(words, dimensions + 1)?;
+    let parts = own_rows(words);
     for word in 0..words {
         inputs.row_mut(word)[dimensions] = 1.0;
         sums.row_mut(word)[dimensions] = -(config.negatives as f32).ln();

@@ -1,4 +1,4 @@
-//! Filters of several widths over a word's letters, each kept where it is highest.
+//! Filters of several widths over a word's letters, followed by max pooling.
 
 use ndarray::{ArrayView2, s};
 
@@ -6,10 +6,10 @@ use super::LETTER;
 use crate::dense::{Matrix, add_layer_gradient, affine, flat, input_gradient, tanh};
 
 pub(super) const WIDEST: usize = 6;
-/// A width has so many filters for each of its letters.
+/// A layer of width w has w times this many filters.
 const FILTERS: usize = 16;
 
-/// Of the layers, and the number of features.
+/// The layers' shapes, and the number of features.
 pub(super) fn shapes() -> (Vec<(usize, usize)>, usize) {
     let layers: Vec<_> = (1..=WIDEST).map(|width| (width * LETTER + 1, width * FILTERS)).collect();
     let features = layers.iter().map(|layer| layer.1).sum();
@@ -25,7 +25,9 @@ pub(super) fn forward(
     letters: &Matrix,
     words: usize,
 ) -> (Matrix, Trace) {
-    let (mut features, mut trace, mut first) = (Matrix::zeros((words, shapes().1)), Vec::new(), 0);
+    let mut features = Matrix::zeros((words, shapes().1));
+    let mut trace = Vec::new();
+    let mut first = 0;
     for (width, layer) in (1..).zip(layers) {
         let (rows, filters) = (letters.nrows() - (width - 1) * words, layer.ncols());
         let mut windows = Matrix::zeros((rows, width * LETTER));
@@ -56,18 +58,19 @@ impl Trace {
         &self,
         layers: &[ArrayView2<f32>],
         features: &Matrix,
-        mut slopes: Matrix,
+        mut gradients: Matrix,
         totals: &mut [Matrix],
         letters: &mut Matrix,
     ) {
-        slopes.zip_mut_with(features, |slope, feature| *slope *= 1.0 - feature * feature);
-        let (words, mut first) = (features.nrows(), 0);
+        gradients.zip_mut_with(features, |gradient, feature| *gradient *= 1.0 - feature * feature);
+        let words = features.nrows();
+        let mut first = 0;
         for (((windows, places), layer), total) in self.0.iter().zip(layers).zip(totals) {
             let (rows, filters) = (windows.nrows(), layer.ncols());
             let mut scores = Matrix::zeros((rows, filters));
-            let own = slopes.slice(s![.., first..first + filters]);
-            for (((word, filter), &slope), place) in own.indexed_iter().zip(places) {
-                scores[[place * words + word, filter]] = slope;
+            let own = gradients.slice(s![.., first..first + filters]);
+            for (((word, filter), &gradient), place) in own.indexed_iter().zip(places) {
+                scores[[place * words + word, filter]] = gradient;
             }
             add_layer_gradient(windows.view(), &scores, total);
             let windows = input_gradient(&scores, layer.view());

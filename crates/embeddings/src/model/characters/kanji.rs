@@ -18,7 +18,8 @@ impl Components {
     /// `仲 : 化 口`, or ideographic descriptions such as `U+4EF2⇥仲⇥⿰亻中`. Of several
     /// descriptions it takes the one tagged for Japan, or else the first.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let (mut lines, mut table) = (Lines::open(path)?, BTreeMap::new());
+        let mut lines = Lines::open(path)?;
+        let mut table = BTreeMap::new();
         while lines.advance()? {
             let line = lines.text().trim();
             let mut cells: Vec<&str> =
@@ -56,7 +57,8 @@ impl Components {
     }
 }
 
-/// From the radicals on, which leaves out tags and counts of strokes; and not a layout such as ⿰.
+/// Components start at the block of radicals, which leaves out tags and counts of strokes. A layout
+/// such as ⿰ is not a component.
 fn is_component(part: char) -> bool {
     part >= '\u{2e80}' && !matches!(part, '\u{2ff0}'..='\u{2fff}')
 }
@@ -65,10 +67,10 @@ fn is_kanji(letter: char) -> bool {
     matches!(letter, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{3ffff}')
 }
 
-/// The characters that have vectors. A kanji has the same one as a component.
+/// The characters that have vectors. A kanji has one vector, whether it stands alone or in another.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Pieces {
-    /// In order.
+    /// The characters, sorted.
     characters: Vec<char>,
     components: Components,
 }

@@ -15,9 +15,9 @@ use crate::dense::{Matrix, add_layer_gradient, affine, input_gradient, layer};
 
 /// The length of a letter's vector.
 const LETTER: usize = 16;
-/// Of a longer word, only so many letters at each end are read.
+/// The number of letters that are read at each end of a very long word.
 const ENDS: usize = 15;
-/// The rows before the alphabet's.
+/// The first rows of the table of letters are marks, and the alphabet follows them.
 const UNKNOWN: usize = 0;
 const BOUNDARY: usize = 1;
 const MARKS: usize = 2;
@@ -29,11 +29,12 @@ pub(crate) enum Reader {
     Rnn,
 }
 
-/// Its weights are the letters' vectors, the reader's layers, and a last affine layer.
+/// A network that turns a word's letters into its vector. Its weights are the letters' vectors,
+/// the reader's layers, and a last affine layer.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Network {
     reader: Reader,
-    /// In order.
+    /// The known letters, sorted.
     alphabet: Vec<char>,
 }
 
@@ -96,13 +97,14 @@ impl Network {
         self.read(&views, &[&self.spell(word)]).vectors.into_iter().collect()
     }
 
-    /// The spellings must be of one length.
+    /// The forward pass for some words, whose spellings must be of one length.
     pub(crate) fn read(&self, weights: &[ArrayView2<f32>], spellings: &[&[usize]]) -> Pass {
         let [table, layers @ .., last] = weights else { unreachable!("there are layers") };
         let places = 0..spellings[0].len();
         let letters: Vec<_> =
             places.flat_map(|at| spellings.iter().map(move |word| word[at])).collect();
-        let (inputs, words) = (table.select(Axis(0), &letters), spellings.len());
+        let inputs = table.select(Axis(0), &letters);
+        let words = spellings.len();
         let (features, trace) = match self.reader {
             Reader::Cnn => {
                 let (features, trace) = cnn::forward(layers, &inputs, words);
@@ -122,24 +124,24 @@ impl Pass {
     pub(crate) fn backward(
         &self,
         weights: &[ArrayView2<f32>],
-        slopes: &Matrix,
+        gradients: &Matrix,
         totals: &mut [Matrix],
     ) {
         let ([_, layers @ .., last], [table, layer_totals @ .., last_total]) = (weights, totals)
         else {
             unreachable!("there are layers")
         };
-        add_layer_gradient(self.features.view(), slopes, last_total);
-        let slopes = input_gradient(slopes, last.view());
+        add_layer_gradient(self.features.view(), gradients, last_total);
+        let gradients = input_gradient(gradients, last.view());
         let mut inputs = Matrix::zeros((self.letters.len(), LETTER));
         match &self.trace {
             Trace::Cnn(trace) => {
-                trace.backward(layers, &self.features, slopes, layer_totals, &mut inputs)
+                trace.backward(layers, &self.features, gradients, layer_totals, &mut inputs)
             }
-            Trace::Rnn(trace) => trace.backward(layers, &slopes, layer_totals, &mut inputs),
+            Trace::Rnn(trace) => trace.backward(layers, &gradients, layer_totals, &mut inputs),
         }
-        for (&letter, slope) in self.letters.iter().zip(inputs.rows()) {
-            table.row_mut(letter).scaled_add(1.0, &slope);
+        for (&letter, gradient) in self.letters.iter().zip(inputs.rows()) {
+            table.row_mut(letter).scaled_add(1.0, &gradient);
         }
     }
 }
@@ -175,15 +177,15 @@ mod tests {
     #[test]
     fn vectors_and_gradients_are_autograds() {
         for reader in [Reader::Cnn, Reader::Rnn] {
-            let (network, mut random) =
-                (Network::new(reader, &["abcd"].into_iter().collect()), Random::new(1));
-            let (weights, slopes) =
-                (network.first_weights(5, &mut random), layer(1, 5, &mut random) + 0.5);
+            let network = Network::new(reader, &["abcd"].into_iter().collect());
+            let mut random = Random::new(1);
+            let weights = network.first_weights(5, &mut random);
+            let gradients = layer(1, 5, &mut random) + 0.5;
             let spellings = ["abcdab", "dcxbad"].map(|word| network.spell(word));
-            let (views, mut totals) =
-                (Vec::from_iter(weights.iter().map(|matrix| matrix.view())), zeros_like(&weights));
+            let views = Vec::from_iter(weights.iter().map(|matrix| matrix.view()));
+            let mut totals = zeros_like(&weights);
             let pass = network.read(&views, &[&spellings[0], &spellings[1]]);
-            pass.backward(&views, &slopes, &mut totals);
+            pass.backward(&views, &gradients, &mut totals);
 
             let leaves: Vec<_> = weights.iter().map(autograd::leaf).collect();
             let rows = Vec::from_iter(spellings.concat().into_iter().map(|row| row as i64));
@@ -196,7 +198,7 @@ mod tests {
             };
             let vectors = autograd::affine(&features, last);
             assert!(vectors.allclose(&autograd::leaf(&pass.vectors), 0.0, 1e-4, false));
-            (vectors * autograd::leaf(&slopes)).sum(None).backward();
+            (vectors * autograd::leaf(&gradients)).sum(None).backward();
             autograd::assert_gradients(&leaves, &totals);
         }
     }

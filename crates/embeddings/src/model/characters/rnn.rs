@@ -7,12 +7,12 @@ use crate::dense::{Matrix, add_layer_gradient, affine, flat, flat_mut, input_gra
 
 pub(super) const HIDDEN: usize = 64;
 
-/// Of the layers, and the number of features.
+/// The layers' shapes, and the number of features.
 pub(super) fn shapes() -> (Vec<(usize, usize)>, usize) {
     (vec![(LETTER + HIDDEN + 1, 4 * HIDDEN); 2], 2 * HIDDEN)
 }
 
-/// Each matrix has a row for each word.
+/// What the backward pass needs of one step. Each matrix has a row for each word.
 struct Step {
     place: usize,
     /// The letter, and the state before it.
@@ -31,7 +31,8 @@ pub(super) fn forward(
     letters: &Matrix,
     words: usize,
 ) -> (Matrix, Trace) {
-    let (places, mut features) = (letters.nrows() / words, Matrix::zeros((words, 2 * HIDDEN)));
+    let places = letters.nrows() / words;
+    let mut features = Matrix::zeros((words, 2 * HIDDEN));
     let run = |(direction, layer): (usize, &ArrayView2<f32>)| {
         let mut state = features.slice_mut(s![.., direction * HIDDEN..(direction + 1) * HIDDEN]);
         let mut cell = Matrix::zeros((words, HIDDEN));
@@ -73,15 +74,15 @@ impl Trace {
     pub(super) fn backward(
         &self,
         layers: &[ArrayView2<f32>],
-        slopes: &Matrix,
+        gradients: &Matrix,
         totals: &mut [Matrix],
         letters: &mut Matrix,
     ) {
-        let words = slopes.nrows();
+        let words = gradients.nrows();
         for (direction, steps) in self.0.iter().enumerate() {
             let (mut state, mut cell) =
                 (Matrix::zeros((words, HIDDEN)), Matrix::zeros((words, HIDDEN)));
-            state.assign(&slopes.slice(s![.., direction * HIDDEN..(direction + 1) * HIDDEN]));
+            state.assign(&gradients.slice(s![.., direction * HIDDEN..(direction + 1) * HIDDEN]));
             for step in steps.iter().rev() {
                 let gates = step.gate_gradient(&state, &mut cell);
                 add_layer_gradient(step.inputs.view(), &gates, &mut totals[direction]);
@@ -96,27 +97,28 @@ impl Trace {
 }
 
 impl Step {
-    /// Before the gates' functions. `cells` goes from this cell's gradient to the one's before.
+    /// The gradient of the gates before their activation functions, given that of the `states`.
+    /// `cells` holds the gradient of this step's cell, and is left with that of the previous one.
     fn gate_gradient(&self, states: &Matrix, cells: &mut Matrix) -> Matrix {
-        let mut slopes = Matrix::zeros(self.gates.dim());
+        let mut gradients = Matrix::zeros(self.gates.dim());
         let gates = flat(&self.gates).as_chunks::<HIDDEN>().0.as_chunks::<4>().0;
         let [states, before, squashed] = [states, &self.cell_before, &self.squashed_cell]
             .map(|rows| flat(rows).as_chunks::<HIDDEN>().0);
-        let rows = flat_mut(&mut slopes).as_chunks_mut::<HIDDEN>().0.as_chunks_mut::<4>().0;
-        for (word, (slopes, cells)) in
+        let rows = flat_mut(&mut gradients).as_chunks_mut::<HIDDEN>().0.as_chunks_mut::<4>().0;
+        for (word, (gradients, cells)) in
             rows.iter_mut().zip(flat_mut(cells).as_chunks_mut::<HIDDEN>().0).enumerate()
         {
             let [input, forget, output, candidate] = &gates[word];
             for at in 0..HIDDEN {
                 let (state, squashed) = (states[word][at], squashed[word][at]);
                 let cell = cells[at] + state * output[at] * (1.0 - squashed * squashed);
-                slopes[0][at] = cell * candidate[at] * input[at] * (1.0 - input[at]);
-                slopes[1][at] = cell * before[word][at] * forget[at] * (1.0 - forget[at]);
-                slopes[2][at] = state * squashed * output[at] * (1.0 - output[at]);
-                slopes[3][at] = cell * input[at] * (1.0 - candidate[at] * candidate[at]);
+                gradients[0][at] = cell * candidate[at] * input[at] * (1.0 - input[at]);
+                gradients[1][at] = cell * before[word][at] * forget[at] * (1.0 - forget[at]);
+                gradients[2][at] = state * squashed * output[at] * (1.0 - output[at]);
+                gradients[3][at] = cell * input[at] * (1.0 - candidate[at] * candidate[at]);
                 cells[at] = cell * forget[at];
             }
         }
-        slopes
+        gradients
     }
 }

@@ -8,7 +8,8 @@ const WORDS_PER_AFFIX: usize = 30;
 const SHORTEST_STEM: usize = 4;
 const PERPLEXITY: f64 = 20.0;
 const STEPS: usize = 500;
-/// For the first steps neighbours attract so much more, which lets clusters form.
+/// The number of early steps, and the factor by which neighbours attract more during them. That
+/// lets clusters form.
 const EXAGGERATION: (usize, f64) = (100, 4.0);
 const RATE: f64 = 50.0;
 const MOMENTUM: f64 = 0.8;
@@ -17,12 +18,12 @@ const MOMENTUM: f64 = 0.8;
 pub(super) struct AffixMap {
     /// Each word's place in [`AFFIXES`](Self::AFFIXES), and its point.
     pub(super) points: Vec<(usize, [f64; 2])>,
-    /// The share of those words whose nearest among them, before projection, has the same affix.
+    /// The share of words whose nearest neighbour among them, before projection, has the same affix.
     pub(super) purity: f64,
 }
 
 impl AffixMap {
-    /// The slides' affixes.
+    /// The affixes of the tutorial's figure.
     pub(super) const AFFIXES: [&str; 18] = [
         "in-", "re-", "un-", "-able", "-al", "-er", "-ful", "-ic", "-ion", "-ist", "-ity", "-ize",
         "-less", "-ly", "-ment", "-ness", "-ous", "-y",
@@ -30,8 +31,9 @@ impl AffixMap {
 
     /// `None` if there are too few such words to draw.
     pub(super) fn new(vectors: &WordVectors, seed: u64) -> Option<Self> {
-        let (mut affixes, mut units, mut counts) =
-            (Vec::new(), Vec::new(), [0; Self::AFFIXES.len()]);
+        let mut affixes = Vec::new();
+        let mut units = Vec::new();
+        let mut counts = [0; Self::AFFIXES.len()];
         for (word, vector) in vectors.entries() {
             let fits = |affix: &&str| {
                 let stem = match affix.strip_prefix('-') {
@@ -72,60 +74,63 @@ impl AffixMap {
 
 /// Exact t-SNE (van der Maaten and Hinton 2008), from squared distances.
 fn project(distances: &[Vec<f64>], seed: u64) -> Vec<[f64; 2]> {
-    let (count, given) =
-        (distances.len(), Vec::from_iter(distances.iter().map(|row| neighbour_chances(row))));
+    let count = distances.len();
+    let given = Vec::from_iter(distances.iter().map(|row| neighbour_probabilities(row)));
     let joint =
         |a: usize| (0..count).map(|b| (given[a][b] + given[b][a]) / (2 * count) as f64).collect();
     let joint: Vec<Vec<f64>> = (0..count).map(joint).collect();
     let start = Random::new(seed).normal(2 * count, 0.01);
     let mut points =
         Vec::from_iter(start.as_chunks().0.iter().map(|point: &[f32; 2]| point.map(f64::from)));
-    let mut speeds = vec![[0.0; 2]; count];
+    let mut velocities = vec![[0.0; 2]; count];
     for step in 0..STEPS {
-        let slopes =
+        let gradients =
             gradient(&joint, &points, if step < EXAGGERATION.0 { EXAGGERATION.1 } else { 1.0 });
-        let each = points.as_flattened_mut().iter_mut().zip(speeds.as_flattened_mut());
-        for ((place, speed), slope) in each.zip(slopes.as_flattened()) {
-            *speed = MOMENTUM * *speed - RATE * slope;
-            *place += *speed;
+        let each = points.as_flattened_mut().iter_mut().zip(velocities.as_flattened_mut());
+        for ((place, velocity), derivative) in each.zip(gradients.as_flattened()) {
+            *velocity = MOMENTUM * *velocity - RATE * derivative;
+            *place += *velocity;
         }
     }
     points
 }
 
 /// A Gaussian over the other points, whose width is bisected to give the perplexity.
-fn neighbour_chances(distances: &[f64]) -> Vec<f64> {
+fn neighbour_probabilities(distances: &[f64]) -> Vec<f64> {
     let least = distances.iter().copied().fold(f64::INFINITY, f64::min);
-    let (mut low, mut high, mut chances) = (-10.0_f64, 20.0, Vec::new());
+    let mut low = -10.0_f64;
+    let mut high = 20.0;
+    let mut probabilities = Vec::new();
     for _ in 0..30 {
         let middle = (low + high) / 2.0;
-        chances =
+        probabilities =
             distances.iter().map(|distance| ((least - distance) * middle.exp()).exp()).collect();
-        let total: f64 = chances.iter().sum();
-        chances.iter_mut().for_each(|chance| *chance /= total);
-        let entropy: f64 = chances
+        let total: f64 = probabilities.iter().sum();
+        probabilities.iter_mut().for_each(|probability| *probability /= total);
+        let entropy: f64 = probabilities
             .iter()
-            .filter(|&&chance| chance > 0.0)
-            .map(|chance| -chance * chance.ln())
+            .filter(|&&probability| probability > 0.0)
+            .map(|probability| -probability * probability.ln())
             .sum();
         *(if entropy > PERPLEXITY.ln() { &mut low } else { &mut high }) = middle;
     }
-    chances
+    probabilities
 }
 
-/// Of KL(P ‖ Q): 4 Σⱼ (pᵢⱼ − qᵢⱼ)(yᵢ − yⱼ) / (1 + ‖yᵢ − yⱼ‖²).
+/// The gradient of KL(P ‖ Q): 4 Σⱼ (pᵢⱼ − qᵢⱼ)(yᵢ − yⱼ) / (1 + ‖yᵢ − yⱼ‖²).
 fn gradient(joint: &[Vec<f64>], points: &[[f64; 2]], exaggeration: f64) -> Vec<[f64; 2]> {
     let closeness =
         |a: &[f64; 2], b: &[f64; 2]| (1.0 + (a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).recip();
     let pairs = points.iter().flat_map(|a| points.iter().map(move |b| closeness(a, b)));
     let total = pairs.sum::<f64>() - points.len() as f64;
-    let slope = |(a, chances): (&[f64; 2], &Vec<f64>)| {
-        points.iter().zip(chances).fold([0.0; 2], |sum, (b, chance)| {
-            let force = 4.0 * (exaggeration * chance - closeness(a, b) / total) * closeness(a, b);
+    let derivative = |(a, probabilities): (&[f64; 2], &Vec<f64>)| {
+        points.iter().zip(probabilities).fold([0.0; 2], |sum, (b, probability)| {
+            let force =
+                4.0 * (exaggeration * probability - closeness(a, b) / total) * closeness(a, b);
             [0, 1].map(|axis| sum[axis] + force * (a[axis] - b[axis]))
         })
     };
-    points.iter().zip(joint).map(slope).collect()
+    points.iter().zip(joint).map(derivative).collect()
 }
 
 #[cfg(test)]
@@ -144,8 +149,8 @@ mod tests {
         let squares =
             (leaf.unsqueeze(0) - leaf.unsqueeze(1)).square().sum_dim_intlist(2, false, None);
         let closeness = (squares + 1.0).reciprocal().flatten(0, 1);
-        let chances = &closeness / (closeness.sum(None) - 3.0);
-        (-Tensor::from_slice(&joint.concat()).dot(&chances.log())).backward();
+        let probabilities = &closeness / (closeness.sum(None) - 3.0);
+        (-Tensor::from_slice(&joint.concat()).dot(&probabilities.log())).backward();
         let ours = Tensor::from_slice(gradient(&joint, &points, 1.0).as_flattened());
         assert!(ours.allclose(&leaf.grad().flatten(0, 1), 0.0, 1e-9, false));
     }
