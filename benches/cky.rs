@@ -26,7 +26,8 @@ fn forward_and_backward(cky: &Cky, batch: &Batch) {
 fn by_length(criterion: &mut Criterion, name: &str, step: fn(&Cky, &Batch)) {
     let mut group = criterion.benchmark_group(name);
     group.throughput(Throughput::Elements(SENTENCES as u64)).sampling_mode(SamplingMode::Flat);
-    let (config, cores) = (CkyConfig::default(), tch::get_num_threads());
+    let config = CkyConfig::default();
+    let cores = tch::get_num_threads();
     // As in training, libtorch keeps to one thread beside the fused back end's.
     for (backend, libtorch_threads) in [(Backend::Fused, 1), (Backend::Libtorch, cores)] {
         tch::set_num_threads(libtorch_threads);

@@ -10,7 +10,8 @@ use compsem_treelstm::{Backend, Batch, Encoder, Pass};
 const SENTENCES: usize = 16;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (config, mut random) = (CkyConfig::default(), Random::new(1));
+    let config = CkyConfig::default();
+    let mut random = Random::new(1);
     // In rising order, since the system reports only the highest mark so far.
     for length in [1, 25, 50, 100] {
         let cky = Cky::new(&config, Backend::Fused, &mut random, Device::Cpu)?;
@@ -22,12 +23,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             let loss = encoding.roots.square().sum(None);
             encoding.backward(&loss);
         }
-        match peak_megabytes() {
-            Some(peak) => {
-                println!("{SENTENCES} sentences of {length:>3} tokens: peak {peak:.0} MB")
-            }
-            None => println!("peak memory is measured only on Linux"),
-        }
+        let Some(peak) = peak_megabytes() else {
+            println!("peak memory is measured only on Linux");
+            break;
+        };
+        println!("{SENTENCES} sentences of {length:>3} tokens: peak {peak:.0} MB");
     }
     Ok(())
 }

@@ -16,7 +16,8 @@ const STEPS: usize = 64;
 
 /// GFLOP/s of calling `work` for a third of a second.
 fn speed(operations: usize, mut work: impl FnMut()) -> f64 {
-    let (started, mut calls) = (Instant::now(), 0);
+    let started = Instant::now();
+    let mut calls = 0;
     while started.elapsed() < Duration::from_millis(333) {
         work();
         calls += 1;
@@ -24,12 +25,13 @@ fn speed(operations: usize, mut work: impl FnMut()) -> f64 {
     (calls * operations) as f64 / started.elapsed().as_secs_f64() / 1e9
 }
 
-/// Our kernel at its best, on every thread at once: whole tiles, and operands that stay cached.
+/// The speed of our kernel at its best, on every thread at once: whole tiles, and operands that stay cached.
 fn own_kernel() -> f64 {
     let (rows, depth, width) = (48, 128, 256);
     let on_one_thread = |_: rayon::BroadcastContext| {
-        let (mut matrix, mut packed, mut out) =
-            (Rows::default(), Packed::default(), Rows::default());
+        let mut matrix = Rows::default();
+        let mut packed = Packed::default();
+        let mut out = Rows::default();
         matrix.reshape(depth, width);
         matrix.span_mut(0..depth).fill(0.5);
         packed.pack(&matrix);
@@ -50,7 +52,7 @@ fn libtorch_kernel(threads: usize) -> f64 {
     speed
 }
 
-/// Of the products that the model needs, forward and twice that backward, without any padding.
+/// The operations in the model's matrix products, forward and twice that backward, without padding.
 fn operations(lengths: [usize; 2]) -> usize {
     let ModelConfig { word_size, hidden_size, head_size, .. } = ModelConfig::default();
     // A leaf has three gates. A span is projected for each side on which it can be a child.
@@ -60,7 +62,9 @@ fn operations(lengths: [usize; 2]) -> usize {
 
 fn main() {
     let threads = Runtime::default().start_threads(None).expect("nothing has used the threads yet");
-    let (mut random, lengths, mut total) = (Random::new(1), [0, 1].map(snli_lengths), 0);
+    let mut random = Random::new(1);
+    let lengths = [0, 1].map(snli_lengths);
+    let mut total = 0;
     let train = Dataset::from_nli(ToyInference::new(1).take(BATCH * STEPS).map(|mut pair| {
         let lengths = lengths.each_ref().map(|lengths| lengths[random.below(lengths.len())]);
         total += operations(lengths);
@@ -72,11 +76,12 @@ fn main() {
     println!("{threads} threads; {:.0} MFLOP a pair", total as f64 / train.len() as f64 / 1e6);
     for _ in 0..ROUNDS {
         let training = Training::new(&train);
-        let (mut steps, started) =
-            (training.steps().expect("the settings are valid"), Instant::now());
+        let mut steps = training.steps().expect("the settings are valid");
+        let started = Instant::now();
         (0..STEPS).for_each(|_| steps.take().expect("training is stable"));
         let step = total as f64 / started.elapsed().as_secs_f64() / 1e9;
-        let (own, libtorch) = (own_kernel(), libtorch_kernel(threads));
+        let own = own_kernel();
+        let libtorch = libtorch_kernel(threads);
         let share = 100.0 * step / own.max(libtorch);
         println!(
             "GFLOP/s: training {step:.0}, our kernel {own:.0}, libtorch {libtorch:.0}; {share:.0}% of the peak"

@@ -7,7 +7,7 @@ use compsem_training::{Dataset, EncoderSpec, ModelConfig, Training};
 
 use crate::snli_lengths::snli_lengths;
 
-/// Enough that CKY stays in its first epoch: a colder chart skips work.
+/// Enough pairs that CKY stays in its first epoch: at a lower temperature it skips work.
 const PAIRS: usize = 4096;
 /// The number of batches that take turns in the forward passes.
 const FORWARD_BATCHES: usize = 16;

@@ -28,12 +28,10 @@ pub fn compare_encoders(on_snli: &[&'static EncoderSpec], plotted: &[&'static En
     let with_beams: Vec<_> =
         plotted.iter().copied().filter(|spec| spec.takes(Setting::Beam)).collect();
     let with_batch = |case, batch| Case { batch, ..case };
+    let with_length = |case, length| Case { length: Some(length), ..case };
     let groups = [
         ("snli", grid(on_snli, &[Case::BATCH], with_batch)),
-        (
-            "by_length",
-            grid(plotted, &LENGTHS, |case, length| Case { length: Some(length), ..case }),
-        ),
+        ("by_length", grid(plotted, &LENGTHS, with_length)),
         ("by_batch", grid(plotted, &BATCHES, with_batch)),
         ("by_beam", grid(&with_beams, &BEAMS, |case, beam| Case { beam, ..case })),
     ];

@@ -73,13 +73,15 @@ impl Noise {
         Self(seed.map(|seed| (scale, Random::with_stream(seed, sentence as u64))))
     }
 
+    /// The next `count` values, which are zeros if there is no noise.
+    pub(crate) fn draw(&mut self, count: usize) -> Vec<f32> {
+        let Some((scale, random)) = &mut self.0 else { return vec![0.0; count] };
+        random.gumbel(count).into_iter().map(|value| *scale * value).collect()
+    }
+
     pub(crate) fn perturb<'a>(&mut self, keys: impl ExactSizeIterator<Item = &'a mut f32>) {
-        if let Some((scale, random)) = &mut self.0 {
-            random
-                .gumbel(keys.len())
-                .into_iter()
-                .zip(keys)
-                .for_each(|(draw, key)| *key += *scale * draw);
+        if self.0.is_some() {
+            self.draw(keys.len()).into_iter().zip(keys).for_each(|(noise, key)| *key += noise);
         }
     }
 }

@@ -11,13 +11,15 @@ use compsem_treelstm::{
     Backend, Batch, Cell, Encoder, Encoding, Error, Pass, Side, State, WeightedTree,
 };
 
-/// Choi et al.'s, so that the first choices are nearly uniform.
+use crate::beam::Noise;
+
+/// The deviation of the first query is Choi et al.'s, so that the first choices are nearly uniform.
 const QUERY_DEVIATION: f32 = 0.01;
 
-/// Composes every pair of neighbours, merges the best, and repeats. While training it samples the
-/// merge with Gumbel noise at temperature 1 (eq. 6.4). A span's weight is its validity (eq. 6.3).
+/// A parser that composes every pair of neighbours, merges the best, and repeats. Training samples
+/// the merge with Gumbel noise at temperature 1 (eq. 6.4). A span's weight is its validity (eq. 6.3).
 ///
-/// Its leaves are the cell's own: this is the variant without a leaf RNN.
+/// The leaves are the cell's own: this is the variant without a leaf RNN.
 #[derive(Debug)]
 pub struct Gumbel {
     cell: Box<dyn Cell>,
@@ -27,11 +29,11 @@ pub struct Gumbel {
 /// What one sentence has done so far.
 struct Merges {
     sentence: usize,
-    /// Where each of its nodes starts, and where the last ends.
+    /// Where each of the sentence's nodes starts, and where the last ends.
     bounds: Vec<usize>,
     /// Each merge's span, its validity, and its row among the outputs of all merges.
     made: Vec<(Range<usize>, f32, usize)>,
-    noise: Option<Random>,
+    noise: Noise,
 }
 
 impl Merges {
@@ -65,21 +67,22 @@ impl Gumbel {
             + self.cell.project(Side::Right, &right.output);
         let candidates = self.cell.join(&gates, &left.memory, &right.memory);
 
-        let (ragged, energies) =
-            (Ragged::new(&pairs, gates.device()), candidates.output.mv(&self.query));
+        let ragged = Ragged::new(&pairs, gates.device());
+        let energies = candidates.output.mv(&self.query);
         let validity = ragged.pad(&energies.detach()).softmax(-1, None);
-        let noise = open.iter_mut().zip(&pairs).flat_map(|(merges, &count)| {
-            merges.noise.as_mut().map_or_else(|| vec![0.0; count], |noise| noise.gumbel(count))
-        });
+        let noise =
+            open.iter_mut().zip(&pairs).flat_map(|(merges, &count)| merges.noise.draw(count));
         // Eq. 6.4. The energies differ from log π by a constant, which the softmax ignores.
         let noise = Tensor::from_slice(&noise.collect::<Vec<_>>()).to_device(gates.device());
         let choice = straight_through(&ragged.pad(&(energies + noise)));
 
         let best = choice.argmax(-1, true);
         let picks = to_vec(&best).into_iter().zip(to_vec(&validity.gather(1, &best, false)));
-        let (mut merged_rows, mut first) = (Vec::new(), 0);
+        let mut merged_rows = Vec::new();
+        let mut first = 0;
         for (merges, (pair, validity)) in open.iter_mut().zip(picks) {
-            let (pair, row) = (pair as usize, merges_before + merged_rows.len());
+            let pair = pair as usize;
+            let row = merges_before + merged_rows.len();
             merged_rows.push(first + pair);
             first += merges.pairs();
             merges.bounds.remove(pair + 1);
@@ -87,7 +90,8 @@ impl Gumbel {
         }
 
         // Nodes before the merge stay, and those after it move one place to the left.
-        let (passed, here) = (ragged.unpad(&choice.cumsum(1, None)), ragged.unpad(&choice));
+        let passed = ragged.unpad(&choice.cumsum(1, None));
+        let here = ragged.unpad(&choice);
         let (before, after) = (1.0 - &passed, passed - &here);
         let next = |left: &Tensor, merged: &Tensor, right: &Tensor| {
             (&before * left).addcmul(&here, merged).addcmul(&after, right)
@@ -107,7 +111,7 @@ impl Encoder for Gumbel {
             sentence,
             bounds: (0..=tokens[sentence].len()).collect(),
             made: Vec::new(),
-            noise: pass.training.map(|seed| Random::with_stream(seed, sentence as u64)),
+            noise: Noise::new(1.0, pass, sentence),
         };
         let mut all: Vec<Merges> = (0..tokens.len()).map(start).collect();
         // Longest first, so that a finished sentence drops off the end of the layer.
@@ -117,10 +121,12 @@ impl Encoder for Gumbel {
         let sorted =
             |rows| rows_of(rows, all.iter().flat_map(|merges| tokens[merges.sentence].clone()));
         let mut layer = State { output: sorted(&leaves.output), memory: sorted(&leaves.memory) };
-        let (mut count, mut outputs) = (leaves.output.size()[0] as usize, vec![leaves.output]);
+        let mut count = leaves.output.size()[0] as usize;
+        let mut outputs = vec![leaves.output];
         while let open @ 1.. = all.partition_point(|merges| merges.pairs() > 0) {
             let (next, merged) = self.merge(&layer, &mut all[..open], count);
-            (layer, count) = (next, count + open);
+            layer = next;
+            count += open;
             outputs.push(merged);
         }
 
@@ -132,10 +138,8 @@ impl Encoder for Gumbel {
             tokens[merges.sentence].clone().chain(merges.made.iter().map(|made| made.2)).collect()
         };
         let outputs = Tensor::cat(&outputs, 0);
-        let mut encoding = Encoding::new(
-            rows_of(&outputs, all.iter().filter_map(|merges| rows(merges).pop())),
-            None,
-        );
+        let roots = rows_of(&outputs, all.iter().filter_map(|merges| rows(merges).pop()));
+        let mut encoding = Encoding::new(roots, None);
         encoding.nodes =
             pass.nodes.then(|| all.iter().map(|merges| rows_of(&outputs, rows(merges))).collect());
         let tree = |Merges { made, .. }: &Merges| {

@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 pub struct Prior {
     /// The shape.
     pub shape: TreePrior,
-    /// The most that it adds to the score of one choice.
+    /// The most that the prior adds to the score of one choice.
     pub weight: f32,
-    /// The weight falls evenly to zero over so many epochs, and the parser is then on its own.
+    /// The number of epochs over which the weight falls linearly to zero.
     pub epochs: Option<f64>,
 }
 
@@ -33,11 +33,8 @@ mod tests {
     #[test]
     fn it_fades_evenly_and_stays_gone() {
         let prior = Prior { epochs: Some(0.5), ..Prior::new(TreePrior::Left, 8.0) };
-        let weights = [0.0, 0.125, 0.5, 3.0].map(|epochs| {
-            let mut pass = Pass::default();
-            pass.epochs_done = epochs;
-            prior.at(&pass).1
-        });
+        let weight_at = |epochs_done| prior.at(&Pass { epochs_done, ..Pass::default() }).1;
+        let weights = [0.0, 0.125, 0.5, 3.0].map(weight_at);
         assert_eq!(weights, [8.0, 6.0, 0.0, 0.0]);
     }
 }

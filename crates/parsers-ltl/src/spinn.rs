@@ -10,7 +10,7 @@ use compsem_treelstm::{
 
 use crate::transitions::{Action, actions_of, tree_of};
 
-/// Between the sizes that Bowman et al. found best for their two tracked models.
+/// The tracker's size lies between those that Bowman et al. found best for their two tracked models.
 const TRACKER_SIZE: usize = 64;
 
 /// How the transition classifier learns.
@@ -37,12 +37,13 @@ pub struct Spinn {
 }
 
 /// One sentence's parser. Nodes are numbered across the batch, the tokens first.
+#[derive(Default)]
 struct Parser {
     sentence: usize,
     queue: Range<usize>,
     stack: Vec<usize>,
     branches: Vec<usize>,
-    /// With their probabilities.
+    /// The actions so far, with their probabilities.
     actions: Vec<(Action, f32)>,
 }
 
@@ -78,25 +79,13 @@ impl Spinn {
     /// Draws the weights from `random`.
     pub fn new(sizes: Sizes, teaching: Teaching, random: &mut Random, device: Device) -> Self {
         let hidden = sizes.hidden();
-        Self {
-            cell: TreeLstm::new(sizes.input(), hidden, random, device),
-            context: Parameter::uniform(
-                "cell.context",
-                &[TRACKER_SIZE, 5 * hidden],
-                TRACKER_SIZE,
-                random,
-                device,
-            ),
-            tracker: Linear::new(
-                "tracker",
-                3 * hidden + TRACKER_SIZE,
-                4 * TRACKER_SIZE,
-                random,
-                device,
-            ),
-            transitions: Linear::new("transitions", TRACKER_SIZE, 2, random, device),
-            teaching,
-        }
+        let cell = TreeLstm::new(sizes.input(), hidden, random, device);
+        let shape = [TRACKER_SIZE, 5 * hidden];
+        let context = Parameter::uniform("cell.context", &shape, TRACKER_SIZE, random, device);
+        let inputs = 3 * hidden + TRACKER_SIZE;
+        let tracker = Linear::new("tracker", inputs, 4 * TRACKER_SIZE, random, device);
+        let transitions = Linear::new("transitions", TRACKER_SIZE, 2, random, device);
+        Self { cell, context, tracker, transitions, teaching }
     }
 
     /// One step of the tracking LSTM, for the parsers that are still at work. An empty slot is zero.
@@ -107,10 +96,8 @@ impl Spinn {
         let slots: Vec<&Tensor> =
             slots.map(|node| node.map_or(zero, |node| &nodes.outputs[node])).collect();
         let count = parsers.len() as i64;
-        let input = Tensor::cat(
-            &[Tensor::cat(&slots, 0).view([count, -1]), tracker.output.narrow(0, 0, count)],
-            1,
-        );
+        let slots = Tensor::cat(&slots, 0).view([count, -1]);
+        let input = Tensor::cat(&[slots, tracker.output.narrow(0, 0, count)], 1);
         let gates = self.tracker.forward(&input).chunk(4, 1);
         let memory = tracker.memory.narrow(0, 0, count) * gates[1].sigmoid()
             + gates[2].tanh() * gates[0].sigmoid();
@@ -119,7 +106,8 @@ impl Spinn {
 
     /// Carries out each parser's latest action.
     fn act(&self, parsers: &mut [Parser], tracked: &Tensor, nodes: &mut Nodes) {
-        let (mut reducing, mut children) = (Vec::new(), [Vec::new(), Vec::new()]);
+        let mut reducing = Vec::new();
+        let mut children = [Vec::new(), Vec::new()];
         for (row, parser) in parsers.iter_mut().enumerate() {
             if let Some((Action::Reduce, _)) = parser.actions.last() {
                 children.iter_mut().rev().for_each(|side| side.extend(parser.stack.pop()));
@@ -172,18 +160,13 @@ impl Encoder for Spinn {
                 batch.trees()?.iter().map(|tree| actions_of(&tree.binarised())).collect(),
             ),
         };
-        let start = |(sentence, queue)| Parser {
-            sentence,
-            queue,
-            stack: Vec::new(),
-            branches: Vec::new(),
-            actions: Vec::new(),
-        };
+        let start = |(sentence, queue)| Parser { sentence, queue, ..Parser::default() };
         let mut parsers: Vec<Parser> = batch.sentences().enumerate().map(start).collect();
         // Longest first, so that those still at work are always the first rows of the tracker.
         parsers.sort_by_key(|parser| Reverse(parser.queue.len()));
 
-        let (device, sentences) = (batch.inputs().device(), parsers.len() as i64);
+        let device = batch.inputs().device();
+        let sentences = parsers.len() as i64;
         let zeros = |shape: &[i64]| Tensor::zeros(shape, (Kind::Float, device));
         let mut nodes = Nodes::default();
         nodes.extend(&self.cell.leaves(batch.inputs()));
@@ -191,9 +174,10 @@ impl Encoder for Spinn {
         let shape = [sentences, TRACKER_SIZE as i64];
         let mut tracker = State { output: zeros(&shape), memory: zeros(&shape) };
 
-        // Each step's scores, and for each free choice its place among them and its sentence.
-        let (mut scores, mut scored, mut chosen, mut owners) =
-            (Vec::new(), 0, Vec::new(), Vec::new());
+        let mut scores = Vec::new();
+        let mut scored = 0;
+        // For each free choice, its place among the scores and its sentence.
+        let (mut chosen, mut owners) = (Vec::new(), Vec::new());
         while let working @ 1.. = parsers.partition_point(|parser| !parser.legal().is_empty()) {
             let parsers = &mut parsers[..working];
             tracker = self.track(&tracker, parsers, &nodes, &zero);
@@ -214,10 +198,8 @@ impl Encoder for Spinn {
         }
 
         parsers.sort_by_key(|parser| parser.sentence);
-        let mut encoding = Encoding::new(
-            gather(&nodes.outputs, parsers.iter().map(|parser| parser.stack[0])),
-            None,
-        );
+        let roots = gather(&nodes.outputs, parsers.iter().map(|parser| parser.stack[0]));
+        let mut encoding = Encoding::new(roots, None);
         let chosen = rows_of(&Tensor::cat(&scores, 0).view(-1), chosen);
         match policy {
             Policy::Best => {}

@@ -4,14 +4,15 @@ use compsem_corpora::Tree;
 use compsem_treelstm::WeightedTree;
 
 /// The discriminant is the action's column among a parser's scores.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Action {
+    #[default]
     Shift,
     Reduce,
 }
 
 impl Action {
-    /// What can be done with so many nodes on the stack and words in the queue.
+    /// The legal actions, given the number of nodes on the stack and of words in the queue.
     pub(crate) fn legal(stacked: usize, queued: usize) -> &'static [Self] {
         match (stacked >= 2, queued > 0) {
             (true, true) => &[Self::Shift, Self::Reduce],
@@ -37,7 +38,9 @@ pub(crate) fn actions_of(tree: &Tree) -> Vec<Action> {
 
 /// The tree that some actions build. Each span has the weight that came with its reduction.
 pub(crate) fn tree_of(actions: impl IntoIterator<Item = (Action, f32)>) -> WeightedTree {
-    let (mut starts, mut end, mut spans, mut weights) = (Vec::new(), 0, Vec::new(), Vec::new());
+    let mut starts = Vec::new();
+    let mut end = 0;
+    let (mut spans, mut weights) = (Vec::new(), Vec::new());
     for (action, weight) in actions {
         if action == Action::Shift {
             starts.push(end);

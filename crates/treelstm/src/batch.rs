@@ -20,18 +20,16 @@ impl Batch {
     /// Pairs `f32` `inputs` of shape `[tokens, input size]` with each sentence's number of tokens.
     pub fn new(inputs: Tensor, lengths: Vec<usize>) -> Result<Self, Error> {
         if lengths.is_empty() || lengths.contains(&0) {
-            return Err(Error::Batch(
-                "it needs at least one sentence, and each a token".to_owned(),
-            ));
+            let problem = "it needs at least one sentence, and each a token";
+            return Err(Error::Batch(problem.to_owned()));
         }
         let tokens: usize = lengths.iter().sum();
-        if inputs.kind() != Kind::Float
-            || !inputs.size2().is_ok_and(|(rows, _)| rows as usize == tokens)
-        {
-            let (kind, shape) = (inputs.kind(), inputs.size());
-            return Err(Error::Batch(format!(
-                "{tokens} tokens need {tokens} rows of f32, not {shape:?} of {kind:?}"
-            )));
+        let kind = inputs.kind();
+        let shape = inputs.size();
+        if kind != Kind::Float || shape.len() != 2 || shape[0] as usize != tokens {
+            let problem =
+                format!("{tokens} tokens need {tokens} rows of f32, not {shape:?} of {kind:?}");
+            return Err(Error::Batch(problem));
         }
         Ok(Self { inputs, lengths, trees: None, dependencies: None })
     }

@@ -43,7 +43,7 @@ pub trait Encoder {
     /// The length of a sentence vector.
     fn output_size(&self) -> usize;
 
-    /// The back end that it runs on.
+    /// The back end that the encoder runs on.
     fn backend(&self) -> Backend {
         Backend::Libtorch
     }
@@ -81,7 +81,7 @@ pub struct Pass {
 pub struct WeightedTree {
     /// The tree.
     pub tree: Tree,
-    /// For each of [`Tree::spans`], the share of the choice that made it among its rivals.
+    /// For each of [`Tree::spans`], the softmax weight of the choice that made it.
     pub weights: Vec<f32>,
 }
 
@@ -95,7 +95,7 @@ impl WeightedTree {
         Self { tree, weights }
     }
 
-    /// A tree that had no rivals.
+    /// A tree that was given and not chosen, so every weight is one.
     pub fn certain(tree: Tree) -> Self {
         Self { weights: vec![1.0; tree.spans().len()], tree }
     }
@@ -104,9 +104,9 @@ impl WeightedTree {
 /// How many times a beam search ran the cell (§8.2.1).
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NodeCounts {
-    /// With equal subtrees shared.
+    /// The actual count, with equal subtrees shared.
     pub computed: usize,
-    /// If every element of the beam had a stack of its own: once for each of its actions.
+    /// The count if every element of the beam had a stack of its own: one for each of its actions.
     pub naive: usize,
 }
 

@@ -23,7 +23,7 @@ pub use scorer::{CosineScorer, MlpScorer, NewScorer, Scorer};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The batch does not hang together, or does not suit the cell.
+    /// The batch's parts do not match each other, or do not suit the cell.
     #[error("invalid batch: {0}")]
     Batch(String),
     /// A setting is out of range.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use compsem_tensor::check_range;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -10,11 +11,11 @@ use crate::Error;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TreePrior {
-    /// By the share of a span's tokens that its left child has.
+    /// Left-branching: a split gains by the share of the span's tokens in its left child.
     Left,
-    /// By the share that its right child has.
+    /// Right-branching: a split gains by the share in its right child.
     Right,
-    /// By twice the share that its smaller child has.
+    /// Balanced: a split gains by twice the share in its smaller child.
     Balanced,
 }
 
@@ -23,7 +24,7 @@ pub enum TreePrior {
 pub(crate) struct Site {
     pub(crate) sentence: usize,
     pub(crate) start: usize,
-    /// Its end is the span's.
+    /// The positions at which the span may be split. This range ends where the span does.
     pub(crate) middles: Range<usize>,
 }
 
@@ -31,21 +32,23 @@ pub(crate) struct Site {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Mixing {
     pub(crate) temperature: f64,
-    pub(crate) straight_through: bool,
-    pub(crate) is_additive: bool,
-    prior: Option<(TreePrior, f32)>,
-    /// Its scale and its seed.
-    noise: Option<(f32, u64)>,
+    /// Whether the forward pass takes only the best candidate, and the backward pass the softmax (§8.1.2).
+    pub straight_through: bool,
+    /// Whether a candidate's energy adds the totals of its children, where a span's total is the
+    /// weighted sum of its energies (Drozdov et al. 2019). At a low temperature, this is Viterbi's
+    /// choice among whole trees.
+    pub is_additive: bool,
+    /// A shape to favour, and the most that it adds to the energy of a split.
+    pub prior: Option<(TreePrior, f32)>,
+    /// The scale and the seed of Gumbel noise, which is added after the division by the temperature.
+    /// At a scale of one, the best candidate is a sample from the softmax.
+    pub noise: Option<(f32, u64)>,
 }
 
 impl Mixing {
     /// The softmax of eq. 7.2. The temperature must be finite and at least 1e-6.
     pub fn soft(temperature: f64) -> Result<Self, Error> {
-        if !(1e-6..f64::INFINITY).contains(&temperature) {
-            return Err(Error::Setting(format!(
-                "the temperature must be at least 1e-6, not {temperature}"
-            )));
-        }
+        check_range("the temperature", temperature, 1e-6..f64::INFINITY)?;
         Ok(Self {
             temperature,
             straight_through: false,
@@ -55,29 +58,6 @@ impl Mixing {
         })
     }
 
-    /// The best candidate alone going forward, and the softmax going back (§8.1.2).
-    pub fn straight_through(temperature: f64) -> Result<Self, Error> {
-        Ok(Self { straight_through: true, ..Self::soft(temperature)? })
-    }
-
-    /// Adds to a candidate's energy the totals of its children, where a span's total is the
-    /// weighted sum of its energies (Drozdov et al. 2019). When cold, this is Viterbi's choice
-    /// among whole trees.
-    pub fn additive(self) -> Self {
-        Self { is_additive: true, ..self }
-    }
-
-    /// Adds up to `weight` to the energy of a split that has the favoured shape.
-    pub fn with_prior(self, prior: TreePrior, weight: f32) -> Self {
-        Self { prior: Some((prior, weight)), ..self }
-    }
-
-    /// Adds Gumbel noise once the energies are divided by the temperature. At a `scale` of one,
-    /// the best candidate is then a sample from the softmax.
-    pub fn with_noise(self, scale: f32, seed: u64) -> Self {
-        Self { noise: Some((scale, seed)), ..self }
-    }
-
     #[inline]
     pub(crate) fn has_offsets(&self) -> bool {
         self.prior.is_some() || self.noise.is_some()
@@ -85,7 +65,8 @@ impl Mixing {
 
     /// The prior and the noise of one candidate.
     pub(crate) fn offsets(&self, site: &Site, split: usize) -> [f32; 2] {
-        let (start, middle, end) = (site.start, site.middles.start + split, site.middles.end);
+        let (start, end) = (site.start, site.middles.end);
+        let middle = site.middles.start + split;
         let left = (middle - start) as f32 / (end - start) as f32;
         let prior = |(prior, weight): (TreePrior, f32)| match prior {
             TreePrior::Left => weight * left,
@@ -97,7 +78,7 @@ impl Mixing {
     }
 }
 
-/// A hash and not a stream, so that the reverse sweep and both back ends meet the same noise.
+/// The noise is a hash and not a stream, so that the reverse sweep and both back ends get the same.
 fn gumbel(seed: u64, key: [usize; 4]) -> f32 {
     let bits = key.into_iter().fold(seed, |state, part| {
         // SplitMix64's output function.

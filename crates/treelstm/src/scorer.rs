@@ -45,11 +45,6 @@ impl CosineScorer {
         Self { query: Parameter::new("scorer.query", &values, &[hidden_size], device) }
     }
 
-    /// `scorer.query` (q).
-    pub fn parameters(&self) -> Vec<Parameter> {
-        vec![self.query.clone()]
-    }
-
     pub(crate) fn unit_query(&self) -> Tensor {
         &*self.query * inverse_norms(&self.query)
     }
@@ -61,7 +56,7 @@ impl Scorer for CosineScorer {
     }
 
     fn parameters(&self) -> Vec<Parameter> {
-        self.parameters()
+        vec![self.query.clone()]
     }
 
     fn as_cosine(&self) -> Option<&CosineScorer> {
@@ -77,7 +72,7 @@ fn inverse_norms(vectors: &Tensor) -> Tensor {
 #[derive(Debug)]
 pub struct MlpScorer {
     hidden: Linear,
-    /// It has no bias, which a softmax would ignore.
+    /// The output layer has no bias, which a softmax would ignore.
     output: Parameter,
 }
 

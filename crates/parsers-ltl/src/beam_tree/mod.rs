@@ -55,14 +55,8 @@ impl BeamTree {
         let cell = (config.cell)(sizes, random, device);
         let width = config.scorer_size.unwrap_or(Self::SCORER_SIZE);
         let scorer = Box::new(MlpScorer::new(2 * sizes.hidden(), width, random, device));
-        Self {
-            cell,
-            scorer,
-            beam: config.beam,
-            noise: config.noise.unwrap_or(Self::NOISE),
-            prior: None,
-            backend,
-        }
+        let noise = config.noise.unwrap_or(Self::NOISE);
+        Self { cell, scorer, beam: config.beam, noise, prior: None, backend }
     }
 
     /// Adds the prior's weight to the score of a merge that the favoured tree would make: for the left, one
@@ -81,17 +75,13 @@ impl BeamTree {
     fn search(&self, batch: &Batch, pass: &Pass) -> Result<Vec<Search>, Error> {
         let _guard = tch::no_grad_guard();
         let mut forest = Forest::new(batch, &*self.cell, self.backend)?;
+        let prior = self.prior.map(|prior| prior.at(pass));
         let start = |(sentence, &length)| {
-            Search::new(
-                &forest,
-                sentence,
-                length,
-                Noise::new(self.noise, pass, sentence),
-                self.prior.map(|prior| prior.at(pass)),
-            )
+            Search::new(&forest, sentence, length, Noise::new(self.noise, pass, sentence), prior)
         };
         let mut searches: Vec<_> = batch.lengths().iter().enumerate().map(start).collect();
-        let (mut open, width) = (Vec::from_iter(&mut searches), self.beam.width(pass.epochs_done));
+        let mut open = Vec::from_iter(&mut searches);
+        let width = self.beam.width(pass.epochs_done);
         loop {
             open.retain(|search| !search.is_finished());
             if open.is_empty() {
@@ -125,8 +115,8 @@ fn best_tree(search: &Search) -> WeightedTree {
 impl Encoder for BeamTree {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
         let searches = self.search(batch, pass)?;
-        let (mut forest, mut survivors) =
-            (Forest::new(batch, &*self.cell, self.backend)?, Survivors::default());
+        let mut forest = Forest::new(batch, &*self.cell, self.backend)?;
+        let mut survivors = Survivors::default();
         let add = |(sentence, search)| survivors.add(&mut forest, sentence, search);
         let ids: Vec<_> = searches.iter().enumerate().map(add).collect();
         let roots = survivors.mix(&mut forest, &*self.scorer);
@@ -159,8 +149,8 @@ impl Encoder for BeamTree {
         let width = self.beam.widest();
         // Each state lists its nodes and its pairs.
         let states = length.saturating_mul(length).saturating_mul(width * 2 * size_of::<usize>());
-        states
-            .saturating_add(self.backend.node_memory(length * (1 + width) / 2, self.output_size()))
+        let nodes = self.backend.node_memory(length * (1 + width) / 2, self.output_size());
+        states.saturating_add(nodes)
     }
 
     fn memory_alone(&self, length: usize, _: bool) -> usize {

@@ -22,7 +22,7 @@ pub(super) struct State {
     pub(super) pairs: Vec<usize>,
     /// The logarithm of the sum of e^score over those pairs.
     pub(super) log_total: f32,
-    /// The sum of its merges' log-probabilities.
+    /// The sum of the log-probabilities of the merges that led here.
     pub(super) score: f32,
     /// The state before, and the place there of the pair that was merged.
     origin: Option<(usize, usize)>,
@@ -30,7 +30,7 @@ pub(super) struct State {
 
 /// One step of a derivation.
 pub(super) struct Merge {
-    /// The state in which it was chosen.
+    /// The state in which the merge was chosen.
     pub(super) state: usize,
     pub(super) pair: usize,
     pub(super) parent: usize,
@@ -41,7 +41,7 @@ pub(super) struct Search {
     pub(super) nodes: Vec<Node>,
     /// Every pair of nodes that have been neighbours.
     pub(super) pairs: Distinct<[usize; 2]>,
-    /// Of each pair, once it has been scored.
+    /// The score of each pair that has been scored.
     scores: Vec<f32>,
     parents: Vec<Option<usize>>,
     /// Every state that has been in the beam.
@@ -68,13 +68,12 @@ impl Search {
             score: 0.0,
             origin: None,
         };
-        let (nodes, states) = ((0..length).map(leaf).collect(), vec![start]);
         Self {
-            nodes,
+            nodes: (0..length).map(leaf).collect(),
             pairs,
             scores: Vec::new(),
             parents: Vec::new(),
-            states,
+            states: vec![start],
             beam: 0..1,
             noise,
             prior,
@@ -85,12 +84,13 @@ impl Search {
     pub(super) fn bonus(&self, pair: usize) -> f32 {
         let Some((prior, weight)) = self.prior else { return 0.0 };
         let [left, right] = self.pairs.items[pair].map(|node| &self.nodes[node].span);
-        weight
-            * match prior {
-                TreePrior::Left => f32::from(left.start == 0),
-                TreePrior::Right => f32::from(right.end == self.states[0].nodes.len()),
-                _ => 2.0 * left.len().min(right.len()) as f32 / (right.end - left.start) as f32,
-            }
+        let width = (right.end - left.start) as f32;
+        let share = match prior {
+            TreePrior::Left => f32::from(left.start == 0),
+            TreePrior::Right => f32::from(right.end == self.states[0].nodes.len()),
+            TreePrior::Balanced => 2.0 * left.len().min(right.len()) as f32 / width,
+        };
+        weight * share
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -122,9 +122,8 @@ impl Search {
             state.log_total =
                 highest + scores().map(|score| (score - highest).exp()).sum::<f32>().ln();
             let base = state.score - state.log_total;
-            choices.extend(
-                scores().enumerate().map(|(at, score)| (base + score, base + score, index, at)),
-            );
+            let choice = |(at, score)| (base + score, base + score, index, at);
+            choices.extend(scores().enumerate().map(choice));
         }
         self.noise.perturb(choices.iter_mut().map(|(rank, ..)| rank));
         let best_first = |a: &(f32, f32, usize, usize), b: &(f32, f32, usize, usize)| {
@@ -158,7 +157,8 @@ impl Search {
         let children = [nodes[at], nodes.remove(at + 1)];
         nodes[at] = *self.parents[pairs.remove(at)].get_or_insert_with(|| {
             let [left, right] = children.map(|child| &self.nodes[child]);
-            let (id, span) = (forest.join(left.id, right.id), left.span.start..right.span.end);
+            let id = forest.join(left.id, right.id);
+            let span = left.span.start..right.span.end;
             self.nodes.push(Node { id, span, children: Some(children) });
             self.nodes.len() - 1
         });

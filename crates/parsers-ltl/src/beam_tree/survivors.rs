@@ -6,7 +6,7 @@ use compsem_treelstm::{Forest, NodeId, Scorer};
 use super::pair_scores;
 use super::search::Search;
 
-/// Sums of some values each, in which equal values are computed once.
+/// Many sums over one list of values, so that a value which several share is computed once.
 #[derive(Default)]
 struct Sums {
     values: Vec<usize>,
@@ -39,8 +39,9 @@ pub(super) struct Survivors {
     /// The left and the right node of each pair that was ever a choice.
     pairs: Vec<NodeId>,
     bonuses: Vec<f32>,
-    /// For each state, its pairs, and beside each of those the log total that the search found.
-    rivals: Sums,
+    /// For each state, the pairs among which it chooses.
+    candidates: Sums,
+    /// Beside each of those pairs, the log total that the search found for its state.
     shifts: Vec<f32>,
     /// For each derivation: its merges, their states, and the sum of those states' shifts.
     merges: Sums,
@@ -88,7 +89,7 @@ impl Survivors {
                 *state_rows[merge.state].get_or_insert_with(|| {
                     let state = &search.states[merge.state];
                     self.shifts.extend(state.pairs.iter().map(|_| state.log_total));
-                    self.rivals.push(state.pairs.iter().map(|&pair| row_of(pair)))
+                    self.candidates.push(state.pairs.iter().map(|&pair| row_of(pair)))
                 })
             }));
             self.merges.push(merges.iter().map(|merge| row_of(merge.pair)));
@@ -109,8 +110,8 @@ impl Survivors {
         let constant = |values: &[f32]| Tensor::from_slice(values).to_device(roots.device());
         let pairs = pair_scores(scorer, &forest.states(&self.pairs)) + constant(&self.bonuses);
         // Shifted by its own logarithm, each total is about one and cannot overflow.
-        let shifted = self.rivals.terms(&pairs) - constant(&self.shifts);
-        let log_totals = self.rivals.add_up(&shifted.exp()).log();
+        let shifted = self.candidates.terms(&pairs) - constant(&self.shifts);
+        let log_totals = self.candidates.add_up(&shifted.exp()).log();
         let steps = self.merges.terms(&pairs) - self.states.terms(&log_totals);
         let scores = self.merges.add_up(&steps) - constant(&self.total_shifts);
         let beams = Ragged::new(&self.beam_sizes, roots.device());

@@ -10,7 +10,6 @@ use compsem_treelstm::{
     Backend, Batch, Cell, CellKind, CosineScorer, Encoder, Encoding, Error, Forest, Mixing,
     MlpScorer, NewCell, NewScorer, NodeId, Pass, Scorer, Sizes, WeightedTree,
 };
-use serde::{Deserialize, Serialize};
 
 use crate::Prior;
 
@@ -18,8 +17,7 @@ use crate::Prior;
 const LOWEST_TEMPERATURE: f64 = 0.005;
 
 /// How a span chooses among its splits.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Selection {
     /// A softmax whose temperature starts at 1 and halves over each epoch, down to 0.005 (eq. 7.2).
     #[default]
@@ -41,15 +39,15 @@ pub struct CkyConfig {
     pub cell: NewCell,
     /// Makes your own scorer of a span's candidates, which needs the libtorch back end.
     pub scorer: Option<NewScorer>,
-    /// Score by a network with this many hidden units, on libtorch, in place of the cosine.
+    /// The width of a network that scores in place of the cosine, on libtorch.
     pub scorer_size: Option<usize>,
-    /// While training, the scale of [Gumbel noise](Mixing::with_noise) on the choice of a split.
+    /// While training, the scale of [Gumbel noise](Mixing::noise) on the choice of a split.
     pub noise: f32,
-    /// Whether a span's score [adds its children's](Mixing::additive).
+    /// Whether a span's score [adds its children's](Mixing::is_additive).
     pub additive: bool,
-    /// A [shape to favour](Mixing::with_prior).
+    /// A [shape to favour](Mixing::prior).
     pub prior: Option<Prior>,
-    /// [Prune](Forest::pruned) the trees that have a right child of more tokens than this.
+    /// The most tokens in a right child. Trees with a wider one are [pruned](Forest::pruned).
     pub max_span: Option<usize>,
     /// While training, the weight of a loss against the batch's trees. They need not be binary, so
     /// a flat one says nothing.
@@ -108,21 +106,15 @@ impl Cky {
     }
 
     fn mixing(&self, pass: &Pass) -> Result<Mixing, Error> {
-        let mut mixing = match self.config.selection {
-            Selection::Annealed => {
-                Mixing::soft(0.5_f64.powf(pass.epochs_done).max(LOWEST_TEMPERATURE))
-            }
-            Selection::StraightThrough => Mixing::straight_through(1.0),
-        }?;
-        if self.config.additive {
-            mixing = mixing.additive();
-        }
-        if let Some((prior, weight)) = self.config.prior.map(|prior| prior.at(pass)) {
-            mixing = mixing.with_prior(prior, weight);
-        }
-        if let Some(seed) = pass.training.filter(|_| self.config.noise != 0.0) {
-            mixing = mixing.with_noise(self.config.noise, seed);
-        }
+        let CkyConfig { selection, additive, prior, noise, .. } = self.config;
+        let mut mixing = Mixing::soft(match selection {
+            Selection::Annealed => 0.5_f64.powf(pass.epochs_done).max(LOWEST_TEMPERATURE),
+            Selection::StraightThrough => 1.0,
+        })?;
+        mixing.straight_through = selection == Selection::StraightThrough;
+        mixing.is_additive = additive;
+        mixing.prior = prior.map(|prior| prior.at(pass));
+        mixing.noise = pass.training.filter(|_| noise != 0.0).map(|seed| (noise, seed));
         Ok(mixing)
     }
 
@@ -155,7 +147,9 @@ impl Encoder for Cky {
         });
 
         let mut encoding = Encoding::new(roots, Some(forest));
-        (encoding.nodes, encoding.trees, encoding.auxiliary_loss) = (nodes, trees, auxiliary_loss);
+        encoding.nodes = nodes;
+        encoding.trees = trees;
+        encoding.auxiliary_loss = auxiliary_loss;
         Ok(encoding)
     }
 
@@ -172,7 +166,7 @@ impl Encoder for Cky {
     }
 
     fn memory(&self, length: usize) -> usize {
-        self.backend.pruned_chart_memory(length, self.band(), self.output_size())
+        self.backend.chart_memory(length, self.band(), self.output_size())
     }
 
     fn memory_alone(&self, length: usize, is_training: bool) -> usize {
@@ -191,8 +185,9 @@ pub fn chart_spans(length: usize, max_span: Option<usize>) -> impl Iterator<Item
 
 /// Follows the heaviest split down from the root (Figure 8.2).
 fn best_tree(forest: &mut Forest, sentence: usize, length: usize) -> WeightedTree {
-    let (mut spans, mut weights, mut open) = (Vec::new(), Vec::new(), Vec::new());
-    open.push(0..length);
+    let (mut spans, mut weights) = (Vec::new(), Vec::new());
+    let whole = 0..length;
+    let mut open = vec![whole];
     while let Some(span) = open.pop() {
         let node = forest.mix(sentence, span.clone());
         if let Some(choice) = forest.choice(node) {

@@ -18,7 +18,9 @@ pub(super) fn mean(
     trees: &[Tree],
     band: usize,
 ) -> Option<Tensor> {
-    let (mut candidates, mut masks, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut candidates = Vec::new();
+    let mut masks = Vec::new();
+    let mut sizes = Vec::new();
     for (sentence, tree) in trees.iter().enumerate() {
         for (span, children) in tree.spans().iter().zip(tree.children()) {
             let middles = span.end.saturating_sub(band).max(span.start + 1)..span.end;
@@ -40,8 +42,9 @@ pub(super) fn mean(
     }
     (!sizes.is_empty()).then(|| {
         let scores = scorer.energies(&forest.states(&candidates)) / TEMPERATURE;
-        let (ragged, masks) = (Ragged::new(&sizes, scores.device()), Tensor::from_slice(&masks));
+        let ragged = Ragged::new(&sizes, scores.device());
+        let masks = Tensor::from_slice(&masks).to_device(scores.device());
         let log_total = |scores: &Tensor| ragged.pad(scores).logsumexp(1, false);
-        (log_total(&scores) - log_total(&(masks.to_device(scores.device()) + &scores))).mean(None)
+        (log_total(&scores) - log_total(&(masks + &scores))).mean(None)
     })
 }

@@ -17,7 +17,7 @@ use crate::{Beam, SearchConfig};
 
 /// The shift-reduce encoder. A span's weight is the probability of the action that reduced it.
 ///
-/// It searches without gradients, and then scores the derivations that survived in one pass. So
+/// The search has no gradients, and the derivations that survive are then scored in one pass. So
 /// nothing that libtorch computes flows back into the forest, and either back end will do.
 #[derive(Debug)]
 pub struct ShiftReduce {
@@ -50,27 +50,21 @@ impl ShiftReduce {
         let slots = views.iter().flat_map(|view| view.iter().enumerate());
         let rows: Vec<usize> =
             slots.map(|(slot, node)| node.map_or(slot, |node| SLOTS + nodes.place(node))).collect();
-        rows_of(&Tensor::cat(&[self.scorer.missing(), &outputs(&nodes.items)], 0), rows)
+        rows_of(&Tensor::cat(&[&*self.scorer.missing, &outputs(&nodes.items)], 0), rows)
     }
 
     /// Advances all sentences together, so that each step computes its new nodes in one batch.
     fn search(&self, forest: &mut Forest, lengths: &[usize], pass: &Pass) -> Vec<Search> {
         let width = self.beam.width(pass.epochs_done);
-        let mut searches: Vec<_> = lengths
-            .iter()
-            .enumerate()
-            .map(|(sentence, &length)| {
-                Search::new(forest, sentence, length, Noise::new(self.noise, pass, sentence))
-            })
-            .collect();
+        let start = |(sentence, &length)| {
+            Search::new(forest, sentence, length, Noise::new(self.noise, pass, sentence))
+        };
+        let mut searches: Vec<_> = lengths.iter().enumerate().map(start).collect();
         let mut open: Vec<&mut Search> = searches.iter_mut().collect();
         while !open.is_empty() {
             let mut views = Distinct::new();
-            let rows: Vec<usize> = open
-                .iter()
-                .flat_map(|search| search.views())
-                .map(|view| views.place(view))
-                .collect();
+            let all_views = open.iter().flat_map(|search| search.views());
+            let rows: Vec<usize> = all_views.map(|view| views.place(view)).collect();
             let slots = self.slots(&views.items, |nodes| forest.values(nodes));
             let scores = to_vec(&tch::no_grad(|| self.scorer.log_probabilities(&slots)));
             let mut scores = rows.into_iter().map(|row| [scores[2 * row], scores[2 * row + 1]]);
@@ -84,10 +78,8 @@ impl ShiftReduce {
     fn select(&self, forest: &mut Forest, beams: &[Vec<Vec<Step>>]) -> Tensor {
         let derivations = || beams.iter().flatten();
         let mut views = Distinct::new();
-        let taken: Vec<usize> = derivations()
-            .flatten()
-            .map(|step| 2 * views.place(step.view) + step.action as usize)
-            .collect();
+        let row_of = |step: &Step| 2 * views.place(step.view) + step.action as usize;
+        let taken: Vec<usize> = derivations().flatten().map(row_of).collect();
         let slots = self.slots(&views.items, |nodes| forest.states(nodes));
         let actions = rows_of(&self.scorer.log_probabilities(&slots).view([-1, 1]), taken);
         let ragged = |sizes: Vec<usize>| Ragged::new(&sizes, actions.device());
@@ -121,15 +113,16 @@ impl Encoder for ShiftReduce {
             let made_by = |action| {
                 steps.iter().filter(move |step| step.action == action).map(|step| step.node)
             };
-            forest
-                .states(&made_by(Action::Shift).chain(made_by(Action::Reduce)).collect::<Vec<_>>())
+            let nodes: Vec<_> = made_by(Action::Shift).chain(made_by(Action::Reduce)).collect();
+            forest.states(&nodes)
         };
         let nodes = pass.nodes.then(|| best().map(nodes_of).collect());
         let tree =
             |steps: &Vec<Step>| tree_of(steps.iter().map(|step| (step.action, step.probability)));
 
         let mut encoding = Encoding::new(roots, Some(forest));
-        (encoding.nodes, encoding.trees) = (nodes, pass.trees.then(|| best().map(tree).collect()));
+        encoding.nodes = nodes;
+        encoding.trees = pass.trees.then(|| best().map(tree).collect());
         encoding.node_counts =
             searches.iter().map(Search::counts).reduce(|sum, counts| sum + counts);
         Ok(encoding)

@@ -10,28 +10,18 @@ pub(super) struct ActionScorer {
     /// Wₛ₁, Wₛ₂ and W_q side by side, `[width, 3 × hidden]`.
     slots: Parameter,
     /// What stands in each slot when it is empty, `[3, hidden]`.
-    missing: Parameter,
+    pub(super) missing: Parameter,
     output: Linear,
 }
 
 impl ActionScorer {
     pub(super) fn new(size: usize, width: usize, random: &mut Random, device: Device) -> Self {
+        let shape = [width, SLOTS * size];
         Self {
-            slots: Parameter::uniform(
-                "actions.slots",
-                &[width, SLOTS * size],
-                size,
-                random,
-                device,
-            ),
+            slots: Parameter::uniform("actions.slots", &shape, size, random, device),
             missing: Parameter::uniform("actions.missing", &[SLOTS, size], size, random, device),
             output: Linear::new("actions.output", width, 2, random, device),
         }
-    }
-
-    /// The rows that an empty slot points to.
-    pub(super) fn missing(&self) -> &Tensor {
-        &self.missing
     }
 
     /// Maps three rows of `slots` for each parser state to log p(shift) and log p(reduce).

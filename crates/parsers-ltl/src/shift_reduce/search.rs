@@ -11,13 +11,13 @@ use crate::transitions::Action;
 pub(super) type View = [Option<NodeId>; SLOTS];
 
 /// A parser state. It holds only the top of its stack, and points to an earlier state for the rest.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct State {
     top: Option<NodeId>,
     below: usize,
     stacked: usize,
     shifted: usize,
-    /// The sum of its actions' log-probabilities.
+    /// The sum of the log-probabilities of the actions that led here.
     score: f32,
     previous: usize,
     action: Action,
@@ -25,11 +25,11 @@ struct State {
 
 /// One action of a derivation.
 pub(super) struct Step {
-    /// The state in which it was taken.
+    /// The state in which the action was taken.
     pub(super) view: View,
     pub(super) action: Action,
     pub(super) probability: f32,
-    /// What it left on top of the stack.
+    /// The node that the action left on top of the stack.
     pub(super) node: NodeId,
 }
 
@@ -37,7 +37,7 @@ pub(super) struct Search {
     leaves: Vec<NodeId>,
     /// Every state that has been in the beam. The first is the start.
     states: Vec<State>,
-    /// Best first.
+    /// The states that are in the beam now, best first.
     beam: std::ops::Range<usize>,
     /// The parent of each pair of nodes that has been reduced.
     parents: HashMap<[NodeId; 2], NodeId>,
@@ -47,16 +47,8 @@ pub(super) struct Search {
 impl Search {
     pub(super) fn new(forest: &Forest, sentence: usize, length: usize, noise: Noise) -> Self {
         let leaves = (0..length).map(|position| forest.leaf(sentence, position)).collect();
-        let start = State {
-            top: None,
-            below: 0,
-            stacked: 0,
-            shifted: 0,
-            score: 0.0,
-            previous: 0,
-            action: Action::Shift,
-        };
-        Self { leaves, states: vec![start], beam: 0..1, parents: HashMap::default(), noise }
+        let states = vec![State::default()];
+        Self { leaves, states, beam: 0..1, parents: HashMap::default(), noise }
     }
 
     /// All derivations have 2n − 1 actions, so the whole beam ends at once.
@@ -88,38 +80,29 @@ impl Search {
     ) {
         let mut choices = Vec::new();
         for (state, scores) in self.beam.clone().zip(scores) {
-            let score = |action: Action| self.states[state].score + scores[action as usize];
-            choices.extend(
-                self.legal(state)
-                    .iter()
-                    .map(|&action| (score(action), score(action), state, action)),
-            );
+            for &action in self.legal(state) {
+                let score = self.states[state].score + scores[action as usize];
+                choices.push((score, score, state, action));
+            }
         }
         self.noise.perturb(choices.iter_mut().map(|(rank, ..)| rank));
         choices.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, score, previous, action) in choices.into_iter().take(width) {
             let from = self.states[previous];
-            let next = match (action, self.view(previous)) {
-                (Action::Reduce, [Some(right), Some(left), _]) => State {
-                    top: Some(
-                        *self
-                            .parents
-                            .entry([left, right])
-                            .or_insert_with(|| forest.join(left, right)),
-                    ),
-                    below: self.states[from.below].below,
-                    stacked: from.stacked - 1,
-                    ..from
-                },
-                (_, [.., word]) => State {
-                    top: word,
-                    below: previous,
-                    stacked: from.stacked + 1,
-                    shifted: from.shifted + 1,
-                    ..from
-                },
-            };
-            self.states.push(State { score, previous, action, ..next });
+            let mut next = State { score, previous, action, ..from };
+            let [right, left, word] = self.view(previous);
+            if let (Action::Reduce, Some(left), Some(right)) = (action, left, right) {
+                let parent = self.parents.entry([left, right]);
+                next.top = Some(*parent.or_insert_with(|| forest.join(left, right)));
+                next.below = self.states[from.below].below;
+                next.stacked -= 1;
+            } else {
+                next.top = word;
+                next.below = previous;
+                next.stacked += 1;
+                next.shifted += 1;
+            }
+            self.states.push(next);
         }
         self.beam = self.beam.end..self.states.len();
     }
@@ -132,12 +115,8 @@ impl Search {
             let steps = path.take_while(|&state| state > 0).map(|state| {
                 let State { top, score, previous, action, .. } = self.states[state];
                 let probability = (score - self.states[previous].score).exp();
-                Step {
-                    view: self.view(previous),
-                    action,
-                    probability,
-                    node: top.expect("an action leaves a node"),
-                }
+                let node = top.expect("an action leaves a node");
+                Step { view: self.view(previous), action, probability, node }
             });
             let mut steps: Vec<Step> = steps.collect();
             steps.reverse();
@@ -147,9 +126,7 @@ impl Search {
     }
 
     pub(super) fn counts(&self) -> NodeCounts {
-        NodeCounts {
-            computed: self.leaves.len() + self.parents.len(),
-            naive: self.states.len() - 1,
-        }
+        let computed = self.leaves.len() + self.parents.len();
+        NodeCounts { computed, naive: self.states.len() - 1 }
     }
 }

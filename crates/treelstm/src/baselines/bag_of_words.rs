@@ -15,10 +15,8 @@ pub struct BagOfWords {
 impl BagOfWords {
     /// Draws the weights from `random`.
     pub fn new(sizes: Sizes, random: &mut Random, device: Device) -> Self {
-        Self {
-            projection: Linear::new("bag", sizes.input(), sizes.hidden(), random, device),
-            sizes,
-        }
+        let projection = Linear::new("bag", sizes.input(), sizes.hidden(), random, device);
+        Self { projection, sizes }
     }
 }
 

@@ -4,9 +4,9 @@ use compsem_corpora::{Dependencies, Tree};
 use compsem_tensor::{Device, Parameter, Ragged, Random, Tensor, rows_of};
 
 use super::gate_parameters;
-use crate::{Backend, Batch, Encoder, Encoding, Error, Pass, Sizes, WeightedTree};
+use crate::{Batch, Encoder, Encoding, Error, Pass, Sizes, WeightedTree};
 
-/// Composes any number of children, whatever their order.
+/// A tree-LSTM that composes any number of children, whatever their order.
 ///
 /// It follows the batch's dependency trees, where every node is a word, or else its constituency
 /// trees, whose branches have no word.
@@ -17,7 +17,7 @@ pub struct ChildSum {
 }
 
 struct Node {
-    /// Its row of the batch's inputs.
+    /// The row of the node's word in the batch's inputs.
     word: Option<usize>,
     children: Vec<usize>,
 }
@@ -92,7 +92,8 @@ impl ChildSum {
         let sizes: Vec<i64> = levels.iter().map(|level| level.len() as i64).collect();
         let word_terms = rows_of(&word_terms, in_order).split_with_sizes(sizes, 0);
 
-        let (mut outputs, mut memory) = (Vec::<Tensor>::new(), None::<Tensor>);
+        let mut outputs: Vec<Tensor> = Vec::new();
+        let mut memory: Option<Tensor> = None;
         for (level, word_terms) in levels.iter().zip(word_terms).rev() {
             let [mut input, forget, mut update, mut output] = gates(&word_terms);
             let mut kept = None;
@@ -102,11 +103,12 @@ impl ChildSum {
                 let families = Ragged::new(&counts, inputs.device());
                 // U Σh = Σ U h, so one product serves the summed gates and each child's forget gate.
                 let terms = below.linear::<Tensor>(state, None);
-                let (summed, own) = (gates(&families.sum(&terms)), gates(&terms));
-                (input, update, output) =
-                    (input + &summed[0], update + &summed[2], output + &summed[3]);
-                kept =
-                    Some(families.sum(&((families.spread(&forget) + &own[1]).sigmoid() * memory)));
+                let summed = gates(&families.sum(&terms));
+                input = input + &summed[0];
+                update = update + &summed[2];
+                output = output + &summed[3];
+                let forget = (families.spread(&forget) + &gates(&terms)[1]).sigmoid();
+                kept = Some(families.sum(&(forget * memory)));
             }
             let fresh =
                 kept.into_iter().fold(input.sigmoid() * update.tanh(), |sum, kept| sum + kept);
@@ -149,9 +151,5 @@ impl Encoder for ChildSum {
 
     fn output_size(&self) -> usize {
         self.sizes.hidden()
-    }
-
-    fn memory(&self, length: usize) -> usize {
-        Backend::Libtorch.node_memory(2 * length, self.sizes.hidden())
     }
 }

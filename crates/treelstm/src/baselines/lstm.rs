@@ -5,7 +5,7 @@ use compsem_tensor::{Device, Parameter, Random, Tensor, indices, rows_of};
 use super::{Packing, by_sentence, gate_parameters, lstm_weights};
 use crate::{Backend, Batch, Encoder, Encoding, Error, Pass, Sizes};
 
-/// Reads from left to right, and gives the last output. Its nodes are the outputs of all steps.
+/// An LSTM whose last output is the sentence vector, and whose nodes are the outputs of all steps.
 #[derive(Debug)]
 pub struct Lstm {
     parameters: [Parameter; 3],
@@ -24,10 +24,8 @@ impl Encoder for Lstm {
         batch.require_input_size(self.sizes.input())?;
         let Packing { steps, tokens, row_of_token } = Packing::of(batch);
         let inputs = batch.inputs();
-        let start = Tensor::zeros(
-            [1, steps[0] as i64, self.sizes.hidden() as i64],
-            (inputs.kind(), inputs.device()),
-        );
+        let shape = [1, steps[0] as i64, self.sizes.hidden() as i64];
+        let start = Tensor::zeros(shape, (inputs.kind(), inputs.device()));
         let (outputs, ..) = Tensor::lstm_data(
             &rows_of(inputs, tokens),
             &indices(steps, Device::Cpu),

@@ -43,10 +43,8 @@ impl Packing {
 
 /// Cuts a row for each token into a tensor for each sentence.
 fn by_sentence(rows: &Tensor, batch: &Batch) -> Vec<Tensor> {
-    rows.split_with_sizes(
-        batch.lengths().iter().map(|&length| length as i64).collect::<Vec<_>>(),
-        0,
-    )
+    let lengths: Vec<i64> = batch.lengths().iter().map(|&length| length as i64).collect();
+    rows.split_with_sizes(lengths, 0)
 }
 
 /// W `[4 × hidden, input]`, U `[4 × hidden, hidden]` and b of eq. 6.1, for the input, forget, update
@@ -57,22 +55,13 @@ pub(crate) fn gate_parameters(
     random: &mut Random,
     device: Device,
 ) -> [Parameter; 3] {
-    let width = 4 * sizes.hidden();
-    let word = word_matrix(
-        &format!("{prefix}.word"),
-        [width, sizes.input()],
-        sizes.input(),
-        random,
-        device,
-    );
-    let state = Parameter::uniform(
-        format!("{prefix}.state"),
-        &[width, sizes.hidden()],
-        sizes.hidden(),
-        random,
-        device,
-    );
-    let bias = [0.0, 1.0, 0.0, 0.0].map(|bias| vec![bias; sizes.hidden()]).concat();
+    let hidden = sizes.hidden();
+    let width = 4 * hidden;
+    let shape = [width, sizes.input()];
+    let word = word_matrix(&format!("{prefix}.word"), shape, sizes.input(), random, device);
+    let state =
+        Parameter::uniform(format!("{prefix}.state"), &[width, hidden], hidden, random, device);
+    let bias = [0.0, 1.0, 0.0, 0.0].map(|bias| vec![bias; hidden]).concat();
     [word, state, Parameter::new(format!("{prefix}.bias"), &bias, &[width], device)]
 }
 

@@ -6,7 +6,7 @@ use compsem_tensor::{Device, Linear, Parameter, Random, Tensor, rows_of, to_vec}
 use super::{Packing, by_sentence, gate_parameters};
 use crate::{Backend, Batch, Encoder, Encoding, Error, Pass, Sizes, WeightedTree};
 
-/// The paper's number of units that share a master gate.
+/// The number of units that share a master gate, as in the paper.
 const CHUNK: usize = 10;
 
 /// An LSTM whose units are ranked: a token that erases one level erases all below it. The levels
@@ -28,25 +28,18 @@ impl OnLstm {
         let hidden = sizes.hidden();
         let chunk = (1..=CHUNK.min(hidden / 2)).rfind(|&chunk| hidden.is_multiple_of(chunk));
         let levels = hidden / chunk.unwrap_or(1);
-        Self {
-            gates: gate_parameters("lstm", sizes, random, device),
-            master_word: Linear::new("master.word", sizes.input(), 2 * levels, random, device),
-            master_state: Parameter::uniform(
-                "master.state",
-                &[2 * levels, hidden],
-                hidden,
-                random,
-                device,
-            ),
-            sizes,
-            levels,
-        }
+        let gates = gate_parameters("lstm", sizes, random, device);
+        let master_word = Linear::new("master.word", sizes.input(), 2 * levels, random, device);
+        let shape = [2 * levels, hidden];
+        let master_state = Parameter::uniform("master.state", &shape, hidden, random, device);
+        Self { gates, master_word, master_state, sizes, levels }
     }
 
     /// Eq. 9 to 14 of the paper. `memory` is `[sentences, levels, chunk]`. Returns the output, the
     /// memory, and the master forget gate.
     fn step(&self, terms: &Tensor, memory: &Tensor) -> [Tensor; 3] {
-        let (rows, levels) = (terms.size()[0], self.levels as i64);
+        let rows = terms.size()[0];
+        let levels = self.levels as i64;
         let parts = terms.split_with_sizes([4 * self.sizes.hidden() as i64, 2 * levels], 1);
         let gates = parts[0].view([rows, 4, levels, -1]).unbind(1);
         let masters =
@@ -63,8 +56,9 @@ impl OnLstm {
 /// The paper's greedy read-out: the token that erases most starts a span's right part, as
 /// (before, (token, after)).
 fn read_out(distances: &[f32]) -> WeightedTree {
-    let (mut spans, mut open) = (Vec::new(), Vec::new());
-    open.push(0..distances.len());
+    let mut spans = Vec::new();
+    let whole = 0..distances.len();
+    let mut open = vec![whole];
     while let Some(span) = open.pop() {
         let deepest = span.clone().rev().max_by(|&a, &b| distances[a].total_cmp(&distances[b]));
         if let Some(token) = deepest {
@@ -79,7 +73,8 @@ impl Encoder for OnLstm {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
         batch.require_input_size(self.sizes.input())?;
         let Packing { steps, tokens, row_of_token } = Packing::of(batch);
-        let ([word, state, bias], inputs) = (&self.gates, rows_of(batch.inputs(), tokens));
+        let [word, state, bias] = &self.gates;
+        let inputs = rows_of(batch.inputs(), tokens);
         let terms = [inputs.linear(word, Some(&**bias)), self.master_word.forward(&inputs)];
         let steps: Vec<i64> = steps.into_iter().map(|rows| rows as i64).collect();
         let recurrent = Tensor::cat(&[&**state, &self.master_state], 0).tr();
@@ -87,9 +82,10 @@ impl Encoder for OnLstm {
         let shape = [steps[0], self.sizes.hidden() as i64];
         let mut output = Tensor::zeros(shape, (bias.kind(), bias.device()));
         let mut memory = output.view([steps[0], self.levels as i64, -1]);
-        let (mut outputs, mut kept) = (Vec::new(), Vec::new());
-        for (terms, &rows) in Tensor::cat(&terms, 1).split_with_sizes(&steps, 0).iter().zip(&steps)
-        {
+        let mut outputs = Vec::new();
+        let mut kept = Vec::new();
+        let terms_by_step = Tensor::cat(&terms, 1).split_with_sizes(&steps, 0);
+        for (terms, &rows) in terms_by_step.iter().zip(&steps) {
             let terms = terms.addmm(&output.narrow(0, 0, rows), &recurrent);
             let keep;
             [output, memory, keep] = self.step(&terms, &memory.narrow(0, 0, rows));

@@ -23,19 +23,15 @@ pub(super) struct Gated {
 
 impl Gated {
     pub(super) fn new(sizes: Sizes, random: &mut Random, device: Device) -> Self {
-        let (hidden, inner) = (sizes.hidden(), EXPANSION * sizes.hidden());
+        let hidden = sizes.hidden();
+        let inner = EXPANSION * hidden;
+        let right_shape = [inner, hidden];
         Self {
             sizes,
             word: Linear::new("cell.word", sizes.input(), hidden, random, device),
             word_norm: LayerNorm::new("cell.word_norm", hidden, device),
             left: Linear::new("cell.left", hidden, inner, random, device),
-            right: Parameter::uniform(
-                "cell.right.weight",
-                &[inner, hidden],
-                hidden,
-                random,
-                device,
-            ),
+            right: Parameter::uniform("cell.right.weight", &right_shape, hidden, random, device),
             gates: Linear::new("cell.gates", inner, 4 * hidden, random, device),
             norm: LayerNorm::new("cell.norm", hidden, device),
         }

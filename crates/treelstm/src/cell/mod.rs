@@ -27,9 +27,9 @@ pub struct State {
 /// Which child a node is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
-    /// The first in the sentence.
+    /// The child that comes first in the sentence.
     Left,
-    /// The second.
+    /// The child that comes second.
     Right,
 }
 
@@ -69,7 +69,7 @@ pub type NewCell = fn(Sizes, &mut Random, Device) -> Box<dyn Cell>;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum CellKind {
-    /// Eq. 6.2. Only this one runs on the fused back end.
+    /// The binary tree-LSTM (eq. 6.2). Only this cell runs on the fused back end.
     #[default]
     TreeLstm,
     /// The tree-LSTM with layer normalisation of each gate and of the memory (Ba et al. 2016).

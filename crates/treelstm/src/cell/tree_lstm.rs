@@ -52,16 +52,6 @@ impl TreeLstm {
         let bias = Parameter::new("cell.bias", &bias, &[width], device);
         Self { matrices: [word, left, right], bias, spare: Spare::default() }
     }
-
-    /// The length of a node's output.
-    pub fn hidden_size(&self) -> usize {
-        self.bias.numel() / GATES
-    }
-
-    /// `cell.word` (W), `cell.left` (U), `cell.right` (V) and `cell.bias` (b).
-    pub fn parameters(&self) -> Vec<Parameter> {
-        self.matrices.iter().chain([&self.bias]).cloned().collect()
-    }
 }
 
 impl Cell for TreeLstm {
@@ -70,11 +60,12 @@ impl Cell for TreeLstm {
     }
 
     fn hidden_size(&self) -> usize {
-        self.hidden_size()
+        self.bias.numel() / GATES
     }
 
+    /// `cell.word` (W), `cell.left` (U), `cell.right` (V) and `cell.bias` (b).
     fn parameters(&self) -> Vec<Parameter> {
-        self.parameters()
+        self.matrices.iter().chain([&self.bias]).cloned().collect()
     }
 
     fn leaves(&self, inputs: &Tensor) -> State {

@@ -74,12 +74,8 @@ impl Graph {
     pub(super) fn new(lengths: &[usize]) -> Self {
         let mut graph = Self { nodes: Vec::new(), sentences: Vec::new(), settled: 0 };
         for (sentence, &length) in lengths.iter().enumerate() {
-            graph.sentences.push(Sentence {
-                first_leaf: graph.len(),
-                length,
-                band: length,
-                chart: Vec::new(),
-            });
+            let first_leaf = graph.len();
+            graph.sentences.push(Sentence { first_leaf, length, band: length, chart: Vec::new() });
             for _ in 0..length {
                 graph.push(sentence, 0, Recipe::Leaf);
             }
@@ -88,11 +84,9 @@ impl Graph {
     }
 
     pub(super) fn prune(&mut self, band: usize) {
+        assert!(band > 0, "prune to a token or more");
         for sentence in &mut self.sentences {
-            assert!(
-                band > 0 && sentence.chart.is_empty(),
-                "prune to a token or more, before mixing"
-            );
+            assert!(sentence.chart.is_empty(), "prune before mixing");
             sentence.band = band.min(sentence.length);
         }
     }
@@ -110,10 +104,8 @@ impl Graph {
 
     pub(super) fn join(&mut self, left: NodeId, right: NodeId) -> NodeId {
         let sentence = self.sentence(left);
-        assert!(
-            left != right && sentence == self.sentence(right),
-            "join two nodes of one sentence"
-        );
+        let are_siblings = left != right && sentence == self.sentence(right);
+        assert!(are_siblings, "join two nodes of one sentence");
         let level =
             |child: NodeId| if child.index() < self.settled { 0 } else { self.level(child) };
         self.push(sentence, 1 + level(left).max(level(right)), Recipe::Join([left, right]))
@@ -132,10 +124,8 @@ impl Graph {
         let cell = self.sentences[sentence].cell(start, end);
         if self.sentences[sentence].chart[cell] == NodeId::ABSENT {
             let node = self.push(sentence, end - start - 1, Recipe::Mix { start, end });
-            assert!(
-                !self.newest_children(node).contains(&NodeId::ABSENT),
-                "mix narrower spans first"
-            );
+            let children = self.newest_children(node);
+            assert!(!children.contains(&NodeId::ABSENT), "mix narrower spans first");
             self.sentences[sentence].chart[cell] = node;
         }
         self.sentences[sentence].chart[cell]
@@ -199,10 +189,9 @@ impl Graph {
             Recipe::Mix { start, end } => {
                 let sentence = &self.sentences[node.sentence];
                 let middle = sentence.middles(start, end).start + split;
-                [
-                    sentence.chart[sentence.cell(start, middle)],
-                    sentence.chart[sentence.cell(middle, end)],
-                ]
+                let left = sentence.chart[sentence.cell(start, middle)];
+                let right = sentence.chart[sentence.cell(middle, end)];
+                [left, right]
             }
         }
     }

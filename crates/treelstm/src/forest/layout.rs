@@ -13,7 +13,7 @@ pub(super) struct Step {
     pub(super) projections: [Range<usize>; 2],
     /// The new rows of the state table.
     pub(super) nodes: Range<usize>,
-    /// Zero for leaves.
+    /// The number of splits of each node, which is zero for leaves.
     pub(super) splits: usize,
 }
 
@@ -81,8 +81,8 @@ impl Layout {
         fresh.sort_by_key(kind);
         let first_step = self.steps.len();
         for group in fresh.chunk_by(|a, b| kind(a) == kind(b)) {
-            let (first_node, first_projection) =
-                (self.nodes.len(), self.projected.each_ref().map(Vec::len));
+            let first_node = self.nodes.len();
+            let first_projection = self.projected.each_ref().map(Vec::len);
             let splits = graph.splits(group[0]);
             for &node in group {
                 places.0[node.index()].state = self.nodes.len() as u32;

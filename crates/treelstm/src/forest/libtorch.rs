@@ -21,7 +21,7 @@ pub(super) struct Libtorch<'a> {
     totals: Table,
     /// For each step that mixed: its first state row, and its softmax weights `[nodes, splits]`.
     weights: Vec<(usize, Tensor)>,
-    /// By state row, filled from `weights` on demand, since reading a device makes it wait.
+    /// Each state row's choice, filled from `weights` on demand, since reading from a GPU waits.
     choices: Vec<Choice>,
 }
 
@@ -46,8 +46,8 @@ impl<'a> Libtorch<'a> {
         for (index, side) in [Side::Left, Side::Right].into_iter().enumerate() {
             let children = &self.layout.projected[index][step.projections[index].clone()];
             if !children.is_empty() {
-                self.projections[index]
-                    .append(self.cell.project(side, &self.outputs.get(children.iter().copied())));
+                let outputs = self.outputs.get(children.iter().copied());
+                self.projections[index].append(self.cell.project(side, &outputs));
             }
         }
         let candidates =
@@ -85,15 +85,16 @@ impl<'a> Libtorch<'a> {
         let mut noise = None;
         if mixing.has_offsets() {
             let sites = self.layout.nodes[step.nodes.clone()].iter().map(|&node| graph.site(node));
-            let offsets: Vec<_> = sites
-                .flat_map(|site| (0..step.splits).map(move |split| (site.clone(), split)))
-                .flat_map(|(site, split)| {
-                    site.map_or([0.0; 2], |site| mixing.offsets(&site, split))
-                })
-                .collect();
+            let mut offsets = Vec::new();
+            for site in sites {
+                let of_split =
+                    |split| site.as_ref().map_or([0.0; 2], |site| mixing.offsets(site, split));
+                offsets.extend((0..step.splits).flat_map(of_split));
+            }
             let offsets = Tensor::from_slice(&offsets).view([nodes, splits, 2]);
             let offsets = offsets.to_device(energies.device());
-            (energies, noise) = (energies + offsets.select(2, 0), Some(offsets.select(2, 1)));
+            energies = energies + offsets.select(2, 0);
+            noise = Some(offsets.select(2, 1));
         }
         if mixing.is_additive {
             let totals = self.totals.get(children.iter().flatten().map(|child| child.state));

@@ -39,14 +39,11 @@ impl Backend {
         nodes.saturating_mul(vectors * hidden_size * size_of::<f32>())
     }
 
-    /// About how many bytes it takes to train on the full chart of `length` tokens.
-    pub fn chart_memory(self, length: usize, hidden_size: usize) -> usize {
-        self.pruned_chart_memory(length, length, hidden_size)
-    }
-
-    /// The same for a chart that is [pruned](Forest::pruned) to `band`.
-    pub fn pruned_chart_memory(self, length: usize, band: usize, hidden_size: usize) -> usize {
-        let (band, rest) = (band.min(length) as f64, length.saturating_sub(band) as f64);
+    /// About how many bytes it takes to train on a chart of `length` tokens that is
+    /// [pruned](Forest::pruned) to `band`. A band of `length` or more leaves the chart whole.
+    pub fn chart_memory(self, length: usize, band: usize, hidden_size: usize) -> usize {
+        let rest = length.saturating_sub(band) as f64;
+        let band = band.min(length) as f64;
         let spans = (band + 1.0) * (band / 2.0 + rest);
         let candidates = band.powi(3) / 6.0 + rest * band * (band + 1.0) / 2.0;
         // Vectors kept for each span, and by autograd for each candidate.
@@ -80,9 +77,9 @@ impl fmt::Display for Backend {
 /// The best candidate for a span.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Choice {
-    /// How many tokens its left child covers.
+    /// How many tokens the candidate's left child covers.
     pub left_tokens: usize,
-    /// Its softmax weight.
+    /// The candidate's softmax weight.
     pub weight: f32,
 }
 

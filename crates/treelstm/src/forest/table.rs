@@ -46,7 +46,9 @@ impl Table {
         let mut is_used = vec![false; self.chunks.len()];
         rows.iter().for_each(|&row| is_used[chunk_of(row)] = true);
         // Where each chunk would start among those that are used.
-        let (mut starts, mut used, mut size) = (Vec::new(), Vec::new(), 0);
+        let mut starts = Vec::new();
+        let mut used = Vec::new();
+        let mut size = 0;
         for (chunk, is_used) in self.chunks.iter().zip(is_used) {
             starts.push(size);
             if is_used {

@@ -3,7 +3,7 @@
 use compsem_tensor::kernels::{Rows, Simd, WithSimd, add, dispatch, dot, padded, vectors};
 
 use super::candidates::{Candidates, Scoring};
-use super::gates::{self, Operand, OperandGradient};
+use super::gates;
 use super::projection::{Projection, ProjectionGradient};
 use super::weights::Weights;
 use crate::forest::Choice;
@@ -21,7 +21,7 @@ pub(super) struct Context<'a> {
     pub(super) scoring: Option<&'a Scoring>,
 }
 
-/// What a thread uses for one block after another. All but the first are gradients.
+/// Buffers that a thread reuses for each block. All but `candidates` hold gradients.
 #[derive(Default)]
 pub(super) struct Scratch {
     candidates: Candidates,
@@ -51,7 +51,7 @@ pub(super) struct Block {
     pub(super) choices: Vec<Choice>,
     /// The score of each node's subtree. Zero unless the mixing is additive.
     totals: Vec<f32>,
-    /// By W, U and V. A leaf has the same row in the first as in `states`.
+    /// The products with W, U and V. A leaf has the same row in the first as in `states`.
     projections: [Projection; 3],
     input_size: usize,
     input_gradient: Rows,
@@ -59,7 +59,8 @@ pub(super) struct Block {
 
 impl Block {
     pub(super) fn reset(&mut self, weights: &[Weights; 3]) {
-        (self.layout, self.input_size) = (Layout::default(), weights[0].inputs());
+        self.layout = Layout::default();
+        self.input_size = weights[0].inputs();
         self.totals.clear();
         self.states.reset(2 * padded(weights[0].hidden_size()));
         for (projection, weights) in self.projections.iter_mut().zip(weights) {
@@ -92,14 +93,10 @@ impl Block {
                 self.projections[0].forward(&context.weights[0], step.nodes.clone(), words);
             }
             for (side, rows) in step.projections.iter().enumerate() {
-                let children = self.layout.projected[side][rows.clone()]
-                    .iter()
-                    .map(|&row| self.states.row(row));
-                self.projections[1 + side].forward(
-                    &context.weights[1 + side],
-                    rows.clone(),
-                    children,
-                );
+                let children = &self.layout.projected[side][rows.clone()];
+                let states = children.iter().map(|&row| self.states.row(row));
+                let weights = &context.weights[1 + side];
+                self.projections[1 + side].forward(weights, rows.clone(), states);
             }
             dispatch(Sweep::<false> { block: self, context, places, scratch, step: &step });
         }
@@ -119,17 +116,16 @@ impl Block {
         for (node, gradient) in seeds {
             add(scratch.states.row_mut(places.row(*node)), gradient);
         }
-        scratch
-            .projections
-            .iter_mut()
-            .zip(&self.projections)
-            .for_each(|(gradient, of)| gradient.start(of));
+        for (gradient, projection) in scratch.projections.iter_mut().zip(&self.projections) {
+            gradient.start(projection);
+        }
         for step in (0..self.layout.steps.len()).rev() {
             let step = self.layout.steps[step].clone();
             dispatch(Sweep::<true> { block: self, context, places, scratch, step: &step });
             for (side, rows) in step.projections.iter().enumerate() {
+                let weights = &context.weights[1 + side];
                 scratch.projections[1 + side].to_inputs(
-                    &context.weights[1 + side],
+                    weights,
                     rows.clone(),
                     &mut scratch.children,
                 );
@@ -138,27 +134,20 @@ impl Block {
                 }
             }
             if step.splits == 0 {
-                scratch.projections[0].to_inputs(
-                    &context.weights[0],
-                    step.nodes,
-                    &mut self.input_gradient,
-                );
+                let weights = &context.weights[0];
+                scratch.projections[0].to_inputs(weights, step.nodes, &mut self.input_gradient);
             }
         }
-        scratch
-            .projections
-            .iter_mut()
-            .zip(&self.projections)
-            .for_each(|(gradient, of)| gradient.finish(of));
+        for (gradient, projection) in scratch.projections.iter_mut().zip(&self.projections) {
+            gradient.finish(projection);
+        }
     }
 
     /// `total` is `[tokens of the batch, input size]`.
     pub(super) fn add_input_gradient(&self, total: &mut [f32]) {
         for (row, leaf) in self.layout.nodes[..self.input_gradient.rows()].iter().enumerate() {
-            add(
-                &mut total[leaf.index() * self.input_size..][..self.input_size],
-                self.input_gradient.row(row),
-            );
+            let token = &mut total[leaf.index() * self.input_size..][..self.input_size];
+            add(token, self.input_gradient.row(row));
         }
     }
 }
@@ -192,38 +181,19 @@ impl<const BACKWARD: bool> Sweep<'_, BACKWARD> {
             &*self.block;
         for split in 0..self.step.splits {
             let [left, right] = self.places.children(self.context.graph, layout.nodes[row], split);
-            let children = [
-                Operand {
-                    factors: as_left.factors.row(left.projection),
-                    state: states.row(left.state),
-                },
-                Operand {
-                    factors: as_right.factors.row(right.projection),
-                    state: states.row(right.state),
-                },
-            ];
-            self.scratch.candidates.join(
-                simd,
-                split,
-                children,
-                totals[left.state] + totals[right.state],
-            );
+            let children = [as_left.operand(states, left), as_right.operand(states, right)];
+            let below = totals[left.state] + totals[right.state];
+            self.scratch.candidates.join(simd, split, children, below);
         }
-        self.scratch.candidates.weigh(
-            simd,
-            self.context.scoring,
-            self.context.graph.site(layout.nodes[row]),
-        )
+        let site = self.context.graph.site(layout.nodes[row]);
+        self.scratch.candidates.weigh(simd, self.context.scoring, site)
     }
 
     #[inline(always)]
     fn forward<S: Simd>(&mut self, simd: S, row: usize) {
         if self.step.splits == 0 {
-            return gates::leaf(
-                simd,
-                self.block.projections[0].factors.row(row),
-                self.block.states.row_mut(row),
-            );
+            let factors = self.block.projections[0].factors.row(row);
+            return gates::leaf(simd, factors, self.block.states.row_mut(row));
         }
         self.block.choices[row] = self.compete(simd, row);
         self.scratch.candidates.mix(simd, self.block.states.row_mut(row));
@@ -234,43 +204,29 @@ impl<const BACKWARD: bool> Sweep<'_, BACKWARD> {
 
     #[inline(always)]
     fn backward<S: Simd>(&mut self, simd: S, row: usize) {
-        let (gradient, d_total) = (self.scratch.states.row(row), self.scratch.totals[row]);
-        // Many spans of a cold chart get no gradient, or one whose square underflows.
-        if dot(simd, vectors::<S>(gradient), vectors::<S>(gradient)) + d_total * d_total
-            < f32::MIN_POSITIVE
-        {
+        let gradient = self.scratch.states.row(row);
+        let d_total = self.scratch.totals[row];
+        // At a low temperature many spans get no gradient, or one whose square underflows.
+        let squared_norm = dot(simd, vectors::<S>(gradient), vectors::<S>(gradient));
+        if squared_norm + d_total * d_total < f32::MIN_POSITIVE {
             return;
         }
         if self.step.splits == 0 {
             let terms = self.scratch.projections[0].terms.row_mut(row);
-            return gates::leaf_backward(
-                simd,
-                self.block.projections[0].factors.row(row),
-                gradient,
-                terms,
-            );
+            let factors = self.block.projections[0].factors.row(row);
+            return gates::leaf_backward(simd, factors, gradient, terms);
         }
         self.compete(simd, row);
 
-        let (Context { graph, scoring, .. }, block) = (self.context, &*self.block);
-        let Scratch {
-            candidates,
-            states,
-            totals,
-            candidate,
-            projections: [_, as_left, as_right],
-            query,
-            ..
-        } = self.scratch;
+        let Context { graph, scoring, .. } = self.context;
+        let block = &*self.block;
+        let Scratch { candidates, states, totals, candidate, projections, query, .. } =
+            self.scratch;
+        let [_, as_left, as_right] = projections;
         candidates.weigh_backward(simd, scoring, states.row(row), d_total);
         for split in (0..self.step.splits).filter(|&split| candidates.matters(split)) {
-            candidates.mix_backward(
-                simd,
-                scoring,
-                split,
-                states.row(row),
-                [candidate.row_mut(0), query.row_mut(0)],
-            );
+            let shares = [candidate.row_mut(0), query.row_mut(0)];
+            candidates.mix_backward(simd, scoring, split, states.row(row), shares);
 
             let [left, right] = self.places.children(graph, block.layout.nodes[row], split);
             if scoring.is_some_and(Scoring::is_additive) {
@@ -278,24 +234,10 @@ impl<const BACKWARD: bool> Sweep<'_, BACKWARD> {
                 totals[right.state] += candidates.energy_gradient(split);
             }
             let [left_state, right_state] = states.two_rows_mut(left.state, right.state);
-            let targets = [
-                OperandGradient {
-                    terms: as_left.terms.row_mut(left.projection),
-                    state: left_state,
-                },
-                OperandGradient {
-                    terms: as_right.terms.row_mut(right.projection),
-                    state: right_state,
-                },
-            ];
+            let targets = [as_left.operand(left_state, left), as_right.operand(right_state, right)];
             let children = [block.states.row(left.state), block.states.row(right.state)];
-            gates::join_backward(
-                simd,
-                children,
-                candidates.activations.row(split),
-                candidate.all(),
-                targets,
-            );
+            let activations = candidates.activations.row(split);
+            gates::join_backward(simd, children, activations, candidate.all(), targets);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::mixing::Site;
 use crate::scorer::NORM_FLOOR;
 
 /// A candidate whose weight is below e⁻²³ ≈ 1e-10 of the best one's is left out. That is far
-/// below rounding error, and it keeps slow subnormal numbers out of cold charts.
+/// below rounding error, and it keeps slow subnormal numbers out of charts at a low temperature.
 const NEGLIGIBLE_LOG_WEIGHT: f32 = -23.0;
 
 pub(super) struct Scoring {
@@ -38,7 +38,7 @@ struct Score {
     cosine: f32,
     /// The cosine, the prior, and under additive mixing the children's totals.
     energy: f32,
-    /// What the softmax takes.
+    /// The input of the softmax.
     logit: f32,
     softmax: f32,
     /// The share in the span's state: the softmax, or one-hot if straight-through.
@@ -95,7 +95,8 @@ impl Candidates {
         };
         let query = vectors::<S>(scoring.query.all());
         let site = site.filter(|_| scoring.mixing.has_offsets());
-        let (mut best, mut highest) = (0, f32::NEG_INFINITY);
+        let mut best = 0;
+        let mut highest = f32::NEG_INFINITY;
         for (split, score) in self.scores.iter_mut().enumerate() {
             let output = halves::<S>(self.states.row(split)).0;
             let [prior, noise] =
@@ -105,7 +106,8 @@ impl Candidates {
             score.energy += score.cosine + prior;
             score.logit = score.energy * scoring.inverse_temperature + noise;
             if score.logit > highest {
-                (best, highest) = (split, score.logit);
+                best = split;
+                highest = score.logit;
             }
         }
         let mut total = 0.0;
@@ -114,13 +116,10 @@ impl Candidates {
             score.softmax = if log_weight < NEGLIGIBLE_LOG_WEIGHT { 0.0 } else { log_weight.exp() };
             total += score.softmax;
         }
+        let is_hard = scoring.mixing.straight_through;
         for (split, score) in self.scores.iter_mut().enumerate() {
             score.softmax /= total;
-            score.weight = if scoring.mixing.straight_through {
-                f32::from(split == best)
-            } else {
-                score.softmax
-            };
+            score.weight = if is_hard { f32::from(split == best) } else { score.softmax };
         }
         Choice { left_tokens: best + 1, weight: self.scores[best].softmax }
     }
@@ -160,9 +159,8 @@ impl Candidates {
         let Some(scoring) = self.needed(scoring) else { return };
         let mut mean = 0.0;
         for (split, score) in self.scores.iter_mut().enumerate() {
-            score.gradient =
-                dot(simd, vectors::<S>(gradient), vectors::<S>(self.states.row(split)))
-                    + d_total * score.energy;
+            let state = vectors::<S>(self.states.row(split));
+            score.gradient = dot(simd, vectors::<S>(gradient), state) + d_total * score.energy;
             mean += score.softmax * score.gradient;
         }
         for score in &mut self.scores {
@@ -187,12 +185,13 @@ impl Candidates {
         gradient: &[f32],
         [share, d_query]: [&mut [f32]; 2],
     ) {
-        let (score, share) = (self.scores[split], vectors_mut::<S>(share));
+        let score = self.scores[split];
+        let share = vectors_mut::<S>(share);
         scale(simd, share, score.weight, vectors::<S>(gradient));
         let Some(scoring) = scoring else { return };
         // With q of unit length, ∂cos/∂h = (q − cos · h/|h|) / |h| and ∂cos/∂q = h/|h|.
-        let (output, along_query) =
-            (halves::<S>(self.states.row(split)).0, score.gradient * score.inverse_norm);
+        let output = halves::<S>(self.states.row(split)).0;
+        let along_query = score.gradient * score.inverse_norm;
         add_scaled(simd, share, along_query, vectors::<S>(scoring.query.all()));
         add_scaled(simd, share, -along_query * score.cosine * score.inverse_norm, output);
         add_scaled(simd, vectors_mut::<S>(d_query), along_query, output);

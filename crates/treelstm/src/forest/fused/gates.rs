@@ -117,22 +117,18 @@ pub(super) fn join_backward<S: Simd>(
     let d_right_terms = &mut vectors_mut::<S>(to_right.terms).as_chunks_mut::<GATES>().0[..units];
     for unit in 0..units {
         let [input, keep_left, keep_right, update, output, squashed] = activations[unit];
-        let (d_memory, [d_input, d_update, d_output]) = shared_backward(
-            simd,
-            [input, update, output, squashed],
-            d_outputs[unit],
-            d_memory[unit],
-        );
-        let (via_left, via_right) =
-            (simd.mul_f32s(d_memory, keep_left), simd.mul_f32s(d_memory, keep_right));
+        let shared = [input, update, output, squashed];
+        let (d_memory, [d_input, d_update, d_output]) =
+            shared_backward(simd, shared, d_outputs[unit], d_memory[unit]);
+        let via_left = simd.mul_f32s(d_memory, keep_left);
+        let via_right = simd.mul_f32s(d_memory, keep_right);
         d_left[unit] = simd.add_f32s(d_left[unit], via_left);
         d_right[unit] = simd.add_f32s(d_right[unit], via_right);
         let d_keep_left = times_complement(simd, simd.mul_f32s(via_left, left[unit]), keep_left);
         let d_keep_right =
             times_complement(simd, simd.mul_f32s(via_right, right[unit]), keep_right);
-        for (gate, d_term) in
-            [d_input, d_keep_left, d_keep_right, d_update, d_output].into_iter().enumerate()
-        {
+        let d_terms = [d_input, d_keep_left, d_keep_right, d_update, d_output];
+        for (gate, d_term) in d_terms.into_iter().enumerate() {
             d_left_terms[unit][gate] = simd.add_f32s(d_left_terms[unit][gate], d_term);
             d_right_terms[unit][gate] = simd.add_f32s(d_right_terms[unit][gate], d_term);
         }
@@ -158,11 +154,12 @@ fn shared_backward<S: Simd>(
     (d_memory, d_terms)
 }
 
-/// A leaf's input, update and output gates, and tanh c.
+/// A leaf's input, update and output gates, and its tanh c.
 #[inline(always)]
 fn leaf_activations<S: Simd>(simd: S, &[input, update, output]: &[S::f32s; 3]) -> [S::f32s; 4] {
     let one = simd.splat_f32s(1.0);
-    let (input, update) = (gate(simd, 1.0, input, one), tanh_gate(simd, update, one));
+    let input = gate(simd, 1.0, input, one);
+    let update = tanh_gate(simd, update, one);
     [input, update, gate(simd, 1.0, output, one), tanh(simd, simd.mul_f32s(update, input))]
 }
 
@@ -171,8 +168,8 @@ pub(super) fn leaf<S: Simd>(simd: S, factors: &[f32], state: &mut [f32]) {
     let (outputs, memory) = halves_mut::<S>(state);
     for (unit, factors) in vectors::<S>(factors).as_chunks().0.iter().enumerate() {
         let [input, update, output, squashed] = leaf_activations(simd, factors);
-        (outputs[unit], memory[unit]) =
-            (simd.mul_f32s(output, squashed), simd.mul_f32s(update, input));
+        outputs[unit] = simd.mul_f32s(output, squashed);
+        memory[unit] = simd.mul_f32s(update, input);
     }
 }
 
@@ -186,8 +183,7 @@ pub(super) fn leaf_backward<S: Simd>(
     let (d_outputs, d_memory) = halves::<S>(gradient);
     let d_terms = vectors_mut::<S>(d_terms).as_chunks_mut().0;
     for (unit, factors) in vectors::<S>(factors).as_chunks().0.iter().enumerate() {
-        d_terms[unit] =
-            shared_backward(simd, leaf_activations(simd, factors), d_outputs[unit], d_memory[unit])
-                .1;
+        let activations = leaf_activations(simd, factors);
+        d_terms[unit] = shared_backward(simd, activations, d_outputs[unit], d_memory[unit]).1;
     }
 }

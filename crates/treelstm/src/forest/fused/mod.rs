@@ -53,11 +53,8 @@ impl Spare {
 impl Drop for Spare {
     /// After a cell's last step there is no later forest to report the loss, so this does.
     fn drop(&mut self) {
-        assert!(
-            thread::panicking() || self.check_for_lost_gradient().is_ok(),
-            "{}",
-            Error::LostGradient
-        );
+        let is_lost = !thread::panicking() && self.check_for_lost_gradient().is_err();
+        assert!(!is_lost, "{}", Error::LostGradient);
     }
 }
 
@@ -71,7 +68,7 @@ impl fmt::Debug for Spare {
 struct Workspace {
     /// W, U and V.
     weights: [Weights; 3],
-    /// Largest first.
+    /// The shards, largest first.
     shards: Vec<Shard>,
 }
 
@@ -103,14 +100,13 @@ impl<'a> Fused<'a> {
         }
         cell.spare.check_for_lost_gradient()?;
         let mut workspace = cell.spare.workspace.take();
-        let (matrices, bias) =
-            (cell.matrices.each_ref().map(|matrix| to_vec(matrix)), to_vec(&cell.bias));
+        let matrices = cell.matrices.each_ref().map(|matrix| to_vec(matrix));
+        let bias = to_vec(&cell.bias);
         let jobs = workspace.weights.par_iter_mut().zip(matrices).zip(weights::ROLES);
         jobs.for_each(|((weights, matrix), role)| weights.load(role, matrix, &bias));
-        let inputs = inputs.shallow_clone();
         Ok(Self {
             cell,
-            inputs,
+            inputs: inputs.shallow_clone(),
             scorer: None,
             workspace,
             homes: Vec::new(),
@@ -119,25 +115,26 @@ impl<'a> Fused<'a> {
         })
     }
 
-    /// Gives each sentence, dearest first, to the shard that it leaves least full. Which thread
+    /// Gives each sentence, costliest first, to the shard that it leaves least full. Which thread
     /// runs a shard varies, but its sentences do not, so gradients add up in the same order.
     fn share_out(&mut self, graph: &Graph) {
         // Projecting a node is quadratic in the hidden size, and a candidate linear.
         let node_cost = 1 + self.cell.hidden_size() / 8;
-        let (mut costs, mut sizes) = (vec![0; graph.sentences()], vec![0; graph.sentences()]);
+        let mut costs = vec![0; graph.sentences()];
+        let mut sizes = vec![0; graph.sentences()];
         for node in graph.nodes_from(0) {
             costs[graph.sentence(node)] += node_cost + graph.splits(node);
             sizes[graph.sentence(node)] += 1;
         }
-        let mut dearest_first: Vec<usize> = (0..costs.len()).collect();
-        dearest_first.sort_by_key(|&sentence| Reverse(costs[sentence]));
+        let mut costliest_first: Vec<usize> = (0..costs.len()).collect();
+        costliest_first.sort_by_key(|&sentence| Reverse(costs[sentence]));
         let has_chart = self.scorer.is_some();
         let shares = shard_sizes(has_chart);
         self.workspace.shards.resize_with(shares.len(), Shard::default);
         self.workspace.shards.iter_mut().for_each(Shard::reset);
         let mut loads = vec![0; shares.len()];
         self.homes = vec![Home::default(); costs.len()];
-        for sentence in dearest_first {
+        for sentence in costliest_first {
             let fullness =
                 |&shard: &usize| (loads[shard] + costs[sentence]) * SHARD_SIZES[0] / shares[shard];
             let idlest = (0..loads.len()).min_by_key(fullness).expect("there is a shard");
@@ -161,9 +158,8 @@ impl<'a> Fused<'a> {
         for (nodes, states) in mem::take(&mut self.handed_out) {
             let gradient = states.grad();
             if gradient.defined() {
-                for (node, row) in
-                    nodes.into_iter().zip(to_vec(&gradient).chunks(self.cell.hidden_size()))
-                {
+                let rows = to_vec(&gradient);
+                for (node, row) in nodes.into_iter().zip(rows.chunks(self.cell.hidden_size())) {
                     let Home { shard, block } = self.homes[graph.sentence(node)];
                     seeds[shard][block].push((node, row.to_vec()));
                 }
@@ -174,7 +170,8 @@ impl<'a> Fused<'a> {
 
     /// Adds up the shards' gradients on other threads, while this one runs autograd.
     fn pass_on(&self) {
-        let (Workspace { weights, shards }, mut gradients) = (&self.workspace, Vec::new());
+        let Workspace { weights, shards } = &self.workspace;
+        let mut gradients = Vec::new();
         let total = |(role, weights): (usize, &Weights)| {
             weights.gradient(shards.iter().map(|shard| shard.weight_gradient(role)))
         };
@@ -212,14 +209,11 @@ impl<'a> Fused<'a> {
 
 impl<'a> Engine<'a> for Fused<'a> {
     fn set_scorer(&mut self, scorer: &'a dyn Scorer, mixing: Mixing) -> Result<(), Error> {
-        let query = scorer
-            .as_cosine()
-            .ok_or(Error::NeedsLibtorch("a scorer other than the cosine"))?
-            .unit_query();
+        let refusal = Error::NeedsLibtorch("a scorer other than the cosine");
+        let query = scorer.as_cosine().ok_or(refusal)?.unit_query();
         if query.numel() != self.cell.hidden_size() {
-            return Err(Error::Setting(
-                "the scorer and the cell have different hidden sizes".to_owned(),
-            ));
+            let problem = "the scorer and the cell have different hidden sizes";
+            return Err(Error::Setting(problem.to_owned()));
         }
         let scoring = Scoring::new(&to_vec(&query), mixing);
         self.scorer = Some((query, scoring));
@@ -236,7 +230,8 @@ impl<'a> Engine<'a> for Fused<'a> {
             inputs = to_vec(&self.inputs);
         }
         self.computed = graph.len();
-        let (Workspace { weights, shards }, homes) = (&mut self.workspace, &self.homes);
+        let Workspace { weights, shards } = &mut self.workspace;
+        let homes = &self.homes;
         let context =
             Context { graph, weights, scoring: self.scorer.as_ref().map(|(_, scoring)| scoring) };
         shards.iter_mut().enumerate().par_bridge().for_each(|(index, shard)| {
@@ -282,11 +277,8 @@ impl<'a> Engine<'a> for Fused<'a> {
         let Workspace { weights, shards } = &mut self.workspace;
         let context =
             Context { graph, weights, scoring: self.scorer.as_ref().map(|(_, scoring)| scoring) };
-        shards
-            .iter_mut()
-            .zip(seeds)
-            .par_bridge()
-            .for_each(|(shard, seeds)| shard.backward(context, &seeds));
+        let jobs = shards.iter_mut().zip(seeds).par_bridge();
+        jobs.for_each(|(shard, seeds)| shard.backward(context, &seeds));
         self.pass_on();
     }
 }

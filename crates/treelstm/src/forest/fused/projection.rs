@@ -6,7 +6,9 @@ use compsem_tensor::kernels::{
     Rows, Simd, WithSimd, dispatch, exp2, multiply, multiply_transposed, padded, vectors_mut,
 };
 
+use super::gates::{Operand, OperandGradient};
 use super::weights::Weights;
+use crate::forest::layout::Child;
 
 /// Rows that are multiplied and then exponentiated while they are still cached.
 const BLOCK: usize = 48;
@@ -23,6 +25,11 @@ impl Projection {
     pub(super) fn reset(&mut self, weights: &Weights) {
         self.inputs.reset(weights.depth());
         self.factors.reset(weights.width());
+    }
+
+    #[inline(always)]
+    pub(super) fn operand<'a>(&'a self, states: &'a Rows, child: Child) -> Operand<'a> {
+        Operand { factors: self.factors.row(child.projection), state: states.row(child.state) }
     }
 
     /// Makes room for `rows` in all.
@@ -56,13 +63,22 @@ impl Projection {
 /// The gradients of one [`Projection`] after another, and their total for the matrix.
 #[derive(Default)]
 pub(super) struct ProjectionGradient {
-    /// Of the terms x, not of their factors.
+    /// The gradient of the terms x, not of their factors.
     pub(super) terms: Rows,
     /// `[depth, width]`.
     pub(super) weights: Rows,
 }
 
 impl ProjectionGradient {
+    #[inline(always)]
+    pub(super) fn operand<'a>(
+        &'a mut self,
+        state: &'a mut [f32],
+        child: Child,
+    ) -> OperandGradient<'a> {
+        OperandGradient { terms: self.terms.row_mut(child.projection), state }
+    }
+
     pub(super) fn start(&mut self, projection: &Projection) {
         self.terms.zero(projection.factors.rows(), projection.factors.width());
     }
@@ -70,21 +86,14 @@ impl ProjectionGradient {
     /// Writes the gradient of the inputs of `rows`, once all their users have added to `terms`.
     pub(super) fn to_inputs(&self, weights: &Weights, rows: Range<usize>, gradient: &mut Rows) {
         gradient.reshape(rows.len(), padded(weights.inputs()));
-        multiply(
-            self.terms.span(rows.clone()),
-            &weights.backward,
-            gradient.span_mut(0..rows.len()),
-        );
+        let inputs = gradient.span_mut(0..rows.len());
+        multiply(self.terms.span(rows), &weights.backward, inputs);
     }
 
     pub(super) fn finish(&mut self, projection: &Projection) {
         let (rows, width) = (self.weights.rows(), self.weights.width());
-        multiply_transposed(
-            projection.inputs.all(),
-            self.terms.all(),
-            self.weights.span_mut(0..rows),
-            width,
-        );
+        let total = self.weights.span_mut(0..rows);
+        multiply_transposed(projection.inputs.all(), self.terms.all(), total, width);
     }
 }
 

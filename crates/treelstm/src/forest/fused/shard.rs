@@ -15,23 +15,26 @@ const BLOCK_FLOATS: usize = 128 << 10;
 #[derive(Default)]
 pub(super) struct Shard {
     places: Places,
-    /// Those past `used` only keep their memory for later batches.
+    /// The blocks past `used` only keep their memory for later batches.
     blocks: Vec<Block>,
     used: usize,
-    /// What the last block can still take.
+    /// How many more floats the last block can take.
     room: usize,
     scratch: Scratch,
 }
 
 impl Shard {
     pub(super) fn reset(&mut self) {
-        (self.places, self.used, self.room) = (Places::default(), 0, 0);
+        self.places = Places::default();
+        self.used = 0;
+        self.room = 0;
     }
 
-    /// Finds a block for a sentence that needs so many `projections`.
+    /// Finds a block for a sentence that needs this number of `projections`.
     pub(super) fn admit(&mut self, projections: usize, weights: &[Weights; 3]) -> usize {
         if self.room == 0 {
-            (self.used, self.room) = (self.used + 1, BLOCK_FLOATS);
+            self.used += 1;
+            self.room = BLOCK_FLOATS;
             self.blocks.resize_with(self.blocks.len().max(self.used), Block::default);
             self.blocks[self.used - 1].reset(weights);
         }
@@ -39,7 +42,7 @@ impl Shard {
         self.used - 1
     }
 
-    /// None, if there are more shards than sentences.
+    /// The number of blocks in use, which is zero if the shard got no sentence.
     pub(super) fn blocks(&self) -> usize {
         self.used
     }

@@ -49,18 +49,18 @@ struct Run {
 
 impl Weights {
     pub(super) fn load(&mut self, role: Role, matrix: Vec<f32>, bias: &[f32]) {
-        (self.role, self.matrix, self.hidden_size) = (role, matrix, bias.len() / GATES);
+        self.role = role;
+        self.matrix = matrix;
+        self.hidden_size = bias.len() / GATES;
         let runs = self.runs();
         self.unpacked.zero(self.depth(), self.width());
-        for (row, values) in
-            self.matrix.chunks(bias.len()).chain(role.has_bias.then_some(bias)).enumerate()
-        {
+        let rows = self.matrix.chunks(bias.len()).chain(role.has_bias.then_some(bias));
+        for (row, values) in rows.enumerate() {
             let row = self.unpacked.row_mut(row);
             for run in &runs {
                 let scale = if run.gate == UPDATE { -2.0 * LOG2_E } else { -LOG2_E };
-                for (target, value) in
-                    row[run.kernel.clone()].iter_mut().zip(&values[run.parameter.clone()])
-                {
+                let targets = &mut row[run.kernel.clone()];
+                for (target, value) in targets.iter_mut().zip(&values[run.parameter.clone()]) {
                     *target = scale * value;
                 }
             }
@@ -86,7 +86,8 @@ impl Weights {
         &self,
         shares: impl Iterator<Item = &'a Rows>,
     ) -> (Vec<f32>, Option<Vec<f32>>) {
-        let (columns, runs) = (GATES * self.hidden_size, self.runs());
+        let columns = GATES * self.hidden_size;
+        let runs = self.runs();
         let mut total = vec![0.0; self.depth() * columns];
         for share in shares {
             for (row, total) in total.chunks_mut(columns).enumerate() {
@@ -118,7 +119,8 @@ impl Weights {
     }
 
     fn runs(&self) -> Vec<Run> {
-        let (lanes, mut runs) = (lanes(), Vec::new());
+        let lanes = lanes();
+        let mut runs = Vec::new();
         for unit in (0..self.hidden_size).step_by(lanes) {
             for &gate in self.role.gates {
                 let (from, to) = (gate * self.hidden_size + unit, runs.len() * lanes);
