@@ -27,7 +27,7 @@ fn a_trained_model_scores_the_same_when_loaded_on_either_back_end() {
     );
     for backend in ["fused", "libtorch"] {
         let score = sandbox.json(&format!("compsem evaluate model dev.jsonl --backend {backend}"));
-        assert_eq!(score["accuracy"], run["dev_accuracy"]);
+        assert_eq!(score["accuracy"], run["dev_accuracy"].as_f64().unwrap());
         assert_eq!((&score["total"], &score["omissions"]["unlabelled"]), (&50.into(), &1.into()));
     }
 }
@@ -82,7 +82,7 @@ fn word_vectors_come_from_glove_and_word2vec_files_alike() {
         ))
     });
     assert_eq!(glove["pretrained_words"], 2);
-    assert_eq!(glove["checks"], word2vec["checks"]);
+    assert_eq!(glove["checks"].as_array().unwrap(), word2vec["checks"].as_array().unwrap());
     assert_mentions(&sandbox.read("glove/config.json"), "\"word_size\": 3");
 }
 

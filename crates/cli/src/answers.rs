@@ -24,7 +24,7 @@ pub(crate) struct Questions {
 }
 
 impl Questions {
-    /// Shows `print` each row with its answer, or `None` for one that is empty or was skipped.
+    /// Calls `print` with each row and its answer, or with `None` for a row that is empty or skipped.
     /// `answer` takes the sentences of many rows, end to end.
     pub(crate) fn answer<T>(
         &self,
@@ -58,13 +58,11 @@ impl Questions {
                 print(answered.map(|(row, found)| (row.as_slice(), found)))
             },
         )?;
-        for (count, what) in [
-            (unanswered, "rows left blank, being empty or skipped"),
-            (unknown, "sentences with only unknown words"),
-        ] {
-            if count > 0 {
-                tracing::warn!("{what}: {count}");
-            }
+        if unanswered > 0 {
+            tracing::warn!("rows left blank, being empty or skipped: {unanswered}");
+        }
+        if unknown > 0 {
+            tracing::warn!("sentences with only unknown words: {unknown}");
         }
         Ok(())
     }
@@ -101,9 +99,7 @@ pub(crate) fn typed_sentence(
             .map_err(|error| anyhow!("this model needs trees, and `{text}` is not one: {error}"))?,
     };
     let limit = model.config().max_tokens(runtime);
-    ensure!(
-        (1..=limit).contains(&sentence.tokens.len()),
-        "a sentence needs from 1 to {limit} tokens"
-    );
+    let length = sentence.tokens.len();
+    ensure!((1..=limit).contains(&length), "a sentence needs from 1 to {limit} tokens");
     Ok(sentence)
 }

@@ -16,7 +16,7 @@ pub(crate) struct Attend {
     model: PathBuf,
     /// The first sentence; in brackets, if the model follows given trees
     premise: String,
-    /// The second
+    /// The second sentence
     hypothesis: String,
 }
 

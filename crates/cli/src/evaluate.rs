@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use compsem_training::{Dataset, Omissions, Pretext, Task, is_unfinished};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::input::ExampleFlags;
 use crate::options::{Common, Lengths};
@@ -30,7 +30,8 @@ impl Evaluate {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
         let (model, runtime) = common.load(&self.model)?;
         let mut options = self.lengths.read_options(model.config(), runtime);
-        (options.limit, options.binary_sentiment) = (self.limit, model.labels().len() == 2);
+        options.limit = self.limit;
+        options.binary_sentiment = model.labels().len() == 2;
         options.tokeniser = model.tokeniser();
         self.columns.apply(model.columns(), &mut options);
         let pretext = model.config().pretext().filter(|_| model.task() == Task::Text);
@@ -42,25 +43,20 @@ impl Evaluate {
         let mut summary = Summary::default();
         summary.add_evaluation("score", &model.evaluate(&examples)?, model.labels().len());
         if pretext == Some(Pretext::Adnet) {
-            for (half, probes) in
-                ["meaning", "form"].into_iter().zip(model.probe_forms(&examples, common.seed)?)
-            {
-                let ([logistic, network], total) =
-                    (probes.map(|probe| probe.value()), probes[0].total());
+            let probes = model.probe_forms(&examples, common.seed)?;
+            for (half, scores) in ["meaning", "form"].into_iter().zip(probes) {
+                let [logistic, network] = scores.map(|score| score.value());
+                let total = scores[0].total();
                 let text = format!(
                     "tells the form to fresh classifiers: {:.1}% by logistic regression, {:.1}% with a hidden layer ({total} sentences)",
                     100.0 * logistic,
                     100.0 * network
                 );
-                summary.add(
-                    half,
-                    text,
-                    json!({ half: { "logistic": logistic, "network": network, "total": total } }),
-                );
+                let figures = json!({ "logistic": logistic, "network": network, "total": total });
+                summary.add(half, text, json!({ half: figures }));
             }
         }
-        let omissions @ Omissions { unlabelled, skipped, truncated, empty, .. } =
-            examples.omissions();
+        let omissions @ Omissions { unlabelled, skipped, truncated, empty } = examples.omissions();
         let text = format!(
             "{unlabelled} without a label, {empty} empty, {skipped} too long ({truncated} truncated and kept)"
         );
@@ -70,7 +66,7 @@ impl Evaluate {
         summary.add_to_json(json!({ "unfinished": is_unfinished }));
         if is_unfinished {
             let text = "unfinished: this is the best model so far, and `compsem train` resumes it";
-            summary.add("training", text, Value::Null);
+            summary.add_line("training", text);
         }
         Ok(summary.print(common.json)?)
     }

@@ -29,10 +29,8 @@ impl Lookup {
         let (model, runtime) = common.load(&self.model)?;
         let description = typed_sentence(&self.description, &model, runtime)?;
         let words = model.lookup(&description, self.top)?;
-        ensure!(
-            model.unknown_words(&description) < description.tokens.len(),
-            "the model knows none of these words"
-        );
+        let unknown = model.unknown_words(&description);
+        ensure!(unknown < description.tokens.len(), "the model knows none of these words");
         let mut summary = Summary::default();
         let cells =
             words.iter().map(|(word, cosine)| vec![printable(word), format!("{cosine:.3}")]);

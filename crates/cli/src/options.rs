@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use anyhow::ensure;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use compsem_training::{
@@ -20,6 +21,11 @@ pub(crate) fn one_of<T: Copy + Send + Sync>(
     let names = choices.iter().map(|(name, _, help)| PossibleValue::new(name).help(help));
     PossibleValuesParser::new(names)
         .map(|chosen| choices.iter().find(|(name, ..)| *name == chosen).expect("clap checked it").1)
+}
+
+/// The name by which `value` is chosen.
+pub(crate) fn name_of<T: PartialEq>(choices: &[Choice<T>], value: T) -> &'static str {
+    choices.iter().find(|(_, choice, _)| *choice == value).expect("every value has a name").0
 }
 
 /// A flag's help, with a default that is not one fixed value and so cannot be left to clap.
@@ -56,7 +62,7 @@ const TOO_LONG: &[Choice<TooLong>] = &[
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
 pub(crate) struct Common {
-    /// Fixes the first weights and the order of the data
+    /// The seed of the first weights and of the order of the data
     #[arg(long, global = true, value_name = "N", default_value_t = 1)]
     pub(crate) seed: u64,
     /// How many threads to use [default: SLURM_CPUS_PER_TASK, or one for each core]
@@ -65,10 +71,10 @@ pub(crate) struct Common {
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub(crate) json: bool,
-    /// cpu, cuda or cuda:N
+    /// The device to run on: cpu, cuda or cuda:N
     #[arg(long, global = true, default_value = "cpu")]
     device: String,
-    /// What computes the trees
+    /// The back end that computes the trees
     #[arg(long, global = true, value_parser = one_of(BACKENDS))]
     backend: Option<Backend>,
 }
@@ -77,23 +83,14 @@ impl Common {
     /// Refuses a back end that was asked for by name and cannot run `model`.
     pub(crate) fn check_backend(&self, model: &ModelConfig) -> anyhow::Result<()> {
         let is_possible = self.backend != Some(Backend::Fused) || model.can_fuse();
-        anyhow::ensure!(
-            is_possible,
-            "this encoder runs only on libtorch: leave out --backend fused"
-        );
+        ensure!(is_possible, "this encoder runs only on libtorch: leave out --backend fused");
         Ok(())
     }
 
     /// Refuses a GPU or a back end for a command that would use neither.
     pub(crate) fn require_cpu(&self) -> anyhow::Result<()> {
-        anyhow::ensure!(
-            self.device == "cpu",
-            "this command runs only on the CPU: leave out --device"
-        );
-        anyhow::ensure!(
-            self.backend.is_none(),
-            "this command builds no trees: leave out --backend"
-        );
+        ensure!(self.device == "cpu", "this command runs only on the CPU: leave out --device");
+        ensure!(self.backend.is_none(), "this command builds no trees: leave out --backend");
         Ok(())
     }
 
@@ -137,17 +134,16 @@ impl Common {
 pub(crate) struct Lengths {
     #[arg(long, value_name = "N", help = max_tokens_help())]
     pub(crate) max_tokens: Option<usize>,
-    /// What to do with a longer one
+    /// What to do with a sentence that is longer than --max-tokens
     #[arg(long, value_name = "ACTION", default_value = "refuse", value_parser = one_of(TOO_LONG))]
     pub(crate) too_long: TooLong,
 }
 
 fn max_tokens_help() -> String {
     let limits = by_model(encoders::ALL.iter().map(|spec| (spec.name, spec.max_tokens)));
-    with_default(
-        "The longest sentence allowed. A chart takes more once pruned, and fewer on libtorch",
-        limits,
-    )
+    let help =
+        "The longest sentence allowed. A chart takes more once pruned, and fewer on libtorch";
+    with_default(help, limits)
 }
 
 impl Lengths {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
-use compsem_eval_metrics::Accuracy;
+use compsem_eval_metrics::{Accuracy, Ranks};
 use compsem_files::{printable, spreadsheet_safe};
 use compsem_training::Evaluation;
 use serde_json::{Value, json};
@@ -18,8 +18,13 @@ pub(crate) struct Summary {
 impl Summary {
     /// Adds a line for people, and the same facts as the members of a JSON object.
     pub(crate) fn add(&mut self, label: &str, text: impl AsRef<str>, members: Value) {
-        self.lines.push(format!("{label:<12}{}", text.as_ref()));
+        self.add_line(label, text);
         self.add_to_json(members);
+    }
+
+    /// Adds a line for people, which the JSON leaves out.
+    pub(crate) fn add_line(&mut self, label: &str, text: impl AsRef<str>) {
+        self.lines.push(format!("{label:<12}{}", text.as_ref()));
     }
 
     /// Adds the members of a JSON object, which have no line for people.
@@ -29,67 +34,69 @@ impl Summary {
         }
     }
 
-    pub(crate) fn add_accuracy(&mut self, label: &str, accuracy: Accuracy) {
-        let (correct, total, interval) =
-            (accuracy.correct(), accuracy.total(), accuracy.interval());
-        let [value, low, high] =
-            [accuracy.value(), interval[0], interval[1]].map(|share| 100.0 * share);
-        self.add(
-            label,
-            format!("{value:.2}% ({correct} of {total}; 95% interval {low:.1} to {high:.1})"),
-            json!({ "accuracy": accuracy.value(), "interval": interval, "correct": correct, "total": total }),
-        );
-    }
-
-    /// `words` is how many a reverse dictionary ranks.
+    /// `words` is the number of words that a reverse dictionary ranks.
     pub(crate) fn add_evaluation(&mut self, label: &str, evaluation: &Evaluation, words: usize) {
         self.object["score"] = evaluation.value().into();
         match evaluation {
             Evaluation::Labels { accuracy, unseen, recalls } => {
-                self.add_accuracy(label, *accuracy);
-                self.object["unseen_labels"] = json!(unseen);
-                self.lines.extend((*unseen > 0).then(|| {
-                    format!("{:12}{unseen} had a label unseen in training, and count as wrong", "")
-                }));
+                self.add_accuracy(label, *accuracy, *unseen);
                 self.add_recalls(recalls, accuracy.total());
             }
-            Evaluation::Scores { spearman, mean_squared_error } => {
+            Evaluation::Scores { spearman, mean_squared_error: error } => {
                 let (value, interval) = spearman.map(|rho| (rho.value(), rho.interval())).unzip();
                 let rho =
                     value.zip(interval).map_or("undefined".to_owned(), |(value, [low, high])| {
                         format!("{value:.3} (95% interval {low:.3} to {high:.3})")
                     });
-                let text =
-                    format!("Spearman's ρ {rho}; mean squared error {mean_squared_error:.4}");
-                self.add(label, text, json!({ "spearman": value, "interval": interval, "mean_squared_error": mean_squared_error }));
-            }
-            Evaluation::Words { ranks, unranked } => {
-                let (median, total, [ten, hundred]) = (
-                    ranks.median(),
-                    ranks.questions(),
-                    [10, 100].map(|top| ranks.accuracy_at(top)),
+                let figures =
+                    json!({ "spearman": value, "interval": interval, "mean_squared_error": error });
+                self.add(
+                    label,
+                    format!("Spearman's ρ {rho}; mean squared error {error:.4}"),
+                    figures,
                 );
-                let text = format!(
-                    "median rank {median} of {words} words; top 10 {:.1}%, top 100 {:.1}% ({total} definitions; {unranked} more define other words)",
-                    100.0 * ten,
-                    100.0 * hundred
-                );
-                let figures = json!({
-                    "median_rank": median, "top_10": ten, "top_100": hundred, "words_ranked": words, "total": total, "unranked": unranked,
-                });
-                self.add(label, text, figures);
             }
+            Evaluation::Words { ranks, unranked } => self.add_ranks(label, ranks, words, *unranked),
             Evaluation::Text { loss, mismatched_loss, count } => {
                 let text = format!(
                     "loss {loss:.3}, and {mismatched_loss:.3} from another sentence's vector ({count} words or neighbours)"
                 );
-                self.add(
-                    label,
-                    text,
-                    json!({ "loss": loss, "mismatched_loss": mismatched_loss, "total": count }),
-                );
+                let figures =
+                    json!({ "loss": loss, "mismatched_loss": mismatched_loss, "total": count });
+                self.add(label, text, figures);
             }
         }
+    }
+
+    fn add_accuracy(&mut self, label: &str, accuracy: Accuracy, unseen: usize) {
+        let (correct, total) = (accuracy.correct(), accuracy.total());
+        let percent = 100.0 * accuracy.value();
+        let [low, high] = accuracy.interval().map(|share| 100.0 * share);
+        let text =
+            format!("{percent:.2}% ({correct} of {total}; 95% interval {low:.1} to {high:.1})");
+        self.add(
+            label,
+            text,
+            json!({ "accuracy": accuracy.value(), "interval": accuracy.interval() }),
+        );
+        self.add_to_json(json!({ "correct": correct, "total": total, "unseen_labels": unseen }));
+        if unseen > 0 {
+            self.add_line(
+                "",
+                format!("{unseen} had a label unseen in training, and count as wrong"),
+            );
+        }
+    }
+
+    fn add_ranks(&mut self, label: &str, ranks: &Ranks, words: usize, unranked: usize) {
+        let median = ranks.median();
+        let total = ranks.questions();
+        let [ten, hundred] = [10, 100].map(|top| ranks.accuracy_at(top));
+        let tops = format!("top 10 {:.1}%, top 100 {:.1}%", 100.0 * ten, 100.0 * hundred);
+        let counts = format!("{total} definitions; {unranked} more define other words");
+        self.add_line(label, format!("median rank {median} of {words} words; {tops} ({counts})"));
+        self.add_to_json(json!({ "median_rank": median, "top_10": ten, "top_100": hundred }));
+        self.add_to_json(json!({ "words_ranked": words, "total": total, "unranked": unranked }));
     }
 
     /// Adds what shows whether an accuracy over `total` examples is owed to one common label.
@@ -98,11 +105,9 @@ impl Summary {
         let commonest = recalls.iter().rev().max_by_key(|(_, recall)| recall.total());
         if let Some((label, recall)) = commonest {
             let share = recall.total() as f64 / total as f64;
-            self.add(
-                "majority",
-                format!("{:.2}% have the commonest label, `{}`", 100.0 * share, printable(label)),
-                json!({ "majority_share": share, "majority_label": label }),
-            );
+            let text =
+                format!("{:.2}% have the commonest label, `{}`", 100.0 * share, printable(label));
+            self.add("majority", text, json!({ "majority_share": share, "majority_label": label }));
         }
         let mut rows = Vec::new();
         for (label, recall) in recalls {
@@ -110,7 +115,7 @@ impl Summary {
             let (correct, total) = (recall.correct(), recall.total());
             let percent = 100.0 * recall.value();
             let text = format!("{percent:.2}% of `{}` ({correct} of {total})", printable(label));
-            self.add(heading, text, Value::Null);
+            self.add_line(heading, text);
             rows.push(
                 json!({ "label": label, "recall": recall.value(), "correct": correct, "total": total }),
             );
@@ -137,21 +142,16 @@ impl Summary {
     }
 
     pub(crate) fn print(&self, as_json: bool) -> io::Result<()> {
-        writeln!(
-            io::stdout(),
-            "{}",
-            if as_json { self.object.to_string() } else { self.lines.join("\n") }
-        )
+        let text = if as_json { self.object.to_string() } else { self.lines.join("\n") };
+        writeln!(io::stdout(), "{text}")
     }
 }
 
 /// One line of CSV, in which no cell is a formula.
 pub(crate) fn csv_row(cells: &[impl AsRef<str>]) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let written = writer.write_record(cells.iter().map(|cell| spreadsheet_safe(cell.as_ref())));
-    let bytes = written
-        .ok()
-        .and_then(|()| writer.into_inner().ok())
-        .expect("writing to memory cannot fail");
+    let cells = cells.iter().map(|cell| spreadsheet_safe(cell.as_ref()));
+    writer.write_record(cells).expect("writing to memory cannot fail");
+    let bytes = writer.into_inner().expect("writing to memory cannot fail");
     String::from_utf8(bytes).expect("the cells are text")
 }

@@ -13,7 +13,7 @@ pub(crate) struct Parse {
     /// How to write the trees; drawings and JSON show the weight of each choice
     #[arg(long, value_enum, default_value = "brackets")]
     format: Format,
-    /// Of a file of pairs, take both sentences in turn, without the pairs labelled -
+    /// Take both sentences of each pair in turn, without the pairs labelled -
     #[arg(long)]
     both: bool,
     #[command(flatten)]
@@ -23,21 +23,13 @@ pub(crate) struct Parse {
 impl Parse {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
         let loaded = common.load(&self.questions.model)?;
-        let (has_weights, mut printer) =
-            (loaded.0.config().encoder.is_parser, Printer::new(self.format, common.json));
-        self.questions.answer(
-            &loaded,
-            Rows::single(self.both),
-            SentenceModel::parse,
-            |answer| match answer {
-                Some((row, parse)) => printer.print(
-                    &row[0].tokens,
-                    &parse.tree,
-                    has_weights.then_some(&parse.weights),
-                ),
-                None => Ok(printer.print_nothing()?),
-            },
-        )?;
+        let has_weights = loaded.0.config().encoder.is_parser;
+        let mut printer = Printer::new(self.format, common.json);
+        let rows = Rows::single(self.both);
+        self.questions.answer(&loaded, rows, SentenceModel::parse, |answer| {
+            let Some((row, parse)) = answer else { return Ok(printer.print_nothing()?) };
+            printer.print(&row[0].tokens, &parse.tree, has_weights.then_some(&parse.weights))
+        })?;
         Ok(printer.finish()?)
     }
 }

@@ -23,16 +23,16 @@ pub(crate) struct Predict {
 impl Predict {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let loaded @ (model, _) = &common.load(&self.questions.model)?;
-        let mut headings: Vec<String> = match model.task() {
-            Task::Labels => ["label".to_owned()]
-                .into_iter()
-                .chain(model.labels().iter().map(|label| format!("p({label})")))
-                .collect(),
+        let mut headings = match model.task() {
+            Task::Labels => vec!["label".to_owned()],
             Task::Words { .. } => vec!["word".to_owned(), "cosine".to_owned()],
             _ => vec!["score".to_owned()],
         };
+        if model.task() == Task::Labels {
+            headings.extend(model.labels().iter().map(|label| format!("p({label})")));
+        }
         headings.push(UNKNOWN_WORDS.to_owned());
-        // Not before the file has proved readable.
+        // The header is not printed until the file has proved readable.
         let mut header = (!common.json).then(|| csv_row(&headings));
         let rows = Rows::Of(model.sentences_per_example());
         self.questions.answer(loaded, rows, SentenceModel::predict, |answer| {
@@ -41,7 +41,7 @@ impl Predict {
                 Some((row, prediction)) => {
                     let unknown: usize =
                         row.iter().map(|sentence| model.unknown_words(sentence)).sum();
-                    let (mut object, mut cells) = describe(prediction, model.labels())?;
+                    let (mut object, mut cells) = describe(prediction, model.labels());
                     object[UNKNOWN_WORDS] = unknown.into();
                     cells.push(unknown.to_string());
                     (object, cells)
@@ -54,27 +54,20 @@ impl Predict {
     }
 }
 
-/// As JSON, and as cells.
-fn describe(prediction: Prediction, labels: &[String]) -> Result<(Value, Vec<String>)> {
-    Ok(match prediction {
+/// A prediction as a JSON object, and as the cells of a CSV row.
+fn describe(prediction: Prediction, labels: &[String]) -> (Value, Vec<String>) {
+    match prediction {
         Prediction::Label { label, probabilities } => {
-            let by_label: Map<_, _> = labels
-                .iter()
-                .cloned()
-                .zip(probabilities.iter().map(|&share| share.into()))
-                .collect();
+            let shares = probabilities.iter().map(|&share| Value::from(share));
+            let by_label: Map<_, _> = labels.iter().cloned().zip(shares).collect();
             let object = json!({ "label": label, "probabilities": by_label });
-            (
-                object,
-                [label]
-                    .into_iter()
-                    .chain(probabilities.iter().map(|share| format!("{share:.6}")))
-                    .collect(),
-            )
+            let mut cells = vec![label];
+            cells.extend(probabilities.iter().map(|share| format!("{share:.6}")));
+            (object, cells)
         }
         Prediction::Score(score) => (json!({ "score": score }), vec![score.to_string()]),
         Prediction::Word(word, cosine) => {
             (json!({ "word": word, "cosine": cosine }), vec![word, format!("{cosine:.6}")])
         }
-    })
+    }
 }

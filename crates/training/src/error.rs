@@ -47,13 +47,13 @@ pub enum Error {
     TooLong {
         /// The file.
         path: PathBuf,
-        /// Counted from 1.
+        /// The line in that file, from 1.
         line: usize,
         /// The sentence's length.
         tokens: usize,
         /// The limit.
         limit: usize,
-        /// Whether a pruned chart would have a higher one.
+        /// Whether a pruned chart would have a higher limit.
         could_prune: bool,
     },
     /// A cell is empty, and [`ReadOptions::skip_empty`](crate::ReadOptions::skip_empty) is not set.
@@ -61,9 +61,9 @@ pub enum Error {
     Empty {
         /// The file.
         path: PathBuf,
-        /// Counted from 1.
+        /// The line in that file, from 1.
         line: usize,
-        /// `sentence`, `label` or `score`.
+        /// What is missing: `sentence`, `label` or `score`.
         part: &'static str,
     },
     /// A label is a fraction, so its column probably holds scores.
@@ -71,9 +71,9 @@ pub enum Error {
     ScoreAsLabel {
         /// The file.
         path: PathBuf,
-        /// Counted from 1.
+        /// The line in that file, from 1.
         line: usize,
-        /// As it was written.
+        /// The label as it was written.
         label: String,
     },
     /// Training here would destroy something else.
@@ -117,11 +117,11 @@ pub enum Error {
          lines {lines:?}: lower the learning rate, or check the word vectors' scale"
     )]
     Diverged {
-        /// Counted from 1.
+        /// The epoch, from 1.
         epoch: usize,
-        /// Within the epoch, from 1.
+        /// The batch within the epoch, from 1.
         batch: usize,
-        /// Of the training data.
+        /// The lines of the batch's examples in the training data.
         lines: Vec<usize>,
     },
 }

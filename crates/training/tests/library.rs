@@ -90,6 +90,30 @@ fn each_parser_with_a_cell_takes_an_own_one() {
 }
 
 #[test]
+fn an_own_scorer_is_refused_by_an_encoder_that_would_ignore_it() {
+    const fn with_scorer(spec: &EncoderSpec) -> EncoderSpec {
+        EncoderSpec { name: "own", scorer: CKY_TANH.scorer, ..*spec }
+    }
+    static SPECS: [EncoderSpec; 3] =
+        [with_scorer(&SHIFT_REDUCE), with_scorer(&GUMBEL), with_scorer(&LSTM)];
+    let train = pairs(1, 4);
+    for spec in &SPECS {
+        let refusal = small(&train, spec).untrained().err().unwrap();
+        assert!(refusal.to_string().contains("cannot be given a scorer"), "{refusal}");
+    }
+}
+
+#[test]
+fn a_model_is_not_saved_into_a_folder_where_a_run_has_no_checkpoint_yet() {
+    let train = pairs(1, 4);
+    let training = small(&train, &BOW);
+    let model = training.untrained().unwrap();
+    let folder = tempdir().unwrap();
+    let save = |_| assert!(matches!(model.save(folder.path()), Err(Error::Busy(_))));
+    training.run(folder.path(), save).unwrap();
+}
+
+#[test]
 fn training_in_memory_keeps_the_same_best_model_as_a_folder_does() {
     let vocab: Vocab = ["the", "dog", "zebra", "cat"].into_iter().collect();
     let matrix =

@@ -1,16 +1,16 @@
 //! A grid file, and the jobs that it stands for.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{self, Path, PathBuf};
+use std::{fs, mem};
 
 use anyhow::{Context, Result, ensure};
+use compsem_training::RESULT_FILE;
 use serde::Deserialize;
 use toml::{Table, Value};
 
 use super::{JOB_FILE, inputs};
 use crate::train::settings::{as_text, normalise, parse_with, read_toml, unused_in};
-use compsem_training::RESULT_FILE;
 
 const MAX_JOBS: usize = 10_000;
 /// How much of a job's choices goes into its folder's name.
@@ -42,13 +42,13 @@ pub(super) struct Grid {
 
 #[derive(Clone, Default)]
 pub(super) struct Job {
-    /// What tells it from the others: a case or a setting, and its value.
+    /// What tells this job from the others: each case or setting, and its value.
     pub(super) choices: Vec<(String, String)>,
     pub(super) settings: Table,
     pub(super) folder: PathBuf,
-    /// The files and folders that it reads.
+    /// The files and folders that the job reads.
     pub(super) inputs: Vec<PathBuf>,
-    /// The settings that its model does not use, each with the reason.
+    /// The settings that the job's model does not use, each with the reason.
     unused: BTreeMap<&'static str, String>,
 }
 
@@ -61,7 +61,7 @@ impl Job {
         is_finished(&self.folder)
     }
 
-    /// The flag that gives it `threads`, unless the grid sets its own.
+    /// The flag that gives the job `threads`, unless the grid sets its own.
     pub(super) fn threads_flag(&self, threads: usize) -> Option<String> {
         (!self.settings.contains_key("threads")).then(|| format!("--threads={threads}"))
     }
@@ -92,10 +92,8 @@ impl Job {
             if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' }
         };
         let name: String = choices.join("_").chars().map(plain).take(NAME_LENGTH).collect();
-        self.folder = folder.join(format!(
-            "run_{name}_{:08x}",
-            crc32fast::hash(self.settings.to_string().as_bytes())
-        ));
+        let hash = crc32fast::hash(self.settings.to_string().as_bytes());
+        self.folder = folder.join(format!("run_{name}_{hash:08x}"));
         self.settings.insert("out".to_owned(), self.folder.display().to_string().into());
         let matches = parse_with(["compsem", "train"], &self.settings)?;
         self.inputs = inputs::named_in(matches.subcommand_matches("train").expect("it was given"));
@@ -121,20 +119,16 @@ impl Grid {
             let case = |(name, settings): (String, Value)| {
                 Ok((name, normalise(settings.try_into()?, path)?))
             };
-            axes.push((
-                "case".to_owned(),
-                file.cases.into_iter().map(case).collect::<Result<_>>()?,
-            ));
+            let cases = file.cases.into_iter().map(case).collect::<Result<_>>()?;
+            axes.push(("case".to_owned(), cases));
         }
         for (key, values) in file.grid {
             let values = values.as_array().filter(|values| !values.is_empty());
             let values =
                 values.with_context(|| format!("`{key}` under [grid] must be a list of values"))?;
             let choice = |value: &Value| {
-                Ok((
-                    as_text(value),
-                    normalise(Table::from_iter([(key.clone(), value.clone())]), path)?,
-                ))
+                let setting = Table::from_iter([(key.clone(), value.clone())]);
+                Ok((as_text(value), normalise(setting, path)?))
             };
             axes.push((key.to_lowercase(), values.iter().map(choice).collect::<Result<_>>()?));
         }
@@ -143,20 +137,17 @@ impl Grid {
         let mut jobs = vec![Job { settings: normalise(file.settings, path)?, ..Job::default() }];
         for (name, choices) in &axes {
             ensure!(jobs.len() * choices.len() <= MAX_JOBS, "a grid may have {MAX_JOBS} jobs");
-            let is_repeated =
-                |at: usize| choices[..at].iter().any(|earlier| earlier.0 == choices[at].0);
-            ensure!(!(0..choices.len()).any(is_repeated), "`{name}` lists a value twice");
-            jobs = jobs
-                .iter()
-                .flat_map(|job| {
-                    choices.iter().map(|(choice, settings)| job.with(name, choice, settings))
-                })
-                .collect();
+            let distinct: BTreeSet<&String> = choices.iter().map(|(choice, _)| choice).collect();
+            ensure!(distinct.len() == choices.len(), "`{name}` lists a value twice");
+            for job in mem::take(&mut jobs) {
+                jobs.extend(
+                    choices.iter().map(|(choice, settings)| job.with(name, choice, settings)),
+                );
+            }
         }
         let path = path::absolute(path)?;
-        let folder = file
-            .out
-            .map_or_else(|| path.with_extension("runs"), |out| path.with_file_name("").join(out));
+        let named = file.out.map(|out| path.with_file_name("").join(out));
+        let folder = named.unwrap_or_else(|| path.with_extension("runs"));
         jobs.iter_mut().try_for_each(|job| job.place_in(&folder))?;
         let unused: BTreeMap<_, _> = jobs.iter().flat_map(|job| &job.unused).collect();
         for (setting, reason) in unused {

@@ -10,7 +10,7 @@ use compsem_datasets::file_sha256;
 use compsem_files::{check_version, read_text, write_atomically};
 use serde::{Deserialize, Serialize};
 
-/// In each job's folder.
+/// The file in each job's folder that holds the checksums.
 pub(super) const RECORD: &str = "inputs.json";
 const FORMAT_VERSION: u64 = 1;
 const MAX_RECORD_BYTES: usize = 1 << 24;

@@ -25,10 +25,10 @@ use serde_json::json;
 use crate::options::Common;
 use crate::train::settings::with_version;
 
-/// In each job's folder.
+/// The settings and the log, in each job's folder.
 const JOB_FILE: &str = "job.toml";
 const LOG: &str = "train.log";
-/// In the sweep's folder.
+/// The Slurm script, in the sweep's folder.
 const SCRIPT: &str = "jobs.sh";
 
 #[derive(Args)]
@@ -78,11 +78,8 @@ impl Sweep {
             let path = grid.folder.join(SCRIPT);
             write_atomically(&path, script.as_bytes())?;
             let path = path.display().to_string();
-            let text = if common.json {
-                json!({ "script": path, "jobs": pending.len() }).to_string()
-            } else {
-                path
-            };
+            let object = json!({ "script": path, "jobs": pending.len() });
+            let text = if common.json { object.to_string() } else { path };
             return Ok(writeln!(io::stdout(), "{text}")?);
         }
         if !pending.is_empty() {
@@ -91,10 +88,10 @@ impl Sweep {
         }
         merge::merge(&grid)?.print(common.json)?;
         let failed = pending.iter().filter(|&&job| !grid.jobs[job].is_finished()).count();
+        let jobs = pending.len();
         ensure!(
             failed == 0,
-            "{failed} of {} jobs failed; the same command runs just those again",
-            pending.len()
+            "{failed} of {jobs} jobs failed; the same command runs just those again"
         );
         Ok(())
     }

@@ -17,7 +17,7 @@ const MAX_INDEX: usize = 1000;
 /// The jobs of a grid that one call of `sbatch` submits.
 pub(super) struct Array<'a> {
     pub(super) grid: &'a Grid,
-    /// Places in the grid's jobs, in order.
+    /// The indices of the grid's jobs that are to run, in order.
     pub(super) pending: &'a [usize],
     /// The most tasks that may run at once.
     pub(super) parallel: Option<NonZeroUsize>,

@@ -4,12 +4,12 @@ use clap::Args;
 use compsem_parsers_ltl::BeamTree;
 use compsem_training::{CellKind, EncoderOptions, Prior, TreePrior};
 
-use crate::options::{Choice, one_of, with_default};
+use crate::options::{Choice, name_of, one_of, with_default};
 
 const PRIOR_WEIGHT: f32 = 1.0;
 
 const CELLS: &[Choice<CellKind>] = &[
-    ("tree-lstm", CellKind::TreeLstm, "the thesis's"),
+    ("tree-lstm", CellKind::TreeLstm, "the binary tree-LSTM"),
     ("layer-norm", CellKind::LayerNorm, "the tree-LSTM with layer normalisation, on libtorch"),
     ("gated", CellKind::Gated, "the gated recursive cell, on libtorch"),
 ];
@@ -29,8 +29,8 @@ pub(super) struct EncoderFlags {
     /// While training, drop this share of the word vectors' and sentence vectors' values
     #[arg(long, value_name = "SHARE")]
     dropout: Option<f32>,
-    /// The function that composes two nodes [default: tree-lstm]
     #[arg(long, value_parser = one_of(CELLS))]
+    #[arg(help = with_default("The function that composes two nodes", name_of(CELLS, CellKind::default())))]
     cell: Option<CellKind>,
     #[arg(long, value_name = "N", help = with_default(
         "The width of the parser's scorer",
@@ -51,7 +51,7 @@ pub(super) struct EncoderFlags {
     #[arg(long, value_name = "WEIGHT", requires = "prior")]
     #[arg(help = with_default("The most that --prior adds to a score", PRIOR_WEIGHT))]
     prior_weight: Option<f32>,
-    /// Fade --prior out over so many epochs
+    /// Fade --prior out over this many epochs
     #[arg(long, value_name = "EPOCHS", requires = "prior")]
     prior_epochs: Option<f64>,
     /// Prune CKY's chart to the trees whose right children have at most N tokens

@@ -12,7 +12,7 @@ use compsem_training::{
 
 use super::encoder_options::EncoderFlags;
 use super::heads::HeadFlags;
-use crate::options::{Choice, one_of, with_default};
+use crate::options::{Choice, name_of, one_of, with_default};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Preset {
@@ -33,6 +33,12 @@ fn rate_help() -> String {
     let rates =
         OPTIMISERS.iter().map(|(name, rule, _)| format!("{} for {name}", rule.usual_rate()));
     with_default("The optimiser's step size", rates.collect::<Vec<_>>().join(", "))
+}
+
+fn optimiser_help() -> String {
+    let rules = [Optimiser::default(), Training::DICTIONARY_OPTIMISER];
+    let [usual, dictionary] = rules.map(|rule| name_of(OPTIMISERS, rule));
+    with_default("The update rule", format!("{usual}, or {dictionary} with --targets"))
 }
 
 const OPTIMISERS: &[Choice<Optimiser>] =
@@ -59,7 +65,7 @@ pub(super) struct ModelFlags {
     /// A file of word vectors to start from, in any format [default: random vectors]
     #[arg(long, value_name = "FILE")]
     pub(super) vectors: Option<PathBuf>,
-    /// Keep only that file's first N words besides those of the data, for a smaller model; 0 keeps all
+    /// Keep only the first N words of --vectors besides those of the data, for a smaller model; 0 keeps all
     #[arg(long, value_name = "N", default_value_t = 0)]
     keep_words: usize,
     #[arg(long, value_name = "N")]
@@ -92,15 +98,14 @@ pub(super) struct ScheduleFlags {
     /// Score on dev after each epoch, and within it about this many examples apart
     #[arg(long, value_name = "N", default_value_t = Schedule::default().check_every)]
     check_every: usize,
-    /// Examples in a step
+    /// The number of examples in a step
     #[arg(long, value_name = "N", default_value_t = Schedule::default().batch_size)]
     batch: usize,
-    /// The update rule [default: adam, or sgd with --targets]
-    #[arg(long, value_parser = one_of(OPTIMISERS))]
+    #[arg(long, value_parser = one_of(OPTIMISERS), help = optimiser_help())]
     optimiser: Option<Optimiser>,
     #[arg(long, value_name = "RATE", help = rate_help())]
     learning_rate: Option<f64>,
-    /// Halve the step size, smoothly, over each so many epochs
+    /// Decay the step size exponentially, so that it halves over this many epochs
     #[arg(long, value_name = "EPOCHS")]
     half_life: Option<f64>,
     /// Do not shuffle the first epoch, so that the --train files can go from easy to hard
@@ -118,7 +123,7 @@ pub(super) struct ScheduleFlags {
 }
 
 impl ModelFlags {
-    /// With the usual sizes, which is enough to tell what data the model can read.
+    /// The model without the sizes that --targets sets, which is enough to tell what data it can read.
     pub(super) fn config(&self) -> ModelConfig {
         self.over(ModelConfig::default(), &mut Schedule::default())
     }
@@ -133,11 +138,14 @@ impl ModelFlags {
         if self.preset == Some(Preset::Tuned) {
             apply_tuned_preset(&mut model, schedule);
         }
-        (model.encoder, model.attention) = (self.encoder, model.attention || self.attention);
-        (model.beam, model.first_beam) = (self.beam, self.first_beam);
+        model.encoder = self.encoder;
+        model.attention |= self.attention;
+        model.beam = self.beam;
+        model.first_beam = self.first_beam;
         model.hidden_size = self.dim.unwrap_or(model.hidden_size);
         model.word_size = self.word_dim.unwrap_or(model.word_size);
-        (model.head_size, model.lowercase) = (self.head_dim, !self.keep_case);
+        model.head_size = self.head_dim;
+        model.lowercase = !self.keep_case;
         self.options.apply(&mut model.options);
         self.heads.apply(&mut model.head);
         model
@@ -146,22 +154,22 @@ impl ModelFlags {
 
 impl ScheduleFlags {
     pub(super) fn apply(&self, training: &mut Training) {
-        training.schedule.epochs = self.epochs;
-        training.schedule.patience = self.patience;
-        training.schedule.check_every = self.check_every;
-        training.schedule.batch_size = self.batch;
-        if let Some(optimiser) =
-            self.optimiser.filter(|&named| named != training.schedule.optimiser)
-        {
-            (training.schedule.optimiser, training.schedule.learning_rate) =
-                (optimiser, optimiser.usual_rate());
-        }
-        training.schedule.learning_rate =
-            self.learning_rate.unwrap_or(training.schedule.learning_rate);
-        training.schedule.half_life = self.half_life.or(training.schedule.half_life);
-        training.schedule.curriculum = self.curriculum;
-        training.schedule.max_gradient_norm = self.clip;
-        training.schedule.freeze_words = self.freeze_words;
+        let usual = &training.schedule;
+        let other_rule = self.optimiser.filter(|&named| named != usual.optimiser);
+        let usual_rate = other_rule.map_or(usual.learning_rate, Optimiser::usual_rate);
+        training.schedule = Schedule {
+            epochs: self.epochs,
+            patience: self.patience,
+            check_every: self.check_every,
+            batch_size: self.batch,
+            optimiser: other_rule.unwrap_or(usual.optimiser),
+            learning_rate: self.learning_rate.unwrap_or(usual_rate),
+            half_life: self.half_life.or(usual.half_life),
+            curriculum: self.curriculum,
+            freeze_words: self.freeze_words,
+            max_gradient_norm: self.clip,
+            seed: usual.seed,
+        };
         training.checkpoint_every = Duration::from_secs(self.checkpoint_every);
     }
 }

@@ -9,15 +9,15 @@ const PICKS: usize = 1;
 
 const PAIR_HEADS: &[Choice<PairHead>] = &[
     ("thesis", PairHead::Thesis, "two layers over (u − v)², u ⊙ v, u and v"),
-    ("infersent", PairHead::Infersent, "the same with |u − v|"),
+    ("infersent", PairHead::Infersent, "two layers over |u − v|, u ⊙ v, u and v"),
     ("concatenation", PairHead::Concatenation, "two layers over u and v"),
     ("manhattan", PairHead::Manhattan, "exp(−s‖u − v‖₁), for scores: the Siamese LSTM's"),
 ];
 
 const PRETEXTS: &[Choice<Pretext>] = &[
     ("autoencoder", Pretext::Autoencoder, "write each sentence again"),
-    ("skip-thought", Pretext::SkipThought, "write the sentences before and after it"),
-    ("quick-thoughts", Pretext::QuickThoughts, "pick those sentences out of the batch"),
+    ("skip-thought", Pretext::SkipThought, "write the sentences before and after each one"),
+    ("quick-thoughts", Pretext::QuickThoughts, "pick each sentence's neighbours out of the batch"),
 ];
 
 #[derive(Args)]
@@ -42,7 +42,8 @@ pub(super) struct HeadFlags {
 
 impl HeadFlags {
     pub(super) fn apply(&self, heads: &mut HeadOptions) {
-        (heads.pair, heads.pretext) = (self.head, self.objective);
+        heads.pair = self.head;
+        heads.pretext = self.objective;
         let is_modular = self.modules.or(self.picks).is_some();
         heads.modules =
             is_modular.then(|| [self.picks.unwrap_or(PICKS), self.modules.unwrap_or(0)]);

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use clap::Args;
 use compsem_files::{OutputGate, write_atomically};
+use compsem_tensor::check_range;
 use compsem_training::{
     Columns, Dataset, Error, RESULT_FILE, Runtime, SETTINGS_FILE, Training, VectorSource,
     check_folder, tokeniser_to_resume,
@@ -28,6 +29,16 @@ const RESULT_VERSION: u32 = 1;
 const MAX_HELD_OUT_DEFINITIONS: usize = 2048;
 const MAX_HELD_OUT: usize = 10_000;
 
+/// What a file of examples is read for.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Training,
+    /// The running text of --text.
+    Text,
+    /// Any file that is not trained on.
+    Scoring,
+}
+
 #[derive(Args)]
 #[command(mut_args = unused::name_encoders)]
 pub(crate) struct Train {
@@ -41,8 +52,9 @@ pub(crate) struct Train {
     /// Examples that pick the best model and stop training [default: some of the training data]
     #[arg(long, value_name = "FILE")]
     dev: Option<PathBuf>,
-    /// Without --dev, the share to hold out, up to 10,000 examples; with 0 the last model is kept
-    #[arg(long, value_name = "SHARE", default_value_t = 0.1)]
+    #[arg(long, value_name = "SHARE", default_value_t = 0.1, help = format!(
+        "Without --dev, the share to hold out, up to {MAX_HELD_OUT} examples; with 0 the last model is kept"
+    ))]
     holdout: f64,
     /// Examples to score once at the end; they have no effect on the model
     #[arg(long, value_name = "FILE")]
@@ -65,10 +77,10 @@ pub(crate) struct Train {
     /// Do not train on the words that this file of definitions defines; may be repeated
     #[arg(long, value_name = "FILE")]
     unseen: Vec<PathBuf>,
-    /// Of the Sentiment Treebank, tell only negative from positive, without the neutral items
+    /// Read the Sentiment Treebank as negative against positive, without the neutral items
     #[arg(long)]
     binary: bool,
-    /// Of the Sentiment Treebank, train on every distinct phrase and not only on sentences
+    /// Train on every distinct phrase of the Sentiment Treebank, and not only on its sentences
     #[arg(long)]
     phrases: bool,
     #[command(flatten)]
@@ -101,8 +113,9 @@ impl Train {
             "--binary and --phrases would have no effect: they are only for the Sentiment Treebank"
         );
         let text = self.text.as_ref().filter(|_| !self.train.is_empty());
-        let text = text.map(|path| self.read_as(path, runtime, true, true)).transpose()?;
-        let test = self.test.as_ref().map(|path| self.read(path, runtime, false)).transpose()?;
+        let text = text.map(|path| self.read(path, runtime, Role::Text)).transpose()?;
+        let test =
+            self.test.as_ref().map(|path| self.read(path, runtime, Role::Scoring)).transpose()?;
 
         let mut training = match &self.targets {
             Some(targets) => Training::dictionary(&train, VectorSource::File(targets)),
@@ -110,8 +123,9 @@ impl Train {
         };
         training.dev = dev.as_ref();
         training.test = test.as_ref();
-        (training.runtime, training.overwrite, training.schedule.seed) =
-            (runtime, self.overwrite, common.seed);
+        training.runtime = runtime;
+        training.overwrite = self.overwrite;
+        training.schedule.seed = common.seed;
         training.text = text.as_ref();
         self.model.apply(&mut training);
         self.schedule.apply(&mut training);
@@ -127,11 +141,8 @@ impl Train {
 
         let mut summary = summary::of(folder, &training, &outcome, threads);
         if let Some(test) = &test {
-            summary.add_evaluation(
-                "test",
-                &outcome.model.evaluate(test)?,
-                outcome.model.labels().len(),
-            );
+            let model = &outcome.model;
+            summary.add_evaluation("test", &model.evaluate(test)?, model.labels().len());
         }
         let mut result = summary.json().clone();
         result["format_version"] = RESULT_VERSION.into();
@@ -165,56 +176,43 @@ impl Train {
         }
     }
 
-    fn read(&self, path: &Path, runtime: Runtime, is_training: bool) -> anyhow::Result<Dataset> {
-        self.read_as(path, runtime, is_training, self.train.is_empty())
-    }
-
-    fn read_as(
-        &self,
-        path: &Path,
-        runtime: Runtime,
-        is_training: bool,
-        is_text: bool,
-    ) -> anyhow::Result<Dataset> {
-        let mut options = self.lengths.read_options(&self.model.config(), runtime);
-        if is_training {
-            options.parses = self.model.config().parses_to_train();
+    fn read(&self, path: &Path, runtime: Runtime, role: Role) -> anyhow::Result<Dataset> {
+        let model = self.model.config();
+        let mut options = self.lengths.read_options(&model, runtime);
+        options.binary_sentiment = self.binary;
+        if role != Role::Scoring {
+            options.parses = model.parses_to_train();
+            options.limit = self.limit;
+            options.phrases = self.phrases;
         }
         self.columns.apply(&Columns::default(), &mut options);
         let resumed = self.out.as_deref().filter(|_| !self.overwrite);
         options.tokeniser = resumed.and_then(tokeniser_to_resume).unwrap_or(options.tokeniser);
-        options.limit = self.limit.filter(|_| is_training);
-        (options.binary_sentiment, options.phrases) = (self.binary, self.phrases && is_training);
-        Ok(match self.model.config().head.pretext.filter(|_| is_text) {
+        let is_text = role == Role::Text || self.train.is_empty();
+        Ok(match model.head.pretext.filter(|_| is_text) {
             Some(pretext) => Dataset::read_text(path, pretext, &options)?,
             None => Dataset::read(path, &options)?,
         })
     }
 
     fn train_and_dev(&self, runtime: Runtime) -> anyhow::Result<(Dataset, Option<Dataset>)> {
-        ensure!(
-            (0.0..1.0).contains(&self.holdout),
-            "--holdout is a share: at least 0, and below 1"
-        );
+        check_range("--holdout", self.holdout, 0.0..1.0)?;
         let files = if self.train.is_empty() { self.text.as_slice() } else { &self.train };
         let (first, more) =
             files.split_first().context("give --train, or `train` in the TOML file")?;
-        let mut train = self.read(first, runtime, true)?;
+        let mut train = self.read(first, runtime, Role::Training)?;
         for path in more {
-            train.append(self.read(path, runtime, true)?)?;
+            train.append(self.read(path, runtime, Role::Training)?)?;
         }
         for path in &self.unseen {
-            let removed = train.exclude_labels_of(&self.read(path, runtime, false)?);
+            let removed = train.exclude_labels_of(&self.read(path, runtime, Role::Scoring)?);
             tracing::info!("left out {removed} definitions of the words in {}", path.display());
         }
         if let Some(path) = &self.dev {
-            return Ok((train, Some(self.read(path, runtime, false)?)));
+            return Ok((train, Some(self.read(path, runtime, Role::Scoring)?)));
         }
-        let most = if self.targets.is_some() || self.train.is_empty() {
-            MAX_HELD_OUT_DEFINITIONS
-        } else {
-            MAX_HELD_OUT
-        };
+        let is_classifier = self.targets.is_none() && !self.train.is_empty();
+        let most = if is_classifier { MAX_HELD_OUT } else { MAX_HELD_OUT_DEFINITIONS };
         let count = most.min((self.holdout * train.len() as f64) as usize);
         let dev = (count > 0).then(|| train.hold_out(count));
         Ok((train, dev))

@@ -1,6 +1,7 @@
 //! The flags of `compsem train` as TOML: `learning-rate = 0.01` is `--learning-rate 0.01`.
 
 use std::any::TypeId;
+use std::ffi::{OsStr, OsString};
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -17,7 +18,7 @@ const TRAIN: &str = "train";
 const VERSION_KEY: &str = "format_version";
 const FORMAT_VERSION: u64 = 1;
 const MAX_BYTES: usize = 1 << 20;
-/// These belong to one call, not to the run.
+/// The flags that belong to one call, and not to the run.
 const NOT_SAVED: [&str; 4] = ["config", "overwrite", "json", "help"];
 
 fn train_command() -> Command {
@@ -51,7 +52,9 @@ pub(crate) fn normalise(mut settings: Table, file: &Path) -> Result<Table> {
         let version = version.as_integer().and_then(|version| version.try_into().ok());
         check_version(file, version, FORMAT_VERSION)?;
     }
-    let (command, file, mut normal) = (train_command(), path::absolute(file)?, Table::new());
+    let command = train_command();
+    let file = path::absolute(file)?;
+    let mut normal = Table::new();
     for (key, mut value) in settings {
         let name = key.to_lowercase().replace('_', "-");
         let is_named = |flag: &&Arg| flag.get_long() == Some(&name);
@@ -64,15 +67,14 @@ pub(crate) fn normalise(mut settings: Table, file: &Path) -> Result<Table> {
                 |item| file.parent().unwrap_or(&file).join(as_text(item)).display().to_string();
             value = items(&value).iter().map(absolute).collect::<Vec<_>>().into();
         }
-        let long = flag.get_long().expect("it was found by name");
-        ensure!(normal.insert(long.to_owned(), value).is_none(), "`{long}` is given twice");
+        ensure!(normal.insert(name.clone(), value).is_none(), "`{name}` is given twice");
     }
     Ok(normal)
 }
 
 /// Parses `typed` and then the flags for [normalised](normalise) `settings`.
 pub(crate) fn parse_with(
-    typed: impl IntoIterator<Item = impl Into<std::ffi::OsString>>,
+    typed: impl IntoIterator<Item = impl Into<OsString>>,
     settings: &Table,
 ) -> Result<ArgMatches> {
     let flag = |(key, value): (&String, &Value)| match value {
@@ -132,33 +134,31 @@ pub(crate) fn with_config_file(matches: ArgMatches) -> Result<Given> {
 /// A file for `--config` that repeats this run.
 pub(super) fn to_toml(train: &ArgMatches) -> Result<String> {
     let mut settings = Table::new();
-    for flag in
-        train_command().get_arguments().filter(|flag| !NOT_SAVED.contains(&flag.get_id().as_str()))
-    {
-        let (Some(key), Some(texts)) = (flag.get_long(), train.get_raw(flag.get_id().as_str()))
-        else {
-            continue;
-        };
-        let value = |text: &std::ffi::OsStr| -> Result<Value> {
-            if is_path(flag) {
-                return Ok(path::absolute(text)?.display().to_string().into());
-            }
-            let text = text.display().to_string();
-            let is_plain = |value: &Value| {
-                matches!(value, Value::Integer(_) | Value::Float(_) | Value::Boolean(_))
-            };
-            let plain = text.parse().ok().filter(|value| is_plain(value) && as_text(value) == text);
-            Ok(plain
-                .filter(|value| !(value.is_bool() && flag.get_action().takes_values()))
-                .unwrap_or(text.into()))
-        };
-        let mut values = texts.map(value).collect::<Result<Vec<_>>>()?;
-        settings.insert(
-            key.to_owned(),
-            if values.len() == 1 { values.remove(0) } else { values.into() },
-        );
+    for flag in train_command().get_arguments() {
+        let id = flag.get_id().as_str();
+        if !NOT_SAVED.contains(&id)
+            && let Some(key) = flag.get_long()
+            && let Some(texts) = train.get_raw(id)
+        {
+            let mut values = texts.map(|text| as_value(flag, text)).collect::<Result<Vec<_>>>()?;
+            let value = if values.len() == 1 { values.remove(0) } else { values.into() };
+            settings.insert(key.to_owned(), value);
+        }
     }
     Ok(with_version(&settings))
+}
+
+/// The TOML value that gives `flag` exactly this `text` again.
+fn as_value(flag: &Arg, text: &OsStr) -> Result<Value> {
+    if is_path(flag) {
+        return Ok(path::absolute(text)?.display().to_string().into());
+    }
+    let text = text.display().to_string();
+    let is_switch = !flag.get_action().takes_values();
+    let is_plain =
+        |value: &Value| value.is_integer() || value.is_float() || (value.is_bool() && is_switch);
+    let plain = text.parse().ok().filter(|value| is_plain(value) && as_text(value) == text);
+    Ok(plain.unwrap_or(text.into()))
 }
 
 pub(crate) fn with_version(settings: &Table) -> String {

@@ -54,8 +54,7 @@ impl Train {
         let model = self.model.config();
         let encoder = model.encoder;
         let mut unused = Vec::new();
-        for &(flag, setting) in ENCODER_FLAGS.iter().filter(|(_, setting)| !encoder.takes(*setting))
-        {
+        for &(flag, setting) in ENCODER_FLAGS.iter().filter(|(_, used)| !encoder.takes(*used)) {
             let reason =
                 format!("the encoder is {}, and it is {}", encoder.name, encoders_with(setting));
             unused.push((flag, reason));

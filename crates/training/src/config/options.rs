@@ -53,7 +53,7 @@ impl HeadOptions {
 pub enum PairHead {
     /// (u − v)², u ⊙ v, u and v go into two layers (eq. 7.3).
     Thesis,
-    /// The same with |u − v| in place of the square (Conneau et al. 2017).
+    /// The thesis's head with |u − v| in place of the square (Conneau et al. 2017).
     Infersent,
     /// Only u and v go into the layers (Hu et al. 2014).
     Concatenation,
@@ -65,12 +65,12 @@ pub enum PairHead {
 /// Which of a file's parses a model needs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Parses {
-    /// The model is shown no parses.
+    /// The model is given no parses.
     Ignored,
     /// Every sentence needs a constituency tree. SNLI gives its binary one.
     Binary,
     /// Every sentence needs a tree of any kind. SNLI gives the parser's own.
     Full,
-    /// The model is shown a sentence's constituency tree if it has one. SNLI gives its binary one.
+    /// The model is given a sentence's constituency tree if it has one. SNLI gives its binary one.
     Optional,
 }

@@ -8,17 +8,14 @@ pub(crate) enum Rules {
     /// takes a file's vector only under the model's own spelling. The words of the test set and the
     /// kept words are in the table that trains, and no others are saved. The Manhattan head has no
     /// scale, and the model may have no checksums.
-    FirstRelease,
+    FirstRelease = 1,
     #[default]
-    Current,
+    Current = 2,
 }
 
 impl Rules {
     pub(crate) fn version(self) -> u64 {
-        match self {
-            Self::FirstRelease => 1,
-            Self::Current => 2,
-        }
+        self as u64
     }
 
     pub(crate) fn of_version(version: u64) -> Self {

@@ -25,15 +25,9 @@ impl Runtime {
     /// Finds `cpu`, `cuda` or `cuda:N`. Without a `backend`, takes the fastest that runs there.
     pub fn new(device: &str, backend: Option<Backend>) -> Result<Self, Error> {
         let device = parse_device(device).map_err(|error| Error::Setting(error.to_string()))?;
-        let backend = backend.unwrap_or(if device == Device::Cpu {
-            Backend::Fused
-        } else {
-            Backend::Libtorch
-        });
-        require(
-            device == Device::Cpu || backend != Backend::Fused,
-            "the fused back end runs only on the CPU",
-        )?;
+        let is_cpu = device == Device::Cpu;
+        let backend = backend.unwrap_or(if is_cpu { Backend::Fused } else { Backend::Libtorch });
+        require(is_cpu || backend != Backend::Fused, "the fused back end runs only on the CPU")?;
         Ok(Self { device, backend })
     }
 
@@ -68,7 +62,7 @@ impl Runtime {
     }
 }
 
-/// What [`Runtime::start_threads`] started, if it was called.
+/// The number of threads that [`Runtime::start_threads`] started, if it was called.
 static THREADS: OnceLock<usize> = OnceLock::new();
 
 /// libtorch's idle threads spin, which would take cores from the fused back end's.

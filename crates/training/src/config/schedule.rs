@@ -12,25 +12,25 @@ use crate::error::Error;
 pub struct Schedule {
     /// The most passes over the training data.
     pub epochs: usize,
-    /// Stop once this many epochs have brought no better dev score.
+    /// How many epochs without a better dev score end the training.
     pub patience: f64,
-    /// Score on dev at the end of each epoch, and evenly within it, about this many examples apart.
+    /// About how many examples lie between two scorings on dev. Each epoch also ends with one.
     pub check_every: usize,
-    /// Examples in a step.
+    /// The number of examples in a step.
     pub batch_size: usize,
     /// The update rule.
     pub optimiser: Optimiser,
-    /// Its step size.
+    /// The optimiser's step size.
     pub learning_rate: f64,
-    /// The step size halves, smoothly, over each so many epochs.
+    /// The number of epochs over which the step size halves, by exponential decay.
     pub half_life: Option<f64>,
     /// Whether the first epoch takes the examples in the order given, such as the easy ones first.
     pub curriculum: bool,
     /// Whether the word vectors stay as they start.
     pub freeze_words: bool,
-    /// Gradients are scaled down to this norm.
+    /// The norm to which larger gradients are clipped.
     pub max_gradient_norm: f64,
-    /// Fixes the first weights and the order of the examples.
+    /// The seed of the first weights and of the order of the examples.
     pub seed: u64,
 }
 
@@ -79,7 +79,7 @@ impl Schedule {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Optimiser {
-    /// As for inference (§7.2.1).
+    /// Adam, which the thesis uses for inference (§7.2.1).
     #[default]
     Adam,
     /// Plain gradient descent on the batch's mean loss, as for the reverse dictionary (§7.2.2).

@@ -17,30 +17,35 @@ pub(crate) struct Example {
     pub(crate) sentences: Vec<Text>,
     pub(crate) label: usize,
     pub(crate) score: f32,
-    /// In its file, or else its place among the examples, from 1.
+    /// The example's line in its file, or else its place among the examples, from 1.
     pub(crate) line: usize,
 }
 
 impl Example {
-    /// All its tokens, as places in its set's words.
+    /// The example's tokens, as indices into its data set's words.
     pub(crate) fn words(&self) -> impl Iterator<Item = usize> {
         self.sentences.iter().flat_map(|text| &text.words).map(|word| word.index())
+    }
+
+    /// The number of tokens in each of the example's sentences.
+    pub(crate) fn lengths(&self) -> impl Iterator<Item = usize> {
+        self.sentences.iter().map(|text| text.words.len())
     }
 }
 
 /// Examples of one task: each is one sentence or a pair, with a label or a score.
 #[derive(Debug, Clone)]
 pub struct Dataset {
-    /// As they were written; a model maps them to its own.
+    /// The distinct tokens as they were written. A model maps them to its own words.
     pub(crate) words: Vocab,
     pub(crate) examples: Vec<Example>,
-    /// None, if it has scores.
+    /// The distinct labels. A data set of scores has none.
     pub(crate) labels: Labels,
     pub(crate) has_scores: bool,
     /// Whether an example is a run of consecutive sentences.
     pub(crate) has_passages: bool,
     pub(crate) sentences_per_example: usize,
-    /// Those that were named to read it.
+    /// The column names that the user gave for this data set.
     pub(crate) columns: Columns,
     pub(super) tokeniser: Tokeniser,
     pub(super) omissions: Omissions,
@@ -97,12 +102,12 @@ impl Dataset {
         self.examples.is_empty()
     }
 
-    /// How its raw text was cut into tokens.
+    /// How the raw text was cut into tokens.
     pub fn tokeniser(&self) -> Tokeniser {
         self.tokeniser
     }
 
-    /// Whether it was read from the Sentiment Treebank, which alone has phrases and a binary form.
+    /// Whether the data was read from the Sentiment Treebank, which alone has phrases and a binary form.
     pub fn is_sentiment_treebank(&self) -> bool {
         self.is_sentiment_treebank
     }
@@ -142,14 +147,11 @@ impl Dataset {
     /// A hash of the parses that were kept.
     pub fn parse_fingerprint(&self) -> String {
         let mut hash = Sha256::new();
-        for Text { tree, dependencies, .. } in
-            self.examples.iter().flat_map(|example| &example.sentences)
-        {
+        let texts = self.examples.iter().flat_map(|example| &example.sentences);
+        for Text { tree, dependencies, .. } in texts {
             let bounds = tree.iter().flat_map(Tree::spans).flat_map(|span| [span.start, span.end]);
-            let heads = dependencies
-                .iter()
-                .flat_map(Dependencies::heads)
-                .map(|head| head.map_or(0, |head| head + 1));
+            let heads = dependencies.iter().flat_map(Dependencies::heads);
+            let heads = heads.map(|head| head.map_or(0, |head| head + 1));
             bounds.chain(heads).for_each(|number| hash.update((number as u32).to_le_bytes()));
         }
         hex::encode(hash.finalize())

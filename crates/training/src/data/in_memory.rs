@@ -63,7 +63,8 @@ impl Dataset {
         examples: impl IntoIterator<Item = (impl ExampleText, impl ToString)>,
         targets: Targets,
     ) -> Result<Self, Error> {
-        let options = ReadOptions::new(usize::MAX, Parses::Optional);
+        let options =
+            ReadOptions { max_tokens: usize::MAX, parses: Parses::Optional, ..Default::default() };
         let mut dataset = Self::empty(Labels::default(), 1);
         dataset.has_scores = targets == Targets::Scores;
         for (line, (text, label)) in (1..).zip(examples) {
@@ -92,7 +93,7 @@ impl Dataset {
         dataset
     }
 
-    /// Sentences for a model to look at, `per_example` at a time. Their label means nothing.
+    /// Groups sentences into examples of `per_example` each, whose label means nothing.
     pub(crate) fn unlabelled(sentences: &[Sentence], per_example: usize) -> Self {
         let mut dataset = Self::empty(Labels::default(), per_example);
         sentences.chunks(per_example).for_each(|example| _ = dataset.push(example.to_vec()));

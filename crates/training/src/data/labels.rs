@@ -6,13 +6,13 @@ use std::fmt;
 use compsem_corpora::Vocab;
 use compsem_files::parse_number;
 
-/// A message lists no more than these.
+/// The most labels that a message lists.
 const QUOTED: usize = 12;
 
 /// Labels in order. `Yes` and `yes` are one label, as are `1` and `1.0`.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Labels {
-    /// As each was first written.
+    /// Each label as it was first written.
     names: Vec<String>,
     keys: Vocab,
 }
@@ -76,10 +76,9 @@ pub(super) fn is_missing(cell: &str) -> bool {
 
 /// A number with a decimal point or a decimal comma.
 pub(super) fn parse_score(cell: &str) -> Result<f32, String> {
-    if cell
-        .split_once(',')
-        .is_some_and(|(whole, rest)| rest.len() == 3 && !matches!(whole, "0" | "-0"))
-    {
+    let is_thousands =
+        |(whole, rest): (&str, &str)| rest.len() == 3 && !matches!(whole, "0" | "-0");
+    if cell.split_once(',').is_some_and(is_thousands) {
         return Err(format!(
             "the comma in the score `{cell}` could mark thousands or decimals: use a point"
         ));

@@ -29,13 +29,13 @@ pub enum TooLong {
 /// How much of a file to take.
 #[derive(Debug, Clone)]
 pub struct ReadOptions {
-    /// Stop after this many examples.
+    /// The most examples to read.
     pub limit: Option<usize>,
     /// The longest sentence allowed: a chart's time is cubic in it.
     pub max_tokens: usize,
     /// Whether the encoder has a whole chart, and would take longer sentences with a pruned one.
     pub could_prune: bool,
-    /// What to do with a longer one.
+    /// What to do with a sentence that is longer than `max_tokens`.
     pub too_long: TooLong,
     /// Whether to leave out an example with an empty sentence, label or score, and not refuse it.
     pub skip_empty: bool,
@@ -45,40 +45,35 @@ pub struct ReadOptions {
     pub columns: Columns,
     /// Which parses to keep.
     pub parses: Parses,
-    /// Of the Sentiment Treebank, only negative against positive, without the neutral items.
+    /// Whether to read the Sentiment Treebank as negative against positive, without neutral items.
     pub binary_sentiment: bool,
-    /// Of the Sentiment Treebank, each distinct phrase and not only the whole sentences.
+    /// Whether to read each distinct phrase of the Sentiment Treebank, and not only its sentences.
     pub phrases: bool,
     /// How raw text is cut into tokens. To score a model, give [its own](crate::SentenceModel::tokeniser).
     pub tokeniser: Tokeniser,
 }
 
 impl Default for ReadOptions {
-    /// Keeps no parses, and has the default encoder's limit of 256 tokens.
+    /// Takes a whole file, keeps no parses, and has the default encoder's limit on tokens.
+    /// [`ModelConfig::read_options`](crate::ModelConfig::read_options) suits the options to a model.
     fn default() -> Self {
-        Self::new(256, Parses::Ignored)
-    }
-}
-
-impl ReadOptions {
-    /// Takes a whole file, and refuses a sentence of more than `max_tokens`.
-    /// [`ModelConfig::read_options`](crate::ModelConfig::read_options) suits both arguments to a model.
-    pub fn new(max_tokens: usize, parses: Parses) -> Self {
         Self {
             limit: None,
-            max_tokens,
+            max_tokens: 256,
             could_prune: false,
             too_long: TooLong::Refuse,
             skip_empty: false,
             input: None,
             columns: Columns::default(),
-            parses,
+            parses: Parses::Ignored,
             binary_sentiment: false,
             phrases: false,
             tokeniser: Tokeniser::Current,
         }
     }
+}
 
+impl ReadOptions {
     /// Refuses a limit of zero.
     pub fn check(&self) -> Result<(), Error> {
         check_range("the limit on tokens", self.max_tokens, 1..)?;
@@ -102,27 +97,14 @@ impl ReadOptions {
 /// How many of a file's examples were left out or changed.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 pub struct Omissions {
-    /// Left out for the label `-`, or for being neutral in binary sentiment.
+    /// The examples left out for the label `-`, or for being neutral in binary sentiment.
     pub unlabelled: usize,
-    /// Left out for their length.
+    /// The examples left out for their length.
     pub skipped: usize,
-    /// Cut short.
+    /// The examples that were cut short.
     pub truncated: usize,
-    /// Left out for an empty sentence, label or score.
+    /// The examples left out for an empty sentence, label or score.
     pub empty: usize,
-}
-
-impl std::ops::Add for Omissions {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            unlabelled: self.unlabelled + other.unlabelled,
-            skipped: self.skipped + other.skipped,
-            truncated: self.truncated + other.truncated,
-            empty: self.empty + other.empty,
-        }
-    }
 }
 
 impl Dataset {
@@ -175,25 +157,21 @@ impl Dataset {
         targets: Targets,
         options: &ReadOptions,
     ) -> Result<(), Error> {
-        let (Labelled { sentences, label, line, .. }, limit) = (example, options.max_tokens);
-        let refuse = |problem: &str| FileError::Line {
-            path: path.to_owned(),
-            line,
-            problem: problem.to_owned(),
-        };
+        let Labelled { sentences, label, line } = example;
+        let ReadOptions { max_tokens: limit, could_prune, .. } = *options;
+        let refuse = |problem: &str| FileError::line(path, line, problem);
         let lengths = || sentences.iter().map(|sentence| sentence.tokens.len());
         if is_missing(&label) || lengths().any(|length| length == 0) {
-            self.omissions.empty += 1;
+            if options.skip_empty {
+                self.omissions.empty += 1;
+                return Ok(());
+            }
             let part = match (is_missing(&label), self.has_scores) {
                 (false, _) => "sentence",
                 (true, false) => "label",
                 (true, true) => "score",
             };
-            return if options.skip_empty {
-                Ok(())
-            } else {
-                Err(Error::Empty { path: path.to_owned(), line, part })
-            };
+            return Err(Error::Empty { path: path.to_owned(), line, part });
         }
         sentences.iter().try_for_each(|sentence| options.check_parse(sentence)).map_err(refuse)?;
         if self.sentences_per_example != sentences.len() && !self.is_empty() {
@@ -204,13 +182,8 @@ impl Dataset {
         match options.too_long {
             _ if tokens <= limit => {}
             TooLong::Refuse => {
-                return Err(Error::TooLong {
-                    path: path.to_owned(),
-                    line,
-                    tokens,
-                    limit,
-                    could_prune: options.could_prune,
-                });
+                let path = path.to_owned();
+                return Err(Error::TooLong { path, line, tokens, limit, could_prune });
             }
             TooLong::Truncate => self.omissions.truncated += 1,
             TooLong::Skip => {
@@ -227,12 +200,15 @@ impl Dataset {
         };
         let example = self.push(sentences.into_iter().map(|mut sentence| {
             if options.parses == Parses::Ignored {
-                (sentence.tree, sentence.dependencies) = (None, None);
+                sentence.tree = None;
+                sentence.dependencies = None;
             }
             sentence.truncate(limit);
             sentence
         }));
-        (example.label, example.score, example.line) = (label, score, line);
+        example.label = label;
+        example.score = score;
+        example.line = line;
         Ok(())
     }
 
@@ -262,10 +238,10 @@ impl Dataset {
 
     /// Inference keeps its usual three. Other labels are sorted, so the order of rows does not matter.
     pub(super) fn order_labels(&mut self) {
-        let (inference, mut names) = (nli_labels(), self.labels.names().to_vec());
-        if self.sentences_per_example == 2
-            && names.iter().all(|name| inference.number(name).is_some())
-        {
+        let inference = nli_labels();
+        let mut names = self.labels.names().to_vec();
+        let are_nli = names.iter().all(|name| inference.number(name).is_some());
+        if self.sentences_per_example == 2 && are_nli {
             return self.relabel(inference);
         }
         names.sort_by_cached_key(|name| (name.parse::<i64>().ok(), name.to_lowercase()));
@@ -274,26 +250,20 @@ impl Dataset {
 
     fn summary(&self) -> String {
         let Omissions { unlabelled, skipped, truncated, empty } = self.omissions;
-        let reason = if self.sentences_per_example == 1 {
-            "skipped as neutral"
-        } else {
-            "skipped for the label -"
-        };
+        let reason = if self.sentences_per_example == 1 { "as neutral" } else { "for the label -" };
         let counts = [
-            (unlabelled, reason),
+            (unlabelled, &*format!("skipped {reason}")),
             (skipped, "skipped as too long"),
             (truncated, "truncated"),
             (empty, "skipped as empty"),
         ];
-        let counts = counts
-            .iter()
-            .filter(|(count, _)| *count > 0)
-            .map(|(count, what)| format!(", {count} {what}"));
-        let labels = if self.labels.names().is_empty() {
-            String::new()
-        } else {
-            format!("; labels {}", self.labels)
-        };
-        format!("{} {}{}{labels}", self.len(), self.unit(), counts.collect::<String>())
+        let mut text = format!("{} {}", self.len(), self.unit());
+        for (count, what) in counts.into_iter().filter(|(count, _)| *count > 0) {
+            text += &format!(", {count} {what}");
+        }
+        if !self.labels.names().is_empty() {
+            text += &format!("; labels {}", self.labels);
+        }
+        text
     }
 }

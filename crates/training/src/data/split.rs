@@ -22,7 +22,11 @@ impl Dataset {
             ..example
         };
         self.adopt(other.examples.into_iter().map(relabelled), &other.words);
-        self.omissions = self.omissions + other.omissions;
+        let Omissions { unlabelled, skipped, truncated, empty } = other.omissions;
+        self.omissions.unlabelled += unlabelled;
+        self.omissions.skipped += skipped;
+        self.omissions.truncated += truncated;
+        self.omissions.empty += empty;
         self.is_sentiment_treebank |= other.is_sentiment_treebank;
         Ok(())
     }
@@ -44,8 +48,8 @@ impl Dataset {
         self.split_off(|example| excluded.get(example.label) == Some(&true)).len()
     }
 
-    /// Each part gets a vocabulary of its own, or a model would keep untrained vectors for the
-    /// other's words.
+    /// Moves the chosen examples into a new set. Each part gets a vocabulary of its own, or a model
+    /// would keep untrained vectors for the other's words.
     pub(super) fn split_off(&mut self, leaves: impl FnMut(&Example) -> bool) -> Self {
         let (leaving, staying): (Vec<_>, Vec<_>) =
             mem::take(&mut self.examples).into_iter().partition(leaves);

@@ -44,10 +44,8 @@ impl Targets {
     /// Vectors of the thesis's size that are good only for timing.
     pub(crate) fn stand_in(train: &Dataset) -> Self {
         let row = unit_rows(&Tensor::from_slice(&[1_f32; 500]).view([1, -1]));
-        Self {
-            words: train.labels.clone(),
-            vectors: row.expand([train.labels.names().len() as i64, -1], false),
-        }
+        let vectors = row.expand([train.labels.names().len() as i64, -1], false);
+        Self { words: train.labels.clone(), vectors }
     }
 }
 

@@ -9,10 +9,10 @@ use compsem_corpora::{CorpusOptions, Sentence, Vocab, read_sentences};
 use compsem_files::Error as FileError;
 use compsem_sentence_encoders::Pretext;
 
-use super::{Dataset, Labels, ReadOptions, Spelling, TooLong};
+use super::{Dataset, Example, Labels, ReadOptions, Spelling, TooLong};
 use crate::error::Error;
 
-/// The sentences of a passage. Seven of every eight links between neighbours lie within one.
+/// The number of sentences in a passage. Seven of every eight links between neighbours lie within one.
 const PASSAGE: usize = 8;
 
 impl Dataset {
@@ -23,7 +23,8 @@ impl Dataset {
         options.check()?;
         let mut text =
             Self { has_passages: pretext.uses_neighbours(), ..Self::empty(Labels::default(), 1) };
-        let (mut passage, mut left) = (Vec::new(), options.limit.unwrap_or(usize::MAX));
+        let mut passage = Vec::new();
+        let mut left = options.limit.unwrap_or(usize::MAX);
         text.tokeniser = options.tokeniser;
         let corpus = CorpusOptions {
             format: options.input,
@@ -43,7 +44,8 @@ impl Dataset {
             if left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         text.add_passage(passage);
-        let (kept, skipped) = (text.sentences(), text.omissions.skipped);
+        let kept = text.sentences();
+        let skipped = text.omissions.skipped;
         let summary =
             format!("{kept} sentences; {skipped} left out as too long or without a neighbour");
         if text.is_empty() {
@@ -53,7 +55,7 @@ impl Dataset {
         Ok(text)
     }
 
-    /// The number of sentences in all its examples.
+    /// The number of sentences in all the examples.
     pub fn sentences(&self) -> usize {
         self.examples.iter().map(|example| example.sentences.len()).sum()
     }
@@ -71,17 +73,17 @@ impl Dataset {
         }
     }
 
-    /// No examples, and all the words of `sets` as a model spells them, the commonest first.
+    /// A set with no examples, whose words are those of `sets` in `spelling`, the commonest first.
     pub(crate) fn words_by_count(spelling: Spelling, sets: &[&Self]) -> Self {
-        let (mut words, mut counts) = (Vocab::default(), Vec::new());
+        let mut words = Vocab::default();
+        let mut counts = Vec::new();
         for set in sets {
             let rows: Vec<_> =
                 set.words.words().map(|word| words.add(&spelling.word(word)).index()).collect();
             counts.resize(words.len(), 0_usize);
-            set.examples
-                .iter()
-                .flat_map(|example| example.words())
-                .for_each(|word| counts[rows[word]] += 1);
+            for word in set.examples.iter().flat_map(Example::words) {
+                counts[rows[word]] += 1;
+            }
         }
         let mut order: Vec<usize> = (0..words.len()).collect();
         order.sort_by_key(|&word| Reverse(counts[word]));

@@ -21,7 +21,7 @@ pub(crate) const UNKNOWN: &str = "<unk>";
 const RANDOM_DEVIATION: f32 = 0.4;
 /// The spread of the values that follow a word's vector.
 const EXTRA_DEVIATION: f32 = 0.05;
-/// Files put their commonest words first, and may have millions.
+/// The most words that a reverse dictionary keeps. Files may have millions, the commonest first.
 const MAX_TARGET_WORDS: usize = 100_000;
 
 /// The words that a run trains and scores on.
@@ -47,9 +47,9 @@ pub(crate) struct UntrainedWords {
 pub(crate) struct WordSources<'a> {
     pub(crate) spelling: Spelling,
     pub(crate) rules: Rules,
-    /// Each of its words gets a row, in its order.
+    /// The data set whose words all get a row, in its order.
     pub(crate) train: &'a Dataset,
-    /// Their words get a row if the vector file has them.
+    /// The data sets whose words get a row only if the vector file has them.
     pub(crate) others: Vec<&'a Dataset>,
 }
 
@@ -165,18 +165,18 @@ impl WordSources<'_> {
         for (id, vector) in &found {
             values[id.index() * size..][..size].copy_from_slice(vector);
         }
+        let pretrained = found.len();
+        let words = vocab.len() - 1;
         tracing::info!(
-            "{}: vectors for {} of {} words; the rest get the mean",
-            path.display(),
-            found.len(),
-            vocab.len() - 1
+            "{}: vectors for {pretrained} of {words} words; the rest get the mean",
+            path.display()
         );
-        Ok(WordTable { vocab, values, size, pretrained: found.len() })
+        Ok(WordTable { vocab, values, size, pretrained })
     }
 }
 
 impl WordTable {
-    /// The rows, each followed by so many small values, as `[words, size + extras]`.
+    /// The rows, each followed by `extras` small random values, as `[words, size + extras]`.
     pub(crate) fn widened(&self, extras: usize, random: &mut Random) -> Tensor {
         let row = |vector: &[f32]| [vector, &random.normal(extras, EXTRA_DEVIATION)].concat();
         let values: Vec<f32> = self.values.chunks(self.size).flat_map(row).collect();

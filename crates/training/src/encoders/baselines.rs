@@ -2,7 +2,7 @@
 
 use compsem_treelstm::{BagOfWords, ChildSum, FixedTree, Lstm, OnLstm, TreeShape};
 
-use super::{Built, Context, EncoderSpec, Nodes};
+use super::{Build, Built, Context, EncoderSpec, Nodes};
 use crate::config::Parses;
 use crate::setting::Setting;
 
@@ -78,21 +78,14 @@ pub static BOW: EncoderSpec = EncoderSpec {
 pub(super) const fn over_trees(
     name: &'static str,
     summary: &'static str,
-    build: fn(Context) -> Built,
+    build: Build,
 ) -> EncoderSpec {
+    let spec = EncoderSpec::new(name, summary, build);
     // The tree-LSTM has five gates, each with a matrix for either child.
-    EncoderSpec {
-        nodes: Nodes::Tree,
-        hidden_matrices: 10,
-        ..EncoderSpec::new(name, summary, build)
-    }
+    EncoderSpec { nodes: Nodes::Tree, hidden_matrices: 10, ..spec }
 }
 
-const fn fixed(
-    name: &'static str,
-    summary: &'static str,
-    build: fn(Context) -> Built,
-) -> EncoderSpec {
+const fn fixed(name: &'static str, summary: &'static str, build: Build) -> EncoderSpec {
     EncoderSpec { settings: &[Setting::Cell], can_fuse: true, ..over_trees(name, summary, build) }
 }
 

@@ -11,7 +11,7 @@ pub use model_config::ModelConfig;
 pub use neural::*;
 pub use parsers::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-pub use spec::{Built, Context, EncoderSpec, Nodes, Output};
+pub use spec::{Build, Built, Context, EncoderSpec, Nodes, Output};
 
 use crate::error::Error;
 

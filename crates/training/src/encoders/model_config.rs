@@ -125,10 +125,10 @@ impl ModelConfig {
             check_range("the prior's weight", prior.weight, 0.0..=100.0)?;
             check_range("the prior's epochs", prior.epochs, POSITIVE)?;
         }
-        require(
-            encoder.cell.is_none() || encoder.settings.contains(&Setting::Cell),
-            "this encoder cannot be given a cell",
-        )?;
+        let takes_cell = encoder.settings.contains(&Setting::Cell);
+        require(encoder.cell.is_none() || takes_cell, "this encoder cannot be given a cell")?;
+        let takes_scorer = encoder.settings.contains(&Setting::ScorerSize);
+        require(encoder.scorer.is_none() || takes_scorer, "this encoder cannot be given a scorer")?;
         require(
             head.pair != Some(PairHead::Manhattan) || head.modules.is_none(),
             "the Manhattan head has no layer to make modular",

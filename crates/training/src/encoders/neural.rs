@@ -5,7 +5,7 @@ use compsem_sentence_encoders::{
     RecursiveAutoencoder, Transformer,
 };
 
-use super::{Built, Context, EncoderSpec, Output};
+use super::{Build, Built, Context, EncoderSpec, Output};
 use crate::config::{PairHead, Parses};
 
 /// A node of the matrix-vector network holds this number squared, and ARC's vector 14 times it.
@@ -90,16 +90,14 @@ pub static TWIN_GRU: EncoderSpec = EncoderSpec {
 pub static ADNET: EncoderSpec = EncoderSpec {
     learns_from_text: false,
     pretext: Some(Pretext::Adnet),
-    ..network("adnet", "ADNet, which parts a sentence's meaning from its style label", |context| {
-        recurrent(Reading::MeaningAndForm, context)
-    })
+    ..network(
+        "adnet",
+        "ADNet, which separates a sentence's meaning from its style label",
+        |context| recurrent(Reading::MeaningAndForm, context),
+    )
 };
 
-const fn network(
-    name: &'static str,
-    summary: &'static str,
-    build: fn(Context) -> Built,
-) -> EncoderSpec {
+const fn network(name: &'static str, summary: &'static str, build: Build) -> EncoderSpec {
     EncoderSpec { hidden_matrices: 1, ..EncoderSpec::new(name, summary, build) }
 }
 

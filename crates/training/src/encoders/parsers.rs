@@ -3,9 +3,10 @@
 use compsem_parsers_ltl::{
     BeamTree, Cky, CkyConfig, Gumbel, SearchConfig, Selection, ShiftReduce, Spinn, Teaching,
 };
+use compsem_treelstm::Error;
 
 use super::baselines::over_trees;
-use super::{Built, Context, EncoderSpec, Nodes};
+use super::{Build, Built, Context, EncoderSpec, Nodes};
 use crate::config::Parses;
 use crate::setting::Setting;
 
@@ -65,11 +66,7 @@ pub static SPINN: EncoderSpec = EncoderSpec {
     })
 };
 
-const fn parser(
-    name: &'static str,
-    summary: &'static str,
-    build: fn(Context) -> Built,
-) -> EncoderSpec {
+const fn parser(name: &'static str, summary: &'static str, build: Build) -> EncoderSpec {
     EncoderSpec { is_parser: true, ..over_trees(name, summary, build) }
 }
 
@@ -96,6 +93,9 @@ fn search_config(&Context { beam, cell, options, .. }: &Context) -> SearchConfig
 }
 
 fn shift_reduce(context: Context) -> Built {
+    if context.scorer.is_some() {
+        return Err(Error::Setting("this encoder cannot be given a scorer".to_owned()));
+    }
     let config = search_config(&context);
     let Context { sizes, backend, random, device, .. } = context;
     Ok(Box::new(ShiftReduce::new(sizes, &config, backend, random, device)))

@@ -17,42 +17,45 @@ pub struct EncoderSpec {
     /// One line for the help.
     pub summary: &'static str,
     /// Makes the encoder.
-    pub build: fn(Context) -> Built,
+    pub build: Build,
     /// The parser settings that `build` reads. [`takes`](Self::takes) derives the other settings.
     pub settings: &'static [Setting],
     /// Your own cell, in place of a choice among the built-in ones.
     pub cell: Option<NewCell>,
     /// Your own scorer, for CKY or the beam tree.
     pub scorer: Option<NewScorer>,
-    /// Whether the fused back end can run it with the tree-LSTM. That needs a
+    /// Whether the fused back end can run the encoder with the tree-LSTM. That needs a
     /// [`Forest`](compsem_treelstm::Forest) into which nothing computed from its states flows back.
     pub can_fuse: bool,
-    /// Whether it picks its own trees, with a weight for each choice.
+    /// Whether the encoder picks its own trees, with a weight for each choice.
     pub is_parser: bool,
-    /// The parses that it needs in training.
+    /// The parses that the encoder needs in training.
     pub parses_to_train: Parses,
-    /// The parses that it needs once it is trained.
+    /// The parses that the encoder needs once it is trained.
     pub parses_to_encode: Parses,
-    /// The nodes that it gives to attention.
+    /// The nodes that the encoder gives to attention.
     pub nodes: Nodes,
-    /// What its vectors are.
+    /// What the encoder's vectors are.
     pub output: Output,
-    /// How its paper compares a pair.
+    /// How the encoder's paper compares a pair.
     pub pair_head: PairHead,
-    /// Whether an objective on running text can train it.
+    /// Whether an objective on running text can train the encoder.
     pub learns_from_text: bool,
-    /// The objective on running text that it always has.
+    /// The objective on running text that the encoder always has.
     pub pretext: Option<Pretext>,
     /// The longest sentence to accept by default. A pair of them should train in a few gigabytes.
     pub max_tokens: usize,
-    /// The largest hidden size that it accepts.
+    /// The largest hidden size that the encoder accepts.
     pub max_hidden_size: usize,
     /// Given the hidden size, how many values of the encoder's own follow each word's vector.
     pub word_extras: fn(usize) -> usize,
-    /// The fewest hidden × hidden matrices that it has, by which a model that cannot fit in memory
-    /// is refused before its weights are drawn.
+    /// The fewest hidden × hidden matrices that the encoder has. With this bound, a model that cannot
+    /// fit in memory is refused before its weights are drawn.
     pub hidden_matrices: usize,
 }
+
+/// A function that makes an encoder.
+pub type Build = fn(Context) -> Built;
 
 /// The result of [`EncoderSpec::build`].
 pub type Built = Result<Box<dyn Encoder>, compsem_treelstm::Error>;
@@ -103,11 +106,7 @@ pub enum Output {
 
 impl EncoderSpec {
     /// An encoder that runs on libtorch, needs no parses, and takes no parser settings.
-    pub const fn new(
-        name: &'static str,
-        summary: &'static str,
-        build: fn(Context) -> Built,
-    ) -> Self {
+    pub const fn new(name: &'static str, summary: &'static str, build: Build) -> Self {
         Self {
             name,
             summary,

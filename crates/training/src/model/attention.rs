@@ -29,12 +29,14 @@ impl Attention {
     /// Takes all first sentences and then all second ones. Returns their new vectors, and for each
     /// side the weights of its nodes, end to end.
     pub(crate) fn attend(&self, roots: &Tensor, nodes: &[Tensor]) -> (Tensor, [Tensor; 2]) {
-        let (roots, pairs) = (roots.chunk(2, 0), nodes.len() / 2);
+        let roots = roots.chunk(2, 0);
+        let pairs = nodes.len() / 2;
         let [first, second] = [0, 1].map(|side| {
-            let (Mechanism { node, other, score }, nodes) =
-                (&self.0[side], &nodes[side * pairs..][..pairs]);
+            let Mechanism { node, other, score } = &self.0[side];
+            let nodes = &nodes[side * pairs..][..pairs];
             let counts: Vec<usize> = nodes.iter().map(|nodes| nodes.size()[0] as usize).collect();
-            let (sentences, nodes) = (Ragged::new(&counts, score.device()), Tensor::cat(nodes, 0));
+            let sentences = Ragged::new(&counts, score.device());
+            let nodes = Tensor::cat(nodes, 0);
             let guides = sentences.spread(&roots[1 - side].mm(other));
             let energies = guides.addmm(&nodes, node).tanh().mv(score);
             let weights = sentences.unpad(&sentences.pad(&energies).softmax(-1, None));
@@ -44,11 +46,8 @@ impl Attention {
     }
 
     pub(crate) fn parameters(&self) -> Vec<Parameter> {
-        self.0
-            .iter()
-            .flat_map(|Mechanism { node, other, score }| [node, other, score])
-            .cloned()
-            .collect()
+        let all = self.0.iter().flat_map(|Mechanism { node, other, score }| [node, other, score]);
+        all.cloned().collect()
     }
 }
 

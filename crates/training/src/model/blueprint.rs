@@ -2,6 +2,7 @@
 
 use compsem_corpora::{Columns, Tokeniser};
 use compsem_sentence_encoders::Pretext;
+use compsem_tensor::check_range;
 use serde::{Deserialize, Serialize};
 
 use super::Task;
@@ -19,7 +20,7 @@ pub(crate) struct Blueprint {
     pub(crate) labels: Vec<String>,
     pub(crate) sentences_per_example: usize,
     pub(crate) task: Task,
-    /// Those that were named for training, which later files are expected to have too.
+    /// The column names that the user gave for training, which later files should have too.
     pub(crate) columns: Columns,
     /// How the training data was cut into tokens.
     #[serde(default = "first_tokeniser")]
@@ -31,7 +32,7 @@ pub(crate) struct Blueprint {
     /// How many words at the end of the vocabulary were added after training.
     #[serde(default)]
     pub(crate) untrained_words: usize,
-    /// The format version stands for them in the file.
+    /// The file stores the rules as its format version.
     #[serde(skip)]
     pub(crate) rules: Rules,
 }
@@ -48,25 +49,18 @@ impl Blueprint {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.model.check()?;
+        check_range("the number of sentences in an example", self.sentences_per_example, 1..=2)?;
         let takes_pairs = self.sentences_per_example == 2;
-        require(
-            takes_pairs || self.sentences_per_example == 1,
-            "an example must have one sentence or two",
-        )?;
         require(takes_pairs || !self.model.attention, "attention needs pairs of sentences")?;
-        let (labels, heads) = (self.labels.len(), &self.model.head);
-        require(
-            takes_pairs || (heads.pair.is_none() && self.model.encoder.output != Output::Words),
-            "this model needs pairs of sentences",
-        )?;
-        require(
-            heads.pair != Some(PairHead::Manhattan) || matches!(self.task, Task::Scores { .. }),
-            "the Manhattan head needs scores, not labels",
-        )?;
-        require(
-            heads.modules.is_none() || matches!(self.task, Task::Labels | Task::Scores { .. }),
-            "a modular head needs labels or scores",
-        )?;
+        let labels = self.labels.len();
+        let heads = &self.model.head;
+        let compares_pairs = heads.pair.is_some() || self.model.encoder.output == Output::Words;
+        require(takes_pairs || !compares_pairs, "this model needs pairs of sentences")?;
+        let has_scores = matches!(self.task, Task::Scores { .. });
+        let is_manhattan = heads.pair == Some(PairHead::Manhattan);
+        require(has_scores || !is_manhattan, "the Manhattan head needs scores, not labels")?;
+        let has_layers = has_scores || self.task == Task::Labels;
+        require(has_layers || heads.modules.is_none(), "a modular head needs labels or scores")?;
         require(
             self.model.pretext() != Some(Pretext::Adnet)
                 || (self.task == Task::Text && (2..=MAX_LABELS).contains(&labels)),
@@ -101,8 +95,7 @@ impl Blueprint {
             _ => head_size * (hidden_size + self.labels.len()),
         };
         let leaves = if self.model.options.leaf_lstm { 6 * word_size * word_size } else { 0 };
-        head.saturating_add(
-            leaves + words * self.model.row_size() + hidden_size * (word_size + squares),
-        )
+        let encoder = leaves + hidden_size * (word_size + squares);
+        head.saturating_add(encoder + words * self.model.row_size())
     }
 }

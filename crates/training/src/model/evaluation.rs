@@ -12,34 +12,34 @@ use crate::error::{Error, require};
 /// How well a model did, in its [`Task`]'s terms.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Evaluation {
-    /// For labels.
+    /// A classifier's result.
     Labels {
-        /// Over all examples.
+        /// The accuracy over all examples.
         accuracy: Accuracy,
-        /// How many had a label that training never saw, and so counted as wrong.
+        /// How many examples had a label that training never saw, and so counted as wrong.
         unseen: usize,
         /// For each label that the data has, how many of its examples the model gave it.
         recalls: Vec<(String, Accuracy)>,
     },
-    /// For scores.
+    /// The result of a model that predicts scores.
     Scores {
-        /// `None` if either the gold or the predicted scores are all equal.
+        /// The rank correlation, or `None` if either the gold or the predicted scores are all equal.
         spearman: Option<Spearman>,
-        /// On the scores' own scale.
+        /// The mean squared error, on the scores' own scale.
         mean_squared_error: f64,
     },
-    /// For a reverse dictionary.
+    /// A reverse dictionary's result.
     Words {
-        /// Of each defined word among [`SentenceModel::labels`]. A tie counts against it.
+        /// The rank of each defined word among [`SentenceModel::labels`]. A tie counts against it.
         ranks: Ranks,
         /// How many definitions were left out, since their word is not among those.
         unranked: usize,
     },
-    /// For a model that learned from sentences alone.
+    /// The result of a model that learned from sentences alone.
     Text {
-        /// In nats, for each word written or neighbour picked. It is picked from 400 sentences.
+        /// The loss in nats, for each word written or each neighbour picked from 400 sentences.
         loss: f64,
-        /// The same when each sentence is given another's vector.
+        /// The loss when each sentence is given another's vector.
         mismatched_loss: f64,
         /// How many words or neighbours there were.
         count: usize,
@@ -82,53 +82,48 @@ impl SentenceModel {
 
     /// Scores the model on examples of its task.
     pub fn evaluate(&self, dataset: &Dataset) -> Result<Evaluation, Error> {
-        let labels =
-            if self.task() == Task::Text { Vec::new() } else { self.label_numbers(dataset)? };
-        let gold = |example: &Example| labels[example.label];
+        self.admit(dataset)?;
         let evaluation = match self.task() {
-            Task::Text => return self.evaluate_text(dataset),
-            Task::Labels => {
-                let unseen = dataset.examples.iter().map(gold).filter(Option::is_none).count();
-                let hits = self.hits(dataset)?;
-                let recalls = recalls(dataset, &hits);
-                let accuracy = Accuracy::of(hits.into_iter().map(|hit| (hit, true)));
-                accuracy.map(|accuracy| Evaluation::Labels { accuracy, unseen, recalls })
-            }
-            Task::Scores { .. } => {
-                let predicted = self.each_output(dataset, |_, outputs| self.interpret(outputs))?;
-                let pairs = predicted.into_iter().zip(&dataset.examples);
-                let pairs: Vec<(f64, f64)> =
-                    pairs.map(|(score, example)| (score.into(), example.score.into())).collect();
-                let mean_squared_error =
-                    pairs.iter().map(|(a, b)| (a - b).powi(2)).sum::<f64>() / pairs.len() as f64;
-                (!pairs.is_empty()).then(|| Evaluation::Scores {
-                    spearman: Spearman::of(&pairs),
-                    mean_squared_error,
-                })
-            }
-            Task::Words { .. } => {
-                let ranks = self.each_output(dataset, |piece, outputs| {
-                    let words = indices(
-                        piece.iter().map(|example| gold(example).unwrap_or(0)),
-                        outputs.device(),
-                    );
-                    let cosines = self.interpret(outputs);
-                    cosines
-                        .ge_tensor(&cosines.gather(1, &words.unsqueeze(1), false))
-                        .sum_dim_intlist(1, false, None)
-                })?;
-                let ranked = ranks
-                    .into_iter()
-                    .zip(&dataset.examples)
-                    .filter(|(_, example)| gold(example).is_some());
-                let ranks = Ranks::new(ranked.map(|(rank, _)| rank as usize).collect());
-                ranks.map(|ranks| Evaluation::Words {
-                    unranked: dataset.len() - ranks.questions(),
-                    ranks,
-                })
-            }
+            Task::Text => self.evaluate_text(dataset),
+            Task::Labels => self.evaluate_labels(dataset),
+            Task::Scores { .. } => self.evaluate_scores(dataset),
+            Task::Words { .. } => self.evaluate_words(dataset),
         };
-        evaluation.ok_or_else(|| Error::Setting("there are no examples to score".to_owned()))
+        evaluation?.ok_or_else(|| Error::Setting("there are no examples to score".to_owned()))
+    }
+
+    fn evaluate_labels(&self, dataset: &Dataset) -> Result<Option<Evaluation>, Error> {
+        let labels = self.label_numbers(dataset)?;
+        let unseen = dataset.examples.iter().filter(|item| labels[item.label].is_none()).count();
+        let hits = self.hits(dataset)?;
+        let recalls = recalls(dataset, &hits);
+        let accuracy = Accuracy::of(hits.into_iter().map(|hit| (hit, true)));
+        Ok(accuracy.map(|accuracy| Evaluation::Labels { accuracy, unseen, recalls }))
+    }
+
+    fn evaluate_scores(&self, dataset: &Dataset) -> Result<Option<Evaluation>, Error> {
+        let predicted = self.each_output(dataset, |_, outputs| self.interpret(outputs))?;
+        let gold = dataset.examples.iter().map(|example| f64::from(example.score));
+        let pairs: Vec<(f64, f64)> = predicted.into_iter().map(f64::from).zip(gold).collect();
+        let squares: f64 = pairs.iter().map(|(a, b)| (a - b).powi(2)).sum();
+        let mean_squared_error = squares / pairs.len() as f64;
+        let spearman = Spearman::of(&pairs);
+        Ok((!pairs.is_empty()).then_some(Evaluation::Scores { spearman, mean_squared_error }))
+    }
+
+    fn evaluate_words(&self, dataset: &Dataset) -> Result<Option<Evaluation>, Error> {
+        let labels = self.label_numbers(dataset)?;
+        let ranks = self.each_output(dataset, |piece, outputs| {
+            let words = piece.iter().map(|example| labels[example.label].unwrap_or(0));
+            let cosines = self.interpret(outputs);
+            let gold = cosines.gather(1, &indices(words, outputs.device()).unsqueeze(1), false);
+            cosines.ge_tensor(&gold).sum_dim_intlist(1, false, None)
+        })?;
+        let ranked = ranks.into_iter().zip(&dataset.examples);
+        let ranked = ranked.filter(|(_, example)| labels[example.label].is_some());
+        let ranks: Vec<usize> = ranked.map(|(rank, _)| rank as usize).collect();
+        let unranked = dataset.len() - ranks.len();
+        Ok(Ranks::new(ranks).map(|ranks| Evaluation::Words { ranks, unranked }))
     }
 
     /// For each example, whether a classifier gives its label: what a paired test needs.
@@ -147,8 +142,8 @@ impl SentenceModel {
         read: impl Fn(&[&Example], &Tensor) -> Tensor,
     ) -> Result<Vec<f32>, Error> {
         let mut values = Vec::new();
-        self.read_through(dataset, |piece, rows| {
-            let outputs = self.forward(piece, &self.words, rows, Pass::default())?.outputs;
+        self.read_through(dataset, |piece, words| {
+            let outputs = self.forward(piece, words, Pass::default())?.outputs;
             let results = read(piece, &outputs);
             require_finite(&results, piece)?;
             values.extend(to_vec(&results));

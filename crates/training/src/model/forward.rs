@@ -21,57 +21,54 @@ const SENTENCE_MASKS: u64 = u64::MAX - 1;
 /// What a model makes of some examples.
 pub(crate) struct Forward<'a> {
     pub(crate) encoding: Encoding<'a>,
-    /// What the head was shown.
+    /// The head's input: the sentence vectors, after attention and dropout.
     pub(crate) sentences: Tensor,
-    /// The head's, `[examples, outputs]`.
+    /// The head's output, `[examples, outputs]`.
     pub(crate) outputs: Tensor,
     /// The weights of the first sentences' nodes and of the second ones'.
     pub(crate) attention: Option<[Tensor; 2]>,
 }
 
+/// Where the words of a data set have their vectors.
+#[derive(Clone, Copy)]
+pub(crate) struct Words<'a> {
+    pub(crate) table: &'a Tensor,
+    /// Each word's row in `table`.
+    pub(crate) rows: &'a [usize],
+}
+
+/// What a data set is used for, which decides how much memory it takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Training,
+    Encoding,
+}
+
 impl SentenceModel {
-    /// Without gradients, shows `visit` the examples a few at a time, and their words' rows.
+    /// Calls `visit` with the examples, a few at a time, without gradients.
     pub(crate) fn read_through(
         &self,
         dataset: &Dataset,
-        mut visit: impl FnMut(&[&Example], &[usize]) -> Result<(), Error>,
+        mut visit: impl FnMut(&[&Example], Words) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        self.check_lengths(dataset, false)?;
+        self.check_lengths(dataset, Purpose::Encoding)?;
         let _guard = tch::no_grad_guard();
-        let rows = self.word_rows(dataset);
+        let words = Words { table: &self.words, rows: &self.word_rows(dataset) };
         let examples: Vec<&Example> = dataset.examples.iter().collect();
-        examples
-            .chunks(EVALUATION_BATCH)
-            .flat_map(|batch| self.pieces(batch))
-            .try_for_each(|piece| visit(piece, &rows))
-    }
-
-    /// Refuses a sentence of so many tokens if encoding it cannot fit in memory. Every method that
-    /// takes sentences checks this too, before it starts on any of them.
-    pub fn check_length(&self, tokens: usize) -> Result<(), Error> {
-        self.check_memory(&[tokens], false, &format!("a sentence of {tokens} tokens"))
+        let mut pieces = examples.chunks(EVALUATION_BATCH).flat_map(|batch| self.pieces(batch));
+        pieces.try_for_each(|piece| visit(piece, words))
     }
 
     /// Refuses a data set whose longest example cannot fit in memory.
-    pub(crate) fn check_lengths(&self, dataset: &Dataset, is_training: bool) -> Result<(), Error> {
-        let lengths = |example: &Example| -> Vec<usize> {
-            example.sentences.iter().map(|text| text.words.len()).collect()
-        };
-        let longest =
-            |example: &Example| example.sentences.iter().map(|text| text.words.len()).max();
-        let Some(example) = dataset.examples.iter().max_by_key(|example| longest(example)) else {
+    pub(crate) fn check_lengths(&self, dataset: &Dataset, purpose: Purpose) -> Result<(), Error> {
+        let longest = dataset.examples.iter().max_by_key(|example| example.lengths().max());
+        let Some(example) = longest.filter(|_| self.words.device() == Device::Cpu) else {
             return Ok(());
         };
+        let is_training = purpose == Purpose::Training;
         let verb = if is_training { "training on" } else { "encoding" };
-        let work = format!("{verb} a sentence of {} tokens", longest(example).unwrap_or(0));
-        self.check_memory(&lengths(example), is_training, &work)
-    }
-
-    fn check_memory(&self, lengths: &[usize], is_training: bool, work: &str) -> Result<(), Error> {
-        if self.words.device() != Device::Cpu {
-            return Ok(());
-        }
-        let each = lengths.iter().map(|&length| self.encoder.memory_alone(length, is_training));
+        let work = format!("{verb} a sentence of {} tokens", example.lengths().max().unwrap_or(0));
+        let each = example.lengths().map(|length| self.encoder.memory_alone(length, is_training));
         require_memory(each.fold(0, usize::saturating_add), work).map_err(Error::SentenceTooLarge)
     }
 
@@ -83,10 +80,7 @@ impl SentenceModel {
         std::iter::from_fn(move || {
             let mut memory = 0_usize;
             let fits = |example: &&&Example| {
-                let charts = example
-                    .sentences
-                    .iter()
-                    .map(|sentence| self.encoder.memory(sentence.words.len()));
+                let charts = example.lengths().map(|length| self.encoder.memory(length));
                 memory = charts.fold(memory, usize::saturating_add);
                 memory <= MEMORY_BUDGET
             };
@@ -95,12 +89,11 @@ impl SentenceModel {
         })
     }
 
-    /// Encodes all first sentences and then all second ones. `rows` gives each word's row in `table`.
+    /// Encodes all first sentences and then all second ones.
     pub(crate) fn run_encoder(
         &self,
         examples: &[&Example],
-        table: &Tensor,
-        rows: &[usize],
+        words: Words,
         mut pass: Pass,
     ) -> Result<Encoding<'_>, Error> {
         let positions = 0..examples[0].sentences.len();
@@ -109,54 +102,52 @@ impl SentenceModel {
             .collect();
         pass.epochs_done = self.epochs_done;
         if pass.training.is_some() {
-            return self.encode_texts(&all, table, rows, &pass);
+            return self.encode_texts(&all, words, &pass);
         }
         let encoding = match self.config().encoder.parses_to_encode {
-            Parses::Ignored => self.encode_distinct(&all, table, rows, &pass)?,
-            _ => self.encode_texts(&all, table, rows, &pass)?,
+            Parses::Ignored => self.encode_distinct(&all, words, &pass)?,
+            _ => self.encode_texts(&all, words, &pass)?,
         };
         require_finite(&encoding.roots, examples)?;
         Ok(encoding)
     }
 
-    /// Encodes each of the sentences that are alike only once.
-    fn encode_distinct<'a>(
+    /// Encodes each distinct sentence only once.
+    fn encode_distinct(
         &self,
-        all: &[&'a Text],
-        table: &Tensor,
-        rows: &[usize],
+        all: &[&Text],
+        words: Words,
         pass: &Pass,
     ) -> Result<Encoding<'_>, Error> {
-        // An SNLI premise comes three times in a row, and is the dearer sentence of its pairs.
-        let (mut texts, mut known) = (Vec::new(), HashMap::new());
-        let place = |text: &&'a Text| {
-            *known.entry(&text.words).or_insert_with(|| {
-                texts.push(*text);
+        // An SNLI premise comes three times in a row, and is the longer sentence of its pairs.
+        let mut texts = Vec::new();
+        let mut known = HashMap::new();
+        let mut places = Vec::new();
+        for &text in all {
+            places.push(*known.entry(&text.words).or_insert_with(|| {
+                texts.push(text);
                 texts.len() - 1
-            })
-        };
-        let places: Vec<usize> = all.iter().map(place).collect();
-        let mut encoding = self.encode_texts(&texts, table, rows, pass)?;
+            }));
+        }
+        let mut encoding = self.encode_texts(&texts, words, pass)?;
         encoding.roots = rows_of(&encoding.roots, places.iter().copied());
-        encoding.nodes = encoding
-            .nodes
-            .map(|nodes| places.iter().map(|&at| nodes[at].shallow_clone()).collect());
-        encoding.trees =
-            encoding.trees.map(|trees| places.iter().map(|&at| trees[at].clone()).collect());
+        if let Some(nodes) = &mut encoding.nodes {
+            *nodes = places.iter().map(|&at| nodes[at].shallow_clone()).collect();
+        }
+        if let Some(trees) = &mut encoding.trees {
+            *trees = places.iter().map(|&at| trees[at].clone()).collect();
+        }
         Ok(encoding)
     }
 
     pub(crate) fn encode_texts(
         &self,
         texts: &[&Text],
-        table: &Tensor,
-        rows: &[usize],
+        words: Words,
         pass: &Pass,
     ) -> Result<Encoding<'_>, Error> {
-        let inputs = rows_of(
-            table,
-            texts.iter().flat_map(|text| &text.words).map(|word| rows[word.index()]),
-        );
+        let tokens = texts.iter().flat_map(|text| &text.words);
+        let inputs = rows_of(words.table, tokens.map(|word| words.rows[word.index()]));
         let lengths = || texts.iter().map(|text| text.words.len()).collect();
         let mut batch = Batch::new(self.dropout(&inputs, pass.training, WORD_MASKS), lengths())?;
         if let Some(leaf_lstm) = &self.leaf_lstm {
@@ -194,13 +185,12 @@ impl SentenceModel {
     pub(crate) fn forward(
         &self,
         examples: &[&Example],
-        table: &Tensor,
-        rows: &[usize],
+        words: Words,
         mut pass: Pass,
     ) -> Result<Forward<'_>, Error> {
         pass.nodes = self.attention.is_some();
         let seed = pass.training;
-        let encoding = self.run_encoder(examples, table, rows, pass)?;
+        let encoding = self.run_encoder(examples, words, pass)?;
         let attended = self.attention.as_ref().zip(encoding.nodes.as_ref());
         let (sentences, attention) =
             attended.map(|(attention, nodes)| attention.attend(&encoding.roots, nodes)).unzip();

@@ -21,7 +21,7 @@ pub(crate) enum Head {
     Absent,
 }
 
-/// What the layers are shown of an example.
+/// The input that the layers get from an example.
 pub(crate) enum Features {
     Sentence,
     Pair(PairHead),
@@ -70,7 +70,7 @@ impl Features {
 }
 
 impl Head {
-    /// For an encoder that takes inputs of one size and gives sentences of another.
+    /// Makes the head for an encoder whose `input` and `sentence` vectors have these lengths.
     pub(crate) fn new(
         blueprint: &Blueprint,
         [input, sentence]: [usize; 2],
@@ -81,13 +81,9 @@ impl Head {
         let outputs = match blueprint.task {
             Task::Text => return Ok(Self::Absent),
             Task::Words { size } => {
-                let matrix = Parameter::uniform(
-                    "head.projection",
-                    &[size, sentence],
-                    sentence,
-                    random,
-                    device,
-                );
+                let shape = [size, sentence];
+                let matrix =
+                    Parameter::uniform("head.projection", &shape, sentence, random, device);
                 return Ok(Self::Projection(matrix));
             }
             _ if config.pair_head() == PairHead::Manhattan => {
@@ -98,11 +94,10 @@ impl Head {
             Task::Scores { .. } => 1,
         };
         let features = match (config.encoder.output, blueprint.sentences_per_example) {
-            (Output::Words, _) => Features::Grid(Box::new(ArcTwo::new(
-                Sizes::new(input, config.hidden_size)?,
-                random,
-                device,
-            ))),
+            (Output::Words, _) => {
+                let sizes = Sizes::new(input, config.hidden_size)?;
+                Features::Grid(Box::new(ArcTwo::new(sizes, random, device)))
+            }
             (_, 1) => Features::Sentence,
             _ => Features::Pair(config.pair_head()),
         };
@@ -111,11 +106,8 @@ impl Head {
             Some(modules) => Hidden::Modular(ModularLayer::new(shape, modules, random, device)?),
             None => Hidden::Plain(Linear::new("head.hidden", inputs, width, random, device)),
         };
-        Ok(Self::Layers {
-            features,
-            hidden,
-            output: Linear::new("head.output", width, outputs, random, device),
-        })
+        let output = Linear::new("head.output", width, outputs, random, device);
+        Ok(Self::Layers { features, hidden, output })
     }
 
     /// Maps all first sentences and then all second ones to `[examples, outputs]`.
@@ -137,26 +129,18 @@ impl Head {
         }
     }
 
-    pub(crate) fn modular_layer(&self) -> Option<&ModularLayer> {
-        match self {
-            Self::Layers { hidden: Hidden::Modular(layer), .. } => Some(layer),
-            _ => None,
-        }
-    }
-
     pub(crate) fn parameters(&self) -> Vec<Parameter> {
         match self {
             Self::Layers { features, hidden, output } => {
-                let hidden = match hidden {
+                let mut all = match hidden {
                     Hidden::Plain(layer) => layer.parameters(),
                     Hidden::Modular(layer) => layer.parameters(),
                 };
-                let grid = if let Features::Grid(grid) = features {
-                    grid.parameters()
-                } else {
-                    Vec::new()
-                };
-                [hidden, output.parameters(), grid].concat()
+                all.extend(output.parameters());
+                if let Features::Grid(grid) = features {
+                    all.extend(grid.parameters());
+                }
+                all
             }
             Self::Projection(matrix) => vec![matrix.clone()],
             Self::Manhattan(log_scale) => log_scale.iter().cloned().collect(),

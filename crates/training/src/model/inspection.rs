@@ -18,7 +18,7 @@ pub type Attended = Vec<(Range<usize>, f32)>;
 impl SentenceModel {
     /// The tree over which the encoder composes each sentence. Some encoders have none.
     ///
-    /// Its leaves are the tokens that [`tokeniser`](Self::tokeniser) cuts from raw text.
+    /// A tree's leaves are the tokens that [`tokeniser`](Self::tokeniser) cuts from raw text.
     pub fn parse(&self, sentences: &[Sentence]) -> Result<Vec<WeightedTree>, Error> {
         self.trees_of(&self.examples_of(sentences, 1))
     }
@@ -27,23 +27,21 @@ impl SentenceModel {
     pub fn annotate(&self, dataset: &mut Dataset) -> Result<(), Error> {
         let mut trees = self.trees_of(dataset)?.into_iter();
         for text in dataset.examples.iter_mut().flat_map(|example| &mut example.sentences) {
-            (text.tree, text.dependencies) = (trees.next().map(|parse| parse.tree), None);
+            text.tree = trees.next().map(|parse| parse.tree);
+            text.dependencies = None;
         }
         Ok(())
     }
 
-    /// In the order of the examples and their sentences.
+    /// Each sentence's tree, in the order of the examples.
     fn trees_of(&self, dataset: &Dataset) -> Result<Vec<WeightedTree>, Error> {
         let mut trees = Vec::new();
-        self.read_through(dataset, |piece, rows| {
-            let found =
-                self.run_encoder(piece, &self.words, rows, with_trees())?.trees.unwrap_or_default();
+        self.read_through(dataset, |piece, words| {
+            let found = self.run_encoder(piece, words, with_trees())?.trees.unwrap_or_default();
             require(!found.is_empty(), "this model's encoder builds no constituency trees")?;
-            trees.extend(
-                (0..piece.len())
-                    .flat_map(|example| found[example..].iter().step_by(piece.len()))
-                    .cloned(),
-            );
+            for example in 0..piece.len() {
+                trees.extend(found[example..].iter().step_by(piece.len()).cloned());
+            }
             Ok(())
         })?;
         Ok(trees)
@@ -52,9 +50,8 @@ impl SentenceModel {
     /// The attention weights of a pair, if the model has attention.
     pub fn attend(&self, pair: &[Sentence; 2]) -> Result<[Attended; 2], Error> {
         let mut attended = None;
-        self.read_through(&self.examples_of(pair, 2), |piece, rows| {
-            let Forward { encoding, attention, .. } =
-                self.forward(piece, &self.words, rows, with_trees())?;
+        self.read_through(&self.examples_of(pair, 2), |piece, words| {
+            let Forward { encoding, attention, .. } = self.forward(piece, words, with_trees())?;
             attended = attention.map(|attention| {
                 [0, 1].map(|side| {
                     let tree = encoding.trees.as_ref().map(|trees| &trees[side]);
@@ -68,7 +65,7 @@ impl SentenceModel {
             .ok_or_else(|| Error::Setting("this model was trained without attention".to_owned()))
     }
 
-    /// In the order of [`Encoding::nodes`](compsem_treelstm::Encoding::nodes).
+    /// Each node's span, in the order of [`Encoding::nodes`](compsem_treelstm::Encoding::nodes).
     fn node_spans(&self, length: usize, tree: Option<&WeightedTree>) -> Vec<Range<usize>> {
         let config = self.config();
         if config.encoder.nodes == Nodes::Chart {

@@ -8,7 +8,7 @@ use compsem_tensor::tch;
 use compsem_treelstm::Pass;
 
 use super::head::distances;
-use super::{Head, SentenceModel, Task};
+use super::{Head, SentenceModel, Task, Words};
 use crate::data::{Dataset, Example};
 use crate::error::Error;
 
@@ -20,18 +20,15 @@ const SIMILARITIES: [f64; 2] = [0.05, 0.95];
 impl SentenceModel {
     /// If the head has a scale, sets it so that a pair at the mean distance gets the mean score.
     pub(crate) fn fit_manhattan_scale(&self, train: &Dataset) -> Result<(), Error> {
-        let (Head::Manhattan(Some(log_scale)), Task::Scores { offset: lowest, scale: range }) =
-            (&self.head, self.task())
-        else {
-            return Ok(());
-        };
+        let Head::Manhattan(Some(log_scale)) = &self.head else { return Ok(()) };
+        let Task::Scores { offset: lowest, scale: range } = self.task() else { return Ok(()) };
         let _guard = tch::no_grad_guard();
         let sample: Vec<&Example> =
             train.examples.iter().step_by(train.len().div_ceil(SAMPLE)).collect();
-        let rows = self.word_rows(train);
+        let words = Words { table: &self.words, rows: &self.word_rows(train) };
         let mut distance = 0.0;
         for piece in self.pieces(&sample) {
-            let forward = self.forward(piece, &self.words, &rows, Pass::default())?;
+            let forward = self.forward(piece, words, Pass::default())?;
             distance += distances(&forward.sentences).sum(None).double_value(&[]);
         }
         let similarity: f64 =

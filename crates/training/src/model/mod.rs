@@ -15,7 +15,7 @@ mod text_evaluation;
 
 pub(crate) use blueprint::Blueprint;
 pub use evaluation::Evaluation;
-pub(crate) use forward::Forward;
+pub(crate) use forward::{Forward, Purpose, Words};
 pub(crate) use head::{Head, Hidden};
 pub use inspection::Attended;
 pub use prediction::Prediction;

@@ -7,7 +7,7 @@ use compsem_treelstm::Pass;
 use ndarray::Array2;
 
 use super::{SentenceModel, Task};
-use crate::data::unit_rows;
+use crate::data::{Dataset, unit_rows};
 use crate::encoders::Output;
 use crate::error::{Error, require};
 
@@ -16,9 +16,9 @@ use crate::error::{Error, require};
 pub enum Prediction {
     /// The likeliest label.
     Label {
-        /// Its name.
+        /// The label's name.
         label: String,
-        /// Of each of [`SentenceModel::labels`].
+        /// The probability of each of [`SentenceModel::labels`].
         probabilities: Vec<f32>,
     },
     /// A score.
@@ -34,9 +34,14 @@ impl SentenceModel {
             self.config().encoder.output != Output::Words,
             "this encoder compares pairs, and has no vector for one sentence",
         )?;
-        let mut vectors = Vec::with_capacity(sentences.len());
-        self.read_through(&self.examples_of(sentences, 1), |piece, rows| {
-            let roots = to_vec(&self.run_encoder(piece, &self.words, rows, Pass::default())?.roots);
+        self.vectors_of(&self.examples_of(sentences, 1))
+    }
+
+    /// The encoder's vector for each example of a data set of single sentences.
+    pub(super) fn vectors_of(&self, dataset: &Dataset) -> Result<Vec<Vec<f32>>, Error> {
+        let mut vectors = Vec::with_capacity(dataset.len());
+        self.read_through(dataset, |piece, words| {
+            let roots = to_vec(&self.run_encoder(piece, words, Pass::default())?.roots);
             vectors.extend(roots.chunks(self.vector_size()).map(<[f32]>::to_vec));
             Ok(())
         })?;
@@ -46,11 +51,12 @@ impl SentenceModel {
     /// Answers each sentence or, if the model takes pairs, each two in turn.
     pub fn predict(&self, sentences: &[Sentence]) -> Result<Vec<Prediction>, Error> {
         require(self.task() != Task::Text, "this model gives only sentence vectors")?;
+        let per_example = self.sentences_per_example();
         require(
-            sentences.len().is_multiple_of(self.sentences_per_example()),
+            sentences.len().is_multiple_of(per_example),
             "this model takes sentences in pairs",
         )?;
-        let examples = self.examples_of(sentences, self.sentences_per_example());
+        let examples = self.examples_of(sentences, per_example);
         // Each row ends with the place of its highest value. A dictionary's keeps only that value.
         let values = self.each_output(&examples, |_, outputs| {
             let values = self.interpret(outputs);
@@ -74,10 +80,8 @@ impl SentenceModel {
 
     /// The `count` words that best fit a description, with their cosines, best first.
     pub fn lookup(&self, description: &Sentence, count: usize) -> Result<Vec<(&str, f32)>, Error> {
-        require(
-            matches!(self.task(), Task::Words { .. }),
-            "this model is not a reverse dictionary",
-        )?;
+        let is_dictionary = matches!(self.task(), Task::Words { .. });
+        require(is_dictionary, "this model is not a reverse dictionary")?;
         let example = self.examples_of(std::slice::from_ref(description), 1);
         let cosines = self.each_output(&example, |_, outputs| self.interpret(outputs))?;
         let mut words: Vec<_> = self.labels().iter().map(String::as_str).zip(cosines).collect();
@@ -117,7 +121,7 @@ mod tests {
     use compsem_corpora::Tokeniser;
 
     use super::*;
-    use crate::{Dataset, Training};
+    use crate::run::Training;
 
     fn untrained(text: &str, tokeniser: Tokeniser) -> SentenceModel {
         let train = Dataset::from_labelled([(Sentence::cut(text, tokeniser), "yes")]).unwrap();

@@ -23,12 +23,12 @@ pub(crate) const WORDS: &str = "words";
 pub struct SentenceModel {
     pub(crate) blueprint: Blueprint,
     pub(crate) labels: Labels,
-    /// Of a reverse dictionary, each label's vector at unit length, `[labels, size]`.
+    /// A reverse dictionary's vector for each label, at unit length, `[labels, size]`.
     pub(crate) targets: Option<Tensor>,
     pub(crate) vocab: Vocab,
     /// `[words, word size]`.
     pub(crate) words: Parameter,
-    /// Sets the temperature, so it is saved with the weights.
+    /// How far training has come. It sets the temperature, so it is saved with the weights.
     pub(crate) epochs_done: f64,
     pub(super) leaf_lstm: Option<LeafLstm>,
     pub(super) encoder: Box<dyn Encoder>,
@@ -52,7 +52,8 @@ impl SentenceModel {
         let input_size = leaf_lstm.as_ref().map_or(config.word_size, LeafLstm::output_size);
         let encoder = config.build(input_size, runtime, random)?;
         give_threads_to(encoder.backend());
-        let (size, device) = (encoder.output_size(), runtime.device);
+        let size = encoder.output_size();
+        let device = runtime.device;
         let head = Head::new(&blueprint, [input_size, size], random, device)?;
         let attention = config.attention.then(|| Attention::new(size, random, device));
         let sizes = PretextSizes {
@@ -65,14 +66,12 @@ impl SentenceModel {
         };
         let pretext =
             config.pretext().map(|pretext| PretextHead::new(pretext, sizes, random, device));
-        let labels = blueprint.labels.iter().collect();
-        let words = Parameter::table(WORDS, words.to_device(device));
         let model = Self {
+            labels: blueprint.labels.iter().collect(),
             blueprint,
-            labels,
             targets: None,
             vocab,
-            words,
+            words: Parameter::table(WORDS, words.to_device(device)),
             epochs_done: 0.0,
             leaf_lstm,
             encoder,
@@ -106,22 +105,22 @@ impl SentenceModel {
         self.encoder.output_size()
     }
 
-    /// What it was trained to give.
+    /// What the model was trained to give.
     pub fn task(&self) -> Task {
         self.blueprint.task
     }
 
-    /// One, or two if it takes pairs.
+    /// The number of sentences in an example: one, or two if the model takes pairs.
     pub fn sentences_per_example(&self) -> usize {
         self.blueprint.sentences_per_example
     }
 
-    /// The columns that were named to read its training data.
+    /// The column names that the user gave for the training data.
     pub fn columns(&self) -> &Columns {
         &self.blueprint.columns
     }
 
-    /// How it cuts raw text into tokens: as its training data was cut.
+    /// How the model cuts raw text into tokens: as its training data was cut.
     pub fn tokeniser(&self) -> Tokeniser {
         self.blueprint.tokeniser
     }
@@ -130,12 +129,12 @@ impl SentenceModel {
         self.targets.as_ref().expect("a reverse dictionary is given its vectors")
     }
 
-    /// The labels that it can give, or the words that it ranks.
+    /// The labels that the model can give, or the words that it ranks.
     pub fn labels(&self) -> &[String] {
         &self.blueprint.labels
     }
 
-    /// The back end that its encoder runs on.
+    /// The back end that the encoder runs on.
     pub fn backend(&self) -> Backend {
         self.encoder.backend()
     }
@@ -178,7 +177,7 @@ impl SentenceModel {
         Cow::Borrowed(sentence)
     }
 
-    /// Sentences for the model to look at, `per_example` at a time.
+    /// Groups sentences, as the model reads them, into examples of `per_example` each.
     pub(crate) fn examples_of(&self, sentences: &[Sentence], per_example: usize) -> Dataset {
         let sentences: Vec<_> =
             sentences.iter().map(|sentence| self.recut(sentence).into_owned()).collect();
@@ -192,7 +191,9 @@ impl ModelConfig {
     pub fn read_options(&self, runtime: Runtime) -> ReadOptions {
         ReadOptions {
             could_prune: self.encoder.takes(Setting::Chart) && self.options.max_span.is_none(),
-            ..ReadOptions::new(self.max_tokens(runtime), self.encoder.parses_to_encode)
+            max_tokens: self.max_tokens(runtime),
+            parses: self.encoder.parses_to_encode,
+            ..ReadOptions::default()
         }
     }
 }

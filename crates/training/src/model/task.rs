@@ -19,7 +19,7 @@ pub enum Task {
         /// The mean of the training scores or, for the Manhattan head, the lowest of them.
         #[serde(rename = "mean")]
         offset: f32,
-        /// Their standard deviation or, for that head, their range. It is 1 if they are all equal.
+        /// The scores' standard deviation or, for that head, their range. It is 1 if all are equal.
         #[serde(rename = "deviation")]
         scale: f32,
     },
@@ -46,12 +46,9 @@ impl Task {
     /// Puts the training scores between 0 and 1.
     pub(crate) fn of_similarities(train: &Dataset) -> Self {
         let scores = || train.examples.iter().map(|example| example.score);
-        let (lowest, highest) =
-            (scores().fold(f32::MAX, f32::min), scores().fold(f32::MIN, f32::max));
-        Self::Scores {
-            offset: lowest,
-            scale: if highest > lowest { highest - lowest } else { 1.0 },
-        }
+        let lowest = scores().fold(f32::MAX, f32::min);
+        let range = scores().fold(f32::MIN, f32::max) - lowest;
+        Self::Scores { offset: lowest, scale: if range > 0.0 { range } else { 1.0 } }
     }
 
     /// The mean loss of a model that knows nothing.
@@ -59,7 +56,7 @@ impl Task {
         if self == Self::Labels { (labels as f64).ln() } else { 1.0 }
     }
 
-    /// Shows [`Evaluation::value`](crate::Evaluation::value).
+    /// Formats an [`Evaluation::value`](crate::Evaluation::value) in this task's unit.
     pub fn show(self, value: f64) -> String {
         match self {
             Self::Labels => format!("{:.2}%", 100.0 * value),
@@ -76,15 +73,12 @@ impl SentenceModel {
     pub(crate) fn label_numbers(&self, dataset: &Dataset) -> Result<Vec<Option<usize>>, Error> {
         let numbers: Vec<_> =
             dataset.labels.names().iter().map(|label| self.labels.number(label)).collect();
-        let problem = if self.sentences_per_example() != dataset.sentences_per_example
-            || dataset.has_passages
-        {
+        let has_other_unit = self.sentences_per_example() != dataset.sentences_per_example;
+        let problem = if has_other_unit || dataset.has_passages {
             format!("it does not take {}", dataset.unit())
         } else if matches!(self.task(), Task::Scores { .. }) != dataset.has_scores {
-            format!(
-                "the data has {}",
-                if dataset.has_scores { "scores" } else { "labels, not scores" }
-            )
+            let found = if dataset.has_scores { "scores" } else { "labels, not scores" };
+            format!("the data has {found}")
         } else if !dataset.has_scores && numbers.iter().all(Option::is_none) {
             format!("its labels are {}, and the data's are {}", self.labels, dataset.labels)
         } else {
@@ -113,8 +107,8 @@ impl SentenceModel {
                 (outputs.view(-1) - Tensor::from_slice(&gold).to_device(outputs.device())).square()
             }
             Task::Words { .. } => {
-                1.0 - (unit_rows(outputs) * rows_of(self.targets(), gold))
-                    .sum_dim_intlist(1, false, None)
+                let products = unit_rows(outputs) * rows_of(self.targets(), gold);
+                1.0 - products.sum_dim_intlist(1, false, None)
             }
         }
     }

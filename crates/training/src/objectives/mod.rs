@@ -15,6 +15,7 @@ pub(crate) use supervised::Supervised;
 pub(crate) use unsupervised::Unsupervised;
 use word_gradient::Rows;
 
+use crate::data::Example;
 use crate::error::Error;
 use crate::model::SentenceModel;
 
@@ -32,8 +33,8 @@ pub(crate) struct BatchLoss {
 
 /// Turns a batch into a loss. The loop knows nothing else about the task.
 pub(crate) trait Objective {
-    /// The number of training examples.
-    fn examples(&self) -> usize;
+    /// The training examples. A batch is a list of indices into these.
+    fn examples(&self) -> &[&Example];
 
     /// Adds the gradient of the batch's mean loss to the model's dense parameters.
     fn differentiate(
@@ -42,9 +43,6 @@ pub(crate) trait Objective {
         batch: &[usize],
         random: &mut Random,
     ) -> Result<BatchLoss, Error>;
-
-    /// The line of an example in its file.
-    fn line(&self, example: usize) -> usize;
 
     /// The state that a checkpoint must hold for training to go on exactly.
     fn state(&self) -> State {

@@ -12,7 +12,7 @@ pub(super) struct Compositions(Vec<u8>);
 impl Compositions {
     /// Gives each of `examples` random modules, unless they have theirs already.
     pub(super) fn start(&mut self, head: &Head, examples: usize, random: &mut Random) {
-        if let Some(layer) = head.modular_layer()
+        if let Head::Layers { hidden: Hidden::Modular(layer), .. } = head
             && self.0.len() != examples * layer.picks()
         {
             self.0 = layer.random_compositions(examples, random);

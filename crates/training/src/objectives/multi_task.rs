@@ -3,6 +3,7 @@
 use compsem_tensor::Random;
 
 use super::{BatchLoss, Objective, State, Supervised, Unsupervised};
+use crate::data::Example;
 use crate::error::Error;
 use crate::model::SentenceModel;
 
@@ -14,7 +15,7 @@ pub(crate) struct MultiTask<'a> {
 }
 
 impl Objective for MultiTask<'_> {
-    fn examples(&self) -> usize {
+    fn examples(&self) -> &[&Example] {
         self.task.examples()
     }
 
@@ -24,16 +25,13 @@ impl Objective for MultiTask<'_> {
         batch: &[usize],
         random: &mut Random,
     ) -> Result<BatchLoss, Error> {
-        let count = batch.len().div_ceil(self.text.train.passage_size());
-        let drawn: Vec<usize> = (0..count).map(|_| random.below(self.text.examples())).collect();
+        let count = batch.len().div_ceil(self.text.passage_size);
+        let passages = self.text.examples().len();
+        let drawn: Vec<usize> = (0..count).map(|_| random.below(passages)).collect();
         let task = self.task.differentiate(model, batch, random)?;
         let text = self.text.differentiate(model, &drawn, random)?;
         let word_gradient = task.word_gradient.plus(text.word_gradient);
         Ok(BatchLoss { loss: task.loss + text.loss, word_gradient, node_counts: task.node_counts })
-    }
-
-    fn line(&self, example: usize) -> usize {
-        self.task.line(example)
     }
 
     fn state(&self) -> State {

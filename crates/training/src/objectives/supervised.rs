@@ -10,7 +10,7 @@ use super::word_gradient::Lookup;
 use super::{BatchLoss, Objective, State};
 use crate::data::{Dataset, Example};
 use crate::error::{Error, require};
-use crate::model::{Forward, SentenceModel};
+use crate::model::{Forward, SentenceModel, Words};
 
 /// The loss of the model's [`Task`](crate::Task). An encoder that samples its trees is rewarded
 /// with the negative of that loss: for labels, the log-likelihood (Yogatama et al. 2017).
@@ -42,8 +42,8 @@ impl<'a> Supervised<'a> {
 }
 
 impl Objective for Supervised<'_> {
-    fn examples(&self) -> usize {
-        self.train.len()
+    fn examples(&self) -> &[&Example] {
+        &self.train
     }
 
     fn differentiate(
@@ -59,13 +59,14 @@ impl Objective for Supervised<'_> {
         let baseline = reward_baseline.value_or(-model.task().chance_loss(model.labels().len()));
         compositions.start(&model.head, self.train.len(), random);
 
+        let words = Words { table: &table.values, rows: &self.lookup.batch_rows };
         let mut rest = batch;
         let mut total = 0.0;
         let mut node_counts = Vec::new();
         for piece in model.pieces(&examples) {
             let pass = Pass { training: Some(random.seed()), ..Pass::default() };
             let Forward { mut encoding, sentences, outputs, .. } =
-                model.forward(piece, &table.values, &self.lookup.batch_rows, pass)?;
+                model.forward(piece, words, pass)?;
             let members = rest.split_off(..piece.len()).expect("the pieces make up the batch");
             let losses_of = |outputs: &Tensor| model.losses(outputs, piece, &self.labels);
             let modular = compositions.losses(&model.head, members, &sentences, losses_of, random);
@@ -84,10 +85,6 @@ impl Objective for Supervised<'_> {
         }
         let node_counts = node_counts.into_iter().reduce(|sum, counts| sum + counts);
         Ok(BatchLoss { loss: total, word_gradient: table.gradient(), node_counts })
-    }
-
-    fn line(&self, example: usize) -> usize {
-        self.train[example].line
     }
 
     fn state(&self) -> State {

@@ -48,14 +48,14 @@ impl Rows {
 
     pub(crate) fn plus(self, other: Self) -> Self {
         let all = [self.numbers, other.numbers].concat();
-        let (numbers, parts) =
-            (distinct(all.clone()), Tensor::cat(&[self.values, other.values], 0));
+        let numbers = distinct(all.clone());
+        let parts = Tensor::cat(&[self.values, other.values], 0);
         let places = all.iter().map(|row| numbers.partition_point(|known| known < row));
         let zeros = parts.narrow(0, 0, numbers.len() as i64).zeros_like();
         Self { values: zeros.index_add(0, &indices(places, parts.device()), &parts), numbers }
     }
 
-    /// As an optimiser takes it, with nothing for each row's first `frozen` values.
+    /// The gradient in the optimiser's form, with zeros for each row's first `frozen` values.
     pub(crate) fn into_update(self, frozen: usize) -> RowGradient {
         let _ = self.values.narrow(1, 0, frozen as i64).zero_();
         RowGradient::new(indices(self.numbers, self.values.device()), self.values)

@@ -89,20 +89,18 @@ impl Training<'_> {
             hash.update(self.train.parse_fingerprint());
         }
         if *head != Default::default() || *freeze_words {
-            hash.update(
-                json!([head, freeze_words, self.text.map(Dataset::fingerprint)]).to_string(),
-            );
+            let text = self.text.map(Dataset::fingerprint);
+            hash.update(json!([head, freeze_words, text]).to_string());
         }
         if *optimiser != Optimiser::Adam {
             hash.update(json!(optimiser).to_string());
         }
         if let Some(Targets { words, vectors }) = targets {
             hash.update(json!(words.names()).to_string());
-            // Coarsely, since their last bits may differ between machines.
-            to_vec(vectors)
-                .iter()
-                .step_by(97)
-                .for_each(|value| hash.update([u8::from(*value > 0.0)]));
+            // Only some signs are hashed, since the last bits may differ between machines.
+            for value in to_vec(vectors).into_iter().step_by(97) {
+                hash.update([u8::from(value > 0.0)]);
+            }
         }
         if self.vectors.is_some() {
             table.values.iter().for_each(|value| hash.update(value.to_le_bytes()));

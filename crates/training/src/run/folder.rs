@@ -1,9 +1,9 @@
 //! A folder while a run owns it.
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use compsem_files::{Error as FileError, OutputGate, write_atomically};
+use compsem_files::{Error as FileError, Lock, OutputGate, write_atomically};
 
 use super::checkpoint::{self, Checkpoint};
 use super::trainer::Trainer;
@@ -14,25 +14,16 @@ use crate::model::folder::{
     ownership, replacement,
 };
 
-/// What a run asks of its folder.
-pub(crate) struct Claim<'a> {
-    /// Tells this run's checkpoint from any other's.
-    pub(crate) fingerprint: String,
-    pub(crate) overwrite: bool,
-    pub(crate) settings: Option<&'a str>,
-    /// The most that the run's files take at one time.
-    pub(crate) bytes: usize,
-}
-
 pub(crate) struct RunFolder<'a> {
     folder: &'a Path,
     /// Where the run writes: the folder or, while it replaces another run, a subfolder.
     place: PathBuf,
-    claim: Claim<'a>,
+    /// The hash that tells this run's checkpoint from any other's.
+    fingerprint: String,
     checkpoint: Option<Checkpoint>,
     writer: ModelWriter,
-    /// The system releases it when the process ends, however that happens.
-    _lock: File,
+    /// The system releases the lock when the process ends, however that happens.
+    _lock: Lock,
 }
 
 impl<'a> RunFolder<'a> {
@@ -40,34 +31,36 @@ impl<'a> RunFolder<'a> {
     /// checkpoint in it.
     pub(crate) fn claim(
         folder: &'a Path,
-        claim: Claim<'a>,
+        fingerprint: String,
+        overwrite: bool,
         writer: ModelWriter,
     ) -> Result<Self, Error> {
-        fs::create_dir_all(folder).map_err(FileError::io(folder))?;
-        let lock = lock(folder)?;
-        replacement::move_into_place(folder)?;
+        let lock = ownership::lock(folder)?;
         ownership::remove_temporary_files(folder)?;
         let partial = replacement::partial(folder);
-        if claim.overwrite || latest_checkpoint(&partial).is_none() {
+        if overwrite || latest_checkpoint(&partial).is_none() {
             replacement::remove(&partial)?;
         }
-        let (place, checkpoint) = find_place(folder, &claim)?;
+        let (place, checkpoint) = find_place(folder, &fingerprint, overwrite)?;
         fs::create_dir_all(&place).map_err(FileError::io(&place))?;
-        let run = Self { folder, place, claim, checkpoint, writer, _lock: lock };
-        run.check_room()?;
-        Ok(run)
+        Ok(Self { folder, place, fingerprint, checkpoint, writer, _lock: lock })
     }
 
-    fn check_room(&self) -> Result<(), FileError> {
+    /// Refuses a disk on which the run's files cannot take `bytes` in all.
+    pub(crate) fn check_room(&self, bytes: usize) -> Result<(), FileError> {
         let size = |name| fs::metadata(self.place.join(name)).map_or(0, |file| file.len());
         let written: u64 = file_names().map(size).sum();
-        let needed = (self.claim.bytes as u64).saturating_sub(written);
+        let needed = (bytes as u64).saturating_sub(written);
         OutputGate::default().admit_sized(&self.place.join(WEIGHTS), needed)
     }
 
-    /// Brings `trainer` to the folder's checkpoint, if there is one, and records whether the run has
-    /// steps left to take.
-    pub(crate) fn resume(&mut self, trainer: &mut Trainer) -> Result<(), Error> {
+    /// Brings `trainer` to the folder's checkpoint, if there is one, and stores the `settings` if the
+    /// run has steps left to take.
+    pub(crate) fn resume(
+        &mut self,
+        trainer: &mut Trainer,
+        settings: Option<&str>,
+    ) -> Result<(), Error> {
         if let Some(checkpoint) = self.checkpoint.take() {
             checkpoint.restore(trainer)?;
             let verb = if trainer.is_finished() { "already finished" } else { "resuming" };
@@ -82,7 +75,7 @@ impl<'a> RunFolder<'a> {
         if result.exists() {
             fs::remove_file(&result).map_err(FileError::io(&result))?;
         }
-        if let Some(settings) = self.claim.settings {
+        if let Some(settings) = settings {
             write_atomically(&self.place.join(SETTINGS_FILE), settings.as_bytes())?;
         }
         Ok(())
@@ -90,7 +83,7 @@ impl<'a> RunFolder<'a> {
 
     /// Writes a checkpoint, and the model too if it is the best so far.
     pub(crate) fn save(&mut self, trainer: &Trainer) -> Result<(), Error> {
-        checkpoint::save(&self.place, &self.claim.fingerprint, trainer)?;
+        checkpoint::save(&self.place, &self.fingerprint, trainer)?;
         self.save_model_if_best(trainer)
     }
 
@@ -123,32 +116,22 @@ impl Drop for RunFolder<'_> {
     }
 }
 
-fn lock(folder: &Path) -> Result<File, Error> {
-    let lock = File::options().create(true).append(true).open(folder.join(".lock"));
-    let lock = lock.map_err(FileError::io(folder))?;
-    match lock.try_lock() {
-        Err(TryLockError::WouldBlock) => return Err(Error::Busy(folder.to_owned())),
-        // Some cluster file systems have no locks, which is no reason not to train.
-        Err(TryLockError::Error(error)) => {
-            tracing::warn!("cannot lock {}: {error}", folder.display())
-        }
-        Ok(()) => {}
-    }
-    Ok(lock)
-}
-
 /// Where the run is to write, and the checkpoint that it has there.
-fn find_place(folder: &Path, claim: &Claim) -> Result<(PathBuf, Option<Checkpoint>), Error> {
+fn find_place(
+    folder: &Path,
+    fingerprint: &str,
+    overwrite: bool,
+) -> Result<(PathBuf, Option<Checkpoint>), Error> {
     let partial = replacement::partial(folder);
-    let is_own = |checkpoint: &Checkpoint| checkpoint.fingerprint == claim.fingerprint;
+    let is_own = |checkpoint: &Checkpoint| checkpoint.fingerprint == fingerprint;
     if let Some(checkpoint) = Checkpoint::open(&partial)?.filter(is_own) {
         return Ok((partial, Some(checkpoint)));
     }
     let is_occupied = TRAINED_FILES.iter().any(|name| folder.join(name).exists());
-    if !is_occupied && (claim.overwrite || !partial.exists()) {
+    if !is_occupied && (overwrite || !partial.exists()) {
         return Ok((folder.to_owned(), None));
     }
-    if claim.overwrite {
+    if overwrite {
         return Ok((partial, None));
     }
     match Checkpoint::open(folder)? {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// One point of a learning curve.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Check {
-    /// Passes over the training data so far.
+    /// The number of passes over the training data so far.
     pub epochs: f64,
     /// The mean training loss since the last check.
     pub train_loss: f64,
@@ -19,11 +19,11 @@ pub struct Check {
 pub struct History {
     /// The learning curve.
     pub checks: Vec<Check>,
-    /// Training examples seen, counting repeats.
+    /// The number of training examples seen, counting repeats.
     pub examples: usize,
-    /// Time in training steps: forward, backward and update.
+    /// The time spent in training steps: forward, backward and update.
     pub step_seconds: f64,
-    /// Time in steps, checks and saving.
+    /// The time spent in steps, checks and saving.
     pub seconds: f64,
     /// The work of the shift-reduce encoder's searches, in training steps.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -38,7 +38,7 @@ impl History {
         })
     }
 
-    /// Examples a second, in training steps.
+    /// The number of examples that the training steps took each second.
     pub fn speed(&self) -> f64 {
         self.examples as f64 / self.step_seconds
     }

@@ -15,9 +15,9 @@ const FUSED_TRAINING_COPIES: usize = FUSED_COPIES + 3;
 /// How many weights a run has.
 #[derive(Clone, Copy)]
 pub(crate) struct Weights {
-    /// Those outside the word table.
+    /// The weights outside the word table.
     pub(crate) dense: usize,
-    /// Those of the word table that trains.
+    /// The weights of the word table that trains.
     pub(crate) words: usize,
 }
 

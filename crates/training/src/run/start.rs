@@ -12,7 +12,7 @@ use crate::data::{
 };
 use crate::encoders::ModelConfig;
 use crate::error::{Error, require};
-use crate::model::{Blueprint, SentenceModel, Task};
+use crate::model::{Blueprint, Purpose, SentenceModel, Task};
 use crate::objectives::{MultiTask, Objective, Supervised, Unsupervised};
 
 /// The vectors that a run starts from and aims at.
@@ -24,31 +24,41 @@ pub(crate) struct Start {
     random: Random,
 }
 
+/// Where a run gets its word vectors and its targets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Vectors {
+    AsGiven,
+    /// A run that is only timed reads no files.
+    MadeUp,
+}
+
 impl Training<'_> {
-    fn check(&self, is_trial: bool) -> Result<(), Error> {
+    fn check(&self, vectors: Vectors) -> Result<(), Error> {
         self.model.check()?;
         self.schedule.check()?;
         check_range("the number of training examples", self.train.len(), 1..)?;
         check_range("the number of dev examples", self.dev.map(Dataset::len), 1..)?;
+        let is_dictionary = self.targets.is_some();
         require(
-            self.targets.is_none() || !self.train.has_scores,
+            !(is_dictionary && self.train.has_scores),
             "a reverse dictionary needs words, not scores",
         )?;
         let mut sentences = self.train.examples.iter().flat_map(|example| &example.sentences);
+        let has_parse = sentences.any(|text| text.tree.is_some());
         require(
-            self.model.parses_to_train() != Parses::Optional
-                || sentences.any(|text| text.tree.is_some()),
+            has_parse || self.model.parses_to_train() != Parses::Optional,
             "the tree loss needs parses, and no training sentence has one",
         )?;
 
         let has_pretext = self.model.pretext().is_some();
         require(has_pretext || self.text.is_none(), "running text needs an objective")?;
         require(
-            !has_pretext || self.targets.is_none(),
+            !(has_pretext && is_dictionary),
             "a reverse dictionary learns only from definitions",
         )?;
+        let has_vectors = self.vectors.is_some() || vectors == Vectors::MadeUp;
         require(
-            is_trial || self.kept_words.unwrap_or(0) == 0 || self.vectors.is_some(),
+            has_vectors || self.kept_words.unwrap_or(0) == 0,
             "there are no word vectors to keep",
         )
     }
@@ -60,9 +70,9 @@ impl Training<'_> {
         }
     }
 
-    /// Reads the vectors. A trial makes them up.
-    pub(super) fn prepare(&self, rules: Rules, is_trial: bool) -> Result<Start, Error> {
-        self.check(is_trial)?;
+    /// Checks the settings, and makes the word table and the targets.
+    pub(super) fn prepare(&self, rules: Rules, vectors: Vectors) -> Result<Start, Error> {
+        self.check(vectors)?;
         let ModelConfig { word_size, lowercase, .. } = self.model;
         let spelling = Spelling { tokeniser: self.tokeniser(rules), lowercase };
         // A decoder takes the first words for the commonest.
@@ -78,16 +88,13 @@ impl Training<'_> {
 
         let mut random = Random::new(self.schedule.seed);
         let mut untrained = UntrainedWords::default();
-        if is_trial {
+        if vectors == Vectors::MadeUp {
             let table = sources.random(word_size, &mut random);
             let targets = self.targets.map(|_| Targets::stand_in(self.train));
             return Ok(Start { rules, table, untrained, targets, random });
         }
-        let outputs = self
-            .targets
-            .map(VectorSource::open)
-            .transpose()?
-            .zip(self.targets.map(VectorSource::name));
+        let outputs = self.targets.map(VectorSource::open).transpose()?;
+        let outputs = outputs.zip(self.targets.map(VectorSource::name));
         let table = match (self.vectors, &outputs) {
             (Some(source), _) => {
                 let (table, rest) =
@@ -114,19 +121,16 @@ impl Training<'_> {
     }
 
     fn blueprint(&self, start: &Start) -> Blueprint {
-        let (task, labels) = match &start.targets {
-            Some(Targets { words, vectors }) => {
-                (Task::Words { size: vectors.size()[1] as usize }, words)
-            }
-            None if self.model.pretext().is_some() && self.text.is_none() => {
-                (Task::Text, &self.train.labels)
-            }
-            None if self.train.has_scores && self.model.pair_head() == PairHead::Manhattan => {
-                (Task::of_similarities(self.train), &self.train.labels)
-            }
-            None if self.train.has_scores => (Task::of_scores(self.train), &self.train.labels),
-            None => (Task::Labels, &self.train.labels),
+        let train = self.train;
+        let is_manhattan = self.model.pair_head() == PairHead::Manhattan;
+        let task = match &start.targets {
+            Some(targets) => Task::Words { size: targets.vectors.size()[1] as usize },
+            None if self.model.pretext().is_some() && self.text.is_none() => Task::Text,
+            None if train.has_scores && is_manhattan => Task::of_similarities(train),
+            None if train.has_scores => Task::of_scores(train),
+            None => Task::Labels,
         };
+        let labels = start.targets.as_ref().map_or(&train.labels, |targets| &targets.words);
         Blueprint {
             model: ModelConfig { word_size: start.table.size, ..self.model.clone() },
             labels: labels.names().to_vec(),
@@ -163,9 +167,10 @@ impl Training<'_> {
             model.admit(test).map_err(|cause| Error::TestSet(cause.into()))?;
         }
         for trained in [self.train].into_iter().chain(self.text) {
-            model.check_lengths(trained, true)?;
+            model.check_lengths(trained, Purpose::Training)?;
         }
-        self.dev.into_iter().chain(self.test).try_for_each(|set| model.check_lengths(set, false))
+        let mut scored = self.dev.into_iter().chain(self.test);
+        scored.try_for_each(|set| model.check_lengths(set, Purpose::Encoding))
     }
 
     pub(super) fn trainer(&self, start: Start) -> Result<Trainer<'_>, Error> {

@@ -42,15 +42,8 @@ impl<'a> Trainer<'a> {
         dev: Option<&'a Dataset>,
     ) -> Self {
         let updater = Updater::new(&model, schedule);
-        Self {
-            model,
-            position: Position::default(),
-            updater,
-            objective,
-            schedule,
-            dev,
-            order: None,
-        }
+        let position = Position::default();
+        Self { model, position, updater, objective, schedule, dev, order: None }
     }
 
     /// Trains until the schedule says to stop. It calls `save` after each check, whenever
@@ -62,7 +55,7 @@ impl<'a> Trainer<'a> {
         mut save: impl FnMut(&Self) -> Result<(), Error>,
         mut report: impl FnMut(Progress),
     ) -> Result<(), Error> {
-        let total = self.objective.examples().saturating_mul(self.schedule.epochs);
+        let total = self.objective.examples().len().saturating_mul(self.schedule.epochs);
         let mut clock = Instant::now();
         let mut saved = Instant::now();
         while !self.is_finished() {
@@ -87,11 +80,10 @@ impl<'a> Trainer<'a> {
     }
 
     pub(crate) fn step(&mut self) -> Result<(), Error> {
-        let (started, examples) = (Instant::now(), self.objective.examples());
-        let (epoch, step) = (
-            self.position.steps / self.steps_per_epoch(),
-            self.position.steps % self.steps_per_epoch(),
-        );
+        let started = Instant::now();
+        let examples = self.objective.examples().len();
+        let epoch = self.position.steps / self.steps_per_epoch();
+        let step = self.position.steps % self.steps_per_epoch();
         self.order.take_if(|(ordered, _)| *ordered != epoch);
         let (_, order) = self.order.get_or_insert_with(|| {
             let mut order: Vec<usize> = (0..examples).collect();
@@ -114,7 +106,7 @@ impl<'a> Trainer<'a> {
         let rate = self.schedule.rate_at(self.model.epochs_done);
         if !loss.is_finite() || self.updater.step(&word_gradient, rate).is_err() {
             let mut lines: Vec<usize> =
-                batch.iter().map(|&example| self.objective.line(example)).collect();
+                batch.iter().map(|&at| self.objective.examples()[at].line).collect();
             lines.sort_unstable();
             return Err(Error::Diverged { epoch: epoch + 1, batch: step + 1, lines });
         }
@@ -134,18 +126,13 @@ impl<'a> Trainer<'a> {
     fn check(&mut self) -> Result<(), Error> {
         let evaluation = self.dev.map(|dev| self.model.evaluate(dev)).transpose()?;
         let position = &mut self.position;
-        let check = Check {
-            epochs: self.model.epochs_done,
-            train_loss: mem::take(&mut position.loss_since_check)
-                / mem::take(&mut position.examples_since_check) as f64,
-            dev_score: evaluation.map(|evaluation| evaluation.value()),
-        };
-        position.history.checks.push(check);
-        let dev = check
-            .dev_score
-            .map(|score| format!(", dev {}", self.model.task().show(score)))
-            .unwrap_or_default();
-        tracing::info!("epoch {:.2}: loss {:.4}{dev}", check.epochs, check.train_loss);
+        let examples = mem::take(&mut position.examples_since_check);
+        let train_loss = mem::take(&mut position.loss_since_check) / examples as f64;
+        let dev_score = evaluation.map(|evaluation| evaluation.value());
+        let epochs = self.model.epochs_done;
+        position.history.checks.push(Check { epochs, train_loss, dev_score });
+        let dev = dev_score.map(|score| format!(", dev {}", self.model.task().show(score)));
+        tracing::info!("epoch {epochs:.2}: loss {train_loss:.4}{}", dev.unwrap_or_default());
         Ok(())
     }
 
@@ -155,12 +142,12 @@ impl<'a> Trainer<'a> {
     }
 
     fn steps_per_epoch(&self) -> usize {
-        self.objective.examples().div_ceil(self.schedule.batch_size)
+        self.objective.examples().len().div_ceil(self.schedule.batch_size)
     }
 
     /// Whether the last step ended one of the equal parts into which checks cut an epoch.
     fn is_check_due(&self) -> bool {
-        let checks = self.schedule.checks_per_epoch(self.objective.examples());
+        let checks = self.schedule.checks_per_epoch(self.objective.examples().len());
         let part = |steps: usize| steps * checks / self.steps_per_epoch();
         part(self.position.steps) > part(self.position.steps - 1)
     }

@@ -9,9 +9,9 @@ use compsem_tensor::{CancelFlag, Progress, Tensor};
 
 use super::History;
 use super::checkpoint::rules_to_resume;
-use super::folder::{Claim, RunFolder};
+use super::folder::RunFolder;
 use super::memory::Weights;
-use super::start::Start;
+use super::start::{Start, Vectors};
 use super::trainer::Trainer;
 use crate::config::{Optimiser, Rules, Runtime, Schedule};
 use crate::data::{Dataset, VectorSource};
@@ -24,9 +24,9 @@ use crate::model::folder::ownership::check_folder;
 /// A run, described. Start from [`Training::new`] and change what you need.
 #[derive(Debug, Clone)]
 pub struct Training<'a> {
-    /// What to learn from.
+    /// The examples to learn from.
     pub train: &'a Dataset,
-    /// Picks the model to keep, and stops training early. Without it the last model is kept.
+    /// The examples that pick the model to keep, and stop training early. Without them the last model is kept.
     pub dev: Option<&'a Dataset>,
     /// Word vectors to start from, in place of random vectors.
     pub vectors: Option<VectorSource<'a>>,
@@ -54,11 +54,11 @@ pub struct Training<'a> {
     pub runtime: Runtime,
     /// The most work that a kill can lose.
     pub checkpoint_every: Duration,
-    /// Start afresh. The model and checkpoint in the folder stay until this run has ended.
+    /// Whether to start afresh. The folder's model and checkpoint stay until this run has ended.
     pub overwrite: bool,
     /// The text of a TOML file that repeats this run, to store in the folder.
     pub settings: Option<&'a str>,
-    /// Stops the run with [`Error::Cancelled`]. A run in a folder saves its checkpoint first.
+    /// A flag that stops the run with [`Error::Cancelled`]. A run in a folder saves its checkpoint first.
     pub cancel: CancelFlag,
 }
 
@@ -68,7 +68,7 @@ pub struct Outcome {
     pub model: SentenceModel,
     /// The learning curve and the time taken.
     pub history: History,
-    /// How many examples it trained on: not the definitions of words without a target vector.
+    /// The number of training examples, without the definitions of words without a target vector.
     pub examples: usize,
     /// Where the model's words came from.
     pub words: WordCounts,
@@ -79,7 +79,7 @@ pub struct Outcome {
 pub struct WordCounts {
     /// The words from the training set and the dev set.
     pub from_data: usize,
-    /// Those of the data's words that started from a pretrained vector.
+    /// How many of the data's words started from a pretrained vector.
     pub pretrained: usize,
     /// The other words that were kept from the pretrained vectors.
     pub untrained: usize,
@@ -110,6 +110,8 @@ impl Steps<'_> {
 impl<'a> Training<'a> {
     /// The length of a reverse dictionary's inputs and states (§7.2.2).
     pub const DICTIONARY_SIZE: usize = 256;
+    /// The optimiser of a reverse dictionary (§7.2.2).
+    pub const DICTIONARY_OPTIMISER: Optimiser = Optimiser::Sgd;
     /// The default of [`checkpoint_every`](Self::checkpoint_every).
     pub const CHECKPOINT_EVERY: Duration = Duration::from_secs(60);
 
@@ -136,16 +138,13 @@ impl<'a> Training<'a> {
 
     /// The reverse dictionary of §7.2.2: 256D inputs and states, and plain gradient descent.
     pub fn dictionary(definitions: &'a Dataset, targets: VectorSource<'a>) -> Self {
-        let optimiser = Optimiser::Sgd;
+        let optimiser = Self::DICTIONARY_OPTIMISER;
+        let learning_rate = optimiser.usual_rate();
         let size = Self::DICTIONARY_SIZE;
         Self {
             targets: Some(targets),
             model: ModelConfig { word_size: size, hidden_size: size, ..ModelConfig::default() },
-            schedule: Schedule {
-                optimiser,
-                learning_rate: optimiser.usual_rate(),
-                ..Schedule::default()
-            },
+            schedule: Schedule { optimiser, learning_rate, ..Schedule::default() },
             ..Self::new(definitions)
         }
     }
@@ -159,7 +158,7 @@ impl<'a> Training<'a> {
         let inputs = self.vectors.into_iter().chain(self.targets).map(VectorSource::name);
         check_folder(folder, &OutputGate::new(inputs))?;
         let rules = if self.overwrite { Rules::Current } else { rules_to_resume(folder) };
-        let mut start = self.prepare(rules, false)?;
+        let mut start = self.prepare(rules, Vectors::AsGiven)?;
         let fingerprint = self.fingerprint(&start);
         let words = WordCounts::of(&start);
         let untrained = mem::take(&mut start.untrained);
@@ -167,15 +166,14 @@ impl<'a> Training<'a> {
 
         let weights = Weights::of(&trainer.model);
         let bytes = weights.disk_bytes(self.schedule.optimiser, untrained.rows.len());
-        let claim =
-            Claim { fingerprint, overwrite: self.overwrite, settings: self.settings, bytes };
         let writer = ModelWriter::new(&trainer.model, untrained, Some(&self.schedule));
-        let mut run_folder = RunFolder::claim(folder, claim, writer)?;
-        run_folder.resume(&mut trainer)?;
+        let mut run_folder = RunFolder::claim(folder, fingerprint, self.overwrite, writer)?;
+        run_folder.check_room(bytes)?;
+        run_folder.resume(&mut trainer, self.settings)?;
         trainer.run(&self.cancel, self.checkpoint_every, |state| run_folder.save(state), report)?;
         run_folder.finish()?;
 
-        let examples = trainer.objective.examples();
+        let examples = trainer.objective.examples().len();
         let history = mem::take(&mut trainer.position.history);
         // The best model takes the memory that training has held.
         drop(trainer);
@@ -187,7 +185,7 @@ impl<'a> Training<'a> {
     /// The model has the same weights as [`run`](Self::run) gives, and can be
     /// [saved](SentenceModel::save) later.
     pub fn fit(&self, report: impl FnMut(Progress)) -> Result<Outcome, Error> {
-        let mut start = self.prepare(Rules::Current, false)?;
+        let mut start = self.prepare(Rules::Current, Vectors::AsGiven)?;
         let words = WordCounts::of(&start);
         let untrained = mem::take(&mut start.untrained);
         let mut trainer = self.trainer(start)?;
@@ -204,19 +202,18 @@ impl<'a> Training<'a> {
         trainer.run(&self.cancel, Duration::MAX, keep_if_best, report)?;
 
         let Trainer { mut model, position, objective, .. } = trainer;
-        parameters
-            .iter()
-            .zip(&best)
-            .for_each(|(parameter, values)| parameter.detach().copy_(values));
+        for (parameter, values) in parameters.iter().zip(&best) {
+            parameter.detach().copy_(values);
+        }
         let history = position.history;
         model.epochs_done = history.best().map_or(0.0, |check| check.epochs);
         model.add_untrained(untrained);
-        Ok(Outcome { model, history, examples: objective.examples(), words })
+        Ok(Outcome { model, history, examples: objective.examples().len(), words })
     }
 
     /// The model as it would be before its first step, with the words of its data only.
     pub fn untrained(&self) -> Result<SentenceModel, Error> {
-        Ok(self.trainer(self.prepare(Rules::Current, false)?)?.model)
+        Ok(self.trainer(self.prepare(Rules::Current, Vectors::AsGiven)?)?.model)
     }
 
     /// How long all the epochs would take, judged from half a second of real steps.
@@ -224,26 +221,25 @@ impl<'a> Training<'a> {
         let Steps(mut trainer) = self.steps()?;
         // The first step pays for memory and threads.
         trainer.step()?;
-        let (started, warm_up) = (Instant::now(), trainer.position.history.examples);
+        let started = Instant::now();
+        let warm_up = trainer.position.history.examples;
         for _ in (0..=self.train.len()).step_by(self.schedule.batch_size) {
             trainer.step()?;
             if started.elapsed() > Duration::from_millis(500) {
                 break;
             }
         }
-        let per_example =
-            started.elapsed().div_f64((trainer.position.history.examples - warm_up) as f64);
+        let timed = trainer.position.history.examples - warm_up;
+        let per_example = started.elapsed().as_secs_f64() / timed as f64;
         // Scoring is the forward third of a step.
-        let dev =
-            self.dev.map_or(0, Dataset::len) * self.schedule.checks_per_epoch(self.train.len()) / 3;
-        let seconds = per_example.as_secs_f64()
-            * (self.train.len() + dev) as f64
-            * self.schedule.epochs as f64;
+        let checks = self.schedule.checks_per_epoch(self.train.len());
+        let per_epoch = self.train.len() + self.dev.map_or(0, Dataset::len) * checks / 3;
+        let seconds = per_example * per_epoch as f64 * self.schedule.epochs as f64;
         Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
     }
 
     /// The run one step at a time, with no file read or written, for timing.
     pub fn steps(&self) -> Result<Steps<'_>, Error> {
-        Ok(Steps(self.trainer(self.prepare(Rules::Current, true)?)?))
+        Ok(Steps(self.trainer(self.prepare(Rules::Current, Vectors::MadeUp)?)?))
     }
 }

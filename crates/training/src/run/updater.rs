@@ -13,8 +13,9 @@ pub(crate) enum Updater {
 impl Updater {
     pub(crate) fn new(model: &SentenceModel, schedule: &Schedule) -> Self {
         let is_fixed = schedule.freeze_words && model.config().word_extras() == 0;
-        let (dense, table) = (model.dense_parameters(), (!is_fixed).then(|| model.words.clone()));
-        let (rate, max_norm) = (schedule.learning_rate, schedule.max_gradient_norm);
+        let dense = model.dense_parameters();
+        let table = (!is_fixed).then(|| model.words.clone());
+        let Schedule { learning_rate: rate, max_gradient_norm: max_norm, .. } = *schedule;
         match schedule.optimiser {
             Optimiser::Adam => Self::Adam(Adam::new(dense, table, rate, max_norm)),
             Optimiser::Sgd => Self::Sgd(Sgd::new(dense, table, rate, max_norm)),

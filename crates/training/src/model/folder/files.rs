@@ -15,7 +15,7 @@ use ndarray::ArrayView2;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::ownership::check_folder;
+use super::ownership::{self, check_folder};
 use super::replacement::{self, locate};
 use super::{
     CHECKSUM_KEY, CONFIG, EPOCHS_KEY, TARGETS, VERSION_KEY, VOCAB, WEIGHTS, check_seal,
@@ -93,10 +93,11 @@ impl SentenceModel {
     }
 
     /// Writes the model into `folder`. An earlier saved model there is replaced once this one is
-    /// whole. A folder with a run's checkpoint, or with other people's files of these names, is refused.
+    /// whole. A folder is refused if a run is training in it, or if it has a run's checkpoint or
+    /// other people's files of these names.
     pub fn save(&self, folder: &Path) -> Result<(), Error> {
         check_folder(folder, &OutputGate::default())?;
-        replacement::move_into_place(folder)?;
+        let _lock = ownership::lock(folder)?;
         let partial = replacement::partial(folder);
         if latest_checkpoint(folder).or_else(|| latest_checkpoint(&partial)).is_some() {
             return Err(Error::Occupied(folder.to_owned()));

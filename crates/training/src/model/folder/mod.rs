@@ -58,10 +58,8 @@ pub fn is_unfinished(folder: &Path) -> bool {
 
 /// The latest checkpoint in `folder`. A save that failed or was killed leaves only the one before.
 pub(crate) fn latest_checkpoint(folder: &Path) -> Option<PathBuf> {
-    [CHECKPOINT, PREVIOUS_CHECKPOINT]
-        .map(|name| folder.join(name))
-        .into_iter()
-        .find(|path| path.exists())
+    let paths = [CHECKPOINT, PREVIOUS_CHECKPOINT].map(|name| folder.join(name));
+    paths.into_iter().find(|path| path.exists())
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
@@ -89,7 +87,7 @@ pub(crate) fn write_tensors(
     file.save(path)
 }
 
-/// Header entries are JSON.
+/// Reads an entry of the header, which holds JSON.
 pub(crate) fn header_value<T: DeserializeOwned>(
     path: &Path,
     file: &TensorFile,

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{self, Path};
 
-use compsem_files::{Error as FileError, OutputGate, read_text};
+use compsem_files::{Error as FileError, Lock, OutputGate, read_text};
 use compsem_tensor::TensorFile;
 use serde_json::Value;
 
@@ -43,6 +43,14 @@ pub fn check_folder(folder: &Path, gate: &OutputGate) -> Result<(), Error> {
         gate.admit(&folder.join(name))?;
     }
     Ok(())
+}
+
+/// Makes the folder if need be, locks it, and finishes any replacement that a kill interrupted.
+pub(crate) fn lock(folder: &Path) -> Result<Lock, Error> {
+    fs::create_dir_all(folder).map_err(FileError::io(folder))?;
+    let lock = Lock::take(&folder.join(".lock"))?.ok_or_else(|| Error::Busy(folder.to_owned()))?;
+    replacement::move_into_place(folder)?;
+    Ok(lock)
 }
 
 fn check_authors(folder: &Path) -> Result<(), Error> {
