@@ -245,7 +245,8 @@ fn a_killed_run_is_called_unfinished_and_a_killed_replacement_leaves_the_old_mod
 
     assert_mentions(&sandbox.succeed(&format!("{other} model")).1, "resuming at epoch");
     sandbox.succeed(&format!("{other} whole"));
-    let (resumed, whole) = (contents(&sandbox, "model"), contents(&sandbox, "whole"));
+    let resumed = contents(&sandbox, "model");
+    let whole = contents(&sandbox, "whole");
     assert!(resumed.keys().eq(whole.keys()));
     assert!(MODEL_FILES.iter().all(|&name| resumed[name] == whole[name]));
 }
@@ -257,7 +258,8 @@ fn a_replacement_killed_between_any_two_moves_loads_and_is_completed() {
     sandbox.succeed(&train("--out new"));
     let answers = sandbox.succeed("compsem predict new reviews.csv").0;
     let order = MODEL_FILES.iter().chain(&["checkpoint.safetensors", "settings.toml"]);
-    let (old, new) = (contents(&sandbox, "old"), contents(&sandbox, "new"));
+    let old = contents(&sandbox, "old");
+    let new = contents(&sandbox, "new");
     for moved in 0..=order.clone().count() {
         let folder = format!("killed-{moved}");
         // The old files go before the first move.

@@ -22,7 +22,9 @@ fn small(train: &Dataset) -> Training<'_> {
     // Tests run side by side, and libtorch's idle threads would spin.
     compsem_tensor::tch::set_num_threads(1);
     let mut training = Training::new(train);
-    (training.model.word_size, training.model.hidden_size, training.model.head_size) = (12, 20, 24);
+    training.model.word_size = 12;
+    training.model.hidden_size = 20;
+    training.model.head_size = 24;
     training.schedule.epochs = 2;
     training
 }
@@ -112,7 +114,8 @@ fn parameters_are_counted_as_in_table_7_2() {
         [(&BOW, 90_903), (&LSTM, 161_203), (&CKY, 231_403)].into_iter().chain(plain_trees)
     {
         let mut training = Training::new(&train);
-        (training.model.encoder, training.schedule.epochs) = (encoder, 1);
+        training.model.encoder = encoder;
+        training.schedule.epochs = 1;
         let model = training.run(tempdir().unwrap().path(), |_| {}).unwrap().model;
         assert_eq!(model.parameter_count(), expected, "{encoder:?}");
     }
@@ -120,11 +123,13 @@ fn parameters_are_counted_as_in_table_7_2() {
 
 #[test]
 fn every_encoder_attends_over_spans_of_its_sentences() {
-    let (train, pair) = (pairs(1, 8), ToyInference::new(2).next().unwrap());
+    let train = pairs(1, 8);
+    let pair = ToyInference::new(2).next().unwrap();
     let pair = [pair.premise, pair.hypothesis];
     for encoder in with_nodes() {
         let mut training = small(&train);
-        (training.model.encoder, training.model.attention) = (encoder, true);
+        training.model.encoder = encoder;
+        training.model.attention = true;
         let model = training.run(tempdir().unwrap().path(), |_| {}).unwrap().model;
         assert_eq!(model.backend() == Backend::Fused, encoder.can_fuse);
         for (sentence, nodes) in pair.iter().zip(model.attend(&pair).unwrap()) {
@@ -171,7 +176,8 @@ fn spinn_learns_to_parse_what_it_has_not_seen() {
     let nested = |seed| ListOps::new(seed, 12).filter(|item| item.expression.tokens.len() > 7);
     let train = Dataset::from_listops(nested(1).take(800));
     let mut training = small(&train);
-    (training.model.encoder, training.schedule.learning_rate) = (&encoders::SPINN, 0.01);
+    training.model.encoder = &encoders::SPINN;
+    training.schedule.learning_rate = 0.01;
     let model = training.run(tempdir().unwrap().path(), |_| {}).unwrap().model;
     let (bare, gold): (Vec<_>, Vec<_>) = nested(2)
         .map(|item| item.expression)
@@ -184,18 +190,16 @@ fn spinn_learns_to_parse_what_it_has_not_seen() {
 
 #[test]
 fn every_encoder_learns_and_the_best_model_is_the_one_kept() {
-    let (train, dev) = (
-        Dataset::from_listops(ListOps::new(1, 5).take(1500)),
-        Dataset::from_listops(ListOps::new(2, 5).take(300)),
-    );
+    let train = Dataset::from_listops(ListOps::new(1, 5).take(1500));
+    let dev = Dataset::from_listops(ListOps::new(2, 5).take(300));
     for encoder in with_nodes() {
-        let (mut training, folder) = (small(&train), tempdir().unwrap());
-        (training.dev, training.model.encoder) = (Some(&dev), encoder);
-        (
-            training.schedule.learning_rate,
-            training.schedule.epochs,
-            training.schedule.check_every,
-        ) = (0.01, 3, 500);
+        let mut training = small(&train);
+        let folder = tempdir().unwrap();
+        training.dev = Some(&dev);
+        training.model.encoder = encoder;
+        training.schedule.learning_rate = 0.01;
+        training.schedule.epochs = 3;
+        training.schedule.check_every = 500;
         let history = training.run(folder.path(), |_| {}).unwrap().history;
         assert_eq!(history.checks.len(), 9);
         let best = history.best().unwrap().dev_score.unwrap();
@@ -221,7 +225,8 @@ fn both_back_ends_follow_the_same_curve() {
         [(&encoders::CKY, false), (&encoders::CKY, true), (&encoders::SUPERVISED, false)]
     {
         let mut training = small(&train);
-        (training.model.encoder, training.model.attention) = (encoder, attention);
+        training.model.encoder = encoder;
+        training.model.attention = attention;
         let fused = losses(&training, tempdir().unwrap().path());
         training.runtime = libtorch();
         for (fused, libtorch) in fused.iter().zip(losses(&training, tempdir().unwrap().path())) {
@@ -239,11 +244,14 @@ fn an_interrupted_run_ends_as_an_unbroken_one_does() {
 }
 
 fn interrupt(encoder: &'static EncoderSpec) {
-    let (train, dev) = (pairs(1, 100), pairs(2, 30));
+    let train = pairs(1, 100);
+    let dev = pairs(2, 30);
     let mut training = small(&train);
     training.model.encoder = encoder;
-    (training.dev, training.checkpoint_every) = (Some(&dev), Duration::ZERO);
-    let (unbroken, broken) = (tempdir().unwrap(), tempdir().unwrap());
+    training.dev = Some(&dev);
+    training.checkpoint_every = Duration::ZERO;
+    let unbroken = tempdir().unwrap();
+    let broken = tempdir().unwrap();
     for stop in [48, 132] {
         let crash =
             || training.run(broken.path(), |progress| assert!(progress.done < stop)).map(drop);
@@ -257,16 +265,19 @@ fn interrupt(encoder: &'static EncoderSpec) {
 
 #[test]
 fn training_stops_when_dev_stalls() {
-    let (train, dev) = (pairs(1, 32), pairs(2, 10));
+    let train = pairs(1, 32);
+    let dev = pairs(2, 10);
     let mut training = small(&train);
-    (training.dev, training.schedule.epochs) = (Some(&dev), 500);
+    training.dev = Some(&dev);
+    training.schedule.epochs = 500;
     let history = training.run(tempdir().unwrap().path(), |_| {}).unwrap().history;
     assert_eq!(history.checks.last().unwrap().epochs, history.best().unwrap().epochs + 2.0);
 }
 
 #[test]
 fn a_folder_is_extended_by_its_own_run_and_closed_to_others() {
-    let (train, folder) = (pairs(1, 32), tempdir().unwrap());
+    let train = pairs(1, 32);
+    let folder = tempdir().unwrap();
     let mut training = small(&train);
     let first = losses(&training, folder.path());
     training.schedule.epochs = 3;
@@ -288,7 +299,8 @@ fn a_folder_is_extended_by_its_own_run_and_closed_to_others() {
 
 #[test]
 fn damaged_and_future_models_are_refused_by_name() {
-    let (train, folder) = (pairs(1, 8), tempdir().unwrap());
+    let train = pairs(1, 8);
+    let folder = tempdir().unwrap();
     losses(&small(&train), folder.path());
     let cases = [
         (
@@ -328,7 +340,8 @@ fn every_extension_changes_the_run_and_is_saved_with_the_model() {
         |training| training.schedule.half_life = Some(0.2),
         |training| training.schedule.curriculum = true,
     ];
-    let (train, folder) = (pairs(1, 40), tempdir().unwrap());
+    let train = pairs(1, 40);
+    let folder = tempdir().unwrap();
     let plain = losses(&small(&train), folder.path());
     for change in changes {
         let mut training = small(&train);
@@ -347,7 +360,8 @@ fn every_extension_changes_the_run_and_is_saved_with_the_model() {
 fn a_leaf_lstm_and_dropout_learn_the_same_below_either_back_end() {
     let train = pairs(1, 32);
     let mut training = small(&train);
-    (training.model.options.leaf_lstm, training.model.options.dropout) = (true, 0.2);
+    training.model.options.leaf_lstm = true;
+    training.model.options.dropout = 0.2;
     training.schedule.learning_rate = 0.02;
     let fused = losses(&training, tempdir().unwrap().path());
     training.runtime = libtorch();
@@ -359,7 +373,8 @@ fn a_leaf_lstm_and_dropout_learn_the_same_below_either_back_end() {
 #[test]
 fn the_tree_loss_needs_some_parses_but_not_all() {
     let unparsed = |mut pair: NliPair| {
-        (pair.premise.tree, pair.hypothesis.tree) = (None, None);
+        pair.premise.tree = None;
+        pair.hypothesis.tree = None;
         pair
     };
     let run = |train: &Dataset| {

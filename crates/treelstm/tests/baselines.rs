@@ -44,8 +44,7 @@ fn check(
         sentences.enumerate().map(|(at, words)| naive(at, words)).unzip();
     let expected = Tensor::stack(&nodes.into_iter().flatten().chain(roots).collect::<Vec<_>>(), 0);
 
-    let mut pass = Pass::default();
-    pass.nodes = true;
+    let pass = Pass { nodes: true, ..Pass::default() };
     let encoding = encoder.encode(batch, &pass).unwrap();
     let found = Tensor::cat(
         &encoding.nodes.iter().flatten().chain([&encoding.roots]).collect::<Vec<_>>(),
@@ -115,7 +114,8 @@ fn the_lstm_follows_eq_6_1_and_starts_with_a_forget_bias_of_one() {
 
 #[test]
 fn child_sum_composes_constituents_of_any_branching() {
-    let (model, trees) = (ChildSum::new(sizes(), &mut Random::new(1), Device::Cpu), flat_trees());
+    let model = ChildSum::new(sizes(), &mut Random::new(1), Device::Cpu);
+    let trees = flat_trees();
     check(&model, &batch().with_trees(trees.clone()).unwrap(), |sentence, words| {
         let mut nodes: Vec<_> =
             words.iter().map(|word| child_sum(&model.parameters(), Some(word), &[])).collect();
@@ -188,8 +188,7 @@ fn a_fixed_tree_follows_eq_6_2_over_its_shape_on_both_back_ends() {
 fn random_trees_change_with_the_training_seed_and_given_ones_must_be_there() {
     let model = |shape| FixedTree::new(tree_lstm(), shape, Backend::Fused);
     let trees = |training| {
-        let mut pass = Pass::default();
-        (pass.trees, pass.training) = (true, training);
+        let pass = Pass { trees: true, training, ..Pass::default() };
         model(TreeShape::Random).encode(&batch(), &pass).unwrap().trees
     };
     assert_eq!(trees(None), trees(None));
@@ -215,7 +214,8 @@ fn on_lstm_follows_its_master_gates() {
             let cumax = |terms: &Tensor| {
                 terms.softmax(0, None).cumsum(0, None).view([2, 1]).repeat([1, 3]).view(6)
             };
-            let (keep, write) = (cumax(&masters[0]), 1.0_f64 - cumax(&masters[1]));
+            let keep = cumax(&masters[0]);
+            let write = 1.0_f64 - cumax(&masters[1]);
             let forget = &keep * (gates[1].sigmoid() * &write + 1.0 - &write);
             let input = write * (gates[0].sigmoid() * &keep + 1.0 - keep);
             c = forget * &c + input * gates[2].tanh();
@@ -228,8 +228,10 @@ fn on_lstm_follows_its_master_gates() {
 
 #[test]
 fn a_leaf_has_its_word_and_what_comes_before_and_after_it_in_its_own_sentence() {
-    let (leaves, batch) = (LeafLstm::new(3, &mut Random::new(1), Device::Cpu).unwrap(), batch());
-    let (parameters, found) = (leaves.parameters(), leaves.transform(&batch).unwrap());
+    let leaves = LeafLstm::new(3, &mut Random::new(1), Device::Cpu).unwrap();
+    let batch = batch();
+    let parameters = leaves.parameters();
+    let found = leaves.transform(&batch).unwrap();
     let read = |parameters, tokens: Vec<usize>| {
         let step = |state: Option<[Tensor; 2]>, token| {
             let word = batch.inputs().get(token as i64);

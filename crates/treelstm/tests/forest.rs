@@ -1,7 +1,9 @@
 //! The forest's operations, with libtorch's autograd as the oracle for the fused back end.
 
 use compsem_tensor::{Device, Random, Tensor};
-use compsem_treelstm::{Backend, Batch, CosineScorer, Error, Forest, Mixing, Scorer, TreeLstm};
+use compsem_treelstm::{
+    Backend, Batch, Cell, CosineScorer, Error, Forest, Mixing, Scorer, TreeLstm,
+};
 
 const LENGTHS: [usize; 4] = [6, 1, 9, 4];
 

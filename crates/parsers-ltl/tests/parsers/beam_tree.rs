@@ -62,9 +62,13 @@ fn search(naive: &Naive, words: &Tensor, width: usize) -> Vec<(Layer, Tensor)> {
 }
 
 fn model(width: usize, noise: f32, backend: Backend, lengths: &[usize]) -> (BeamTree, Batch) {
-    let (mut random, mut config) = (Random::new(width as u64), SearchConfig::default());
-    (config.beam, config.noise) = (Beam::fixed(width).unwrap(), Some(noise));
-    config.scorer_size = Some(6);
+    let mut random = Random::new(width as u64);
+    let config = SearchConfig {
+        beam: Beam::fixed(width).unwrap(),
+        noise: Some(noise),
+        scorer_size: Some(6),
+        ..SearchConfig::default()
+    };
     let model =
         BeamTree::new(Sizes::new(5, 9).unwrap(), &config, backend, &mut random, Device::Cpu)
             .with_prior(Prior::new(TreePrior::Left, LEFT_PRIOR));
@@ -76,12 +80,14 @@ fn model(width: usize, noise: f32, backend: Backend, lengths: &[usize]) -> (Beam
 fn trees_values_and_gradients_are_the_naive_ones_on_both_back_ends() {
     for (width, backend) in [2, 5, 42].into_iter().flat_map(|width| BACKENDS.map(|b| (width, b))) {
         let (model, batch) = model(width, 0.0, backend, &LENGTHS);
-        let (naive, words) = (Naive::of(&model.parameters()), double(batch.inputs()));
+        let naive = Naive::of(&model.parameters());
+        let words = double(batch.inputs());
         let mut encoding = model.encode(&batch, &pass(Some(0))).unwrap();
         let sentences = words.split_with_sizes(LENGTHS.map(|length| length as i64), 0);
         let mut roots = Vec::new();
         for (words, found) in sentences.iter().zip(encoding.trees.take().unwrap()) {
-            let (beam, length) = (search(&naive, words, width), found.tree.leaves());
+            let beam = search(&naive, words, width);
+            let length = found.tree.leaves();
             assert_eq!(found.tree, Tree::from_spans(length, beam[0].0.spans.clone()).unwrap());
             let log_probability: f32 = found.weights.iter().map(|weight| weight.ln()).sum();
             assert!((f64::from(log_probability) - beam[0].1.double_value(&[])).abs() < 1e-4);

@@ -26,8 +26,7 @@ impl Case {
         config.selection = selection;
         let mut lengths = vec![1, 2, 5, 3 + random.below(8), 1 + random.below(12)];
         random.shuffle(&mut lengths);
-        let mut pass = Pass::default();
-        (pass.epochs_done, pass.trees) = (epochs_done, true);
+        let pass = Pass { epochs_done, trees: true, ..Pass::default() };
         Self { seed, config, lengths, pass }
     }
 
@@ -69,7 +68,8 @@ impl Case {
 
     fn run_naive(&self, temperature: f64) -> Vec<Tensor> {
         let (naive, words, sentences) = self.naive(temperature);
-        let (mut nodes, mut roots) = (Vec::new(), Vec::new());
+        let mut nodes = Vec::new();
+        let mut roots = Vec::new();
         for (sentence, &length) in sentences.iter().zip(&self.lengths) {
             let mut chart: Vec<_> = naive.chart(sentence).into_iter().collect();
             chart.sort_by_key(|(span, _)| (span.len(), span.start));
@@ -146,7 +146,8 @@ fn best_trees_and_their_weights_agree() {
         assert_eq!(trees.iter().map(|found| found.tree.leaves()).collect::<Vec<_>>(), case.lengths);
         for (found, sentence) in trees.iter().zip(sentences) {
             assert!(found.tree.is_binary());
-            let (chart, spans) = (naive.chart(&sentence), found.tree.spans());
+            let chart = naive.chart(&sentence);
+            let spans = found.tree.spans();
             for (span, &weight) in spans.iter().zip(&found.weights) {
                 let (middle, expected) = chart[span].best.unwrap();
                 assert!((f64::from(weight) - expected).abs() < 1e-4);

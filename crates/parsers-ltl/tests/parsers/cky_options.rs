@@ -14,8 +14,8 @@ const LENGTHS: [usize; 5] = [7, 1, 2, 11, 4];
 type Change = fn(&mut CkyConfig);
 
 fn model(change: impl Fn(&mut CkyConfig), backend: Backend) -> (Cky, Batch) {
-    let (mut random, mut config) = (Random::new(4), CkyConfig::default());
-    (config.input_size, config.hidden_size) = (5, 9);
+    let mut random = Random::new(4);
+    let mut config = CkyConfig { input_size: 5, hidden_size: 9, ..CkyConfig::default() };
     change(&mut config);
     let cky = Cky::new(&config, backend, &mut random, Device::Cpu).unwrap();
     perturb(&cky, 0.3, &mut random);
@@ -38,7 +38,9 @@ fn each_option_changes_the_gradients_and_in_the_same_way_on_both_back_ends() {
         |config| config.tree_loss = 0.5,
         |config| (config.tree_loss, config.max_span, config.noise) = (1.0, Some(4), 1.0),
         |config| {
-            (config.additive, config.noise, config.max_span) = (true, 0.3, Some(5));
+            config.additive = true;
+            config.noise = 0.3;
+            config.max_span = Some(5);
             config.prior = Some(Prior::new(TreePrior::Right, 0.2));
         },
     ];
@@ -71,7 +73,10 @@ fn additive(naive: &Naive, words: &Tensor, span: Range<usize>, band: usize) -> (
     if span.len() == 1 {
         return (naive.leaf(&words.get(span.start as i64)), Tensor::from(0.0));
     }
-    let (mut h, mut c, mut energies, query) = (vec![], vec![], vec![], &naive.parameters[4]);
+    let mut h = vec![];
+    let mut c = vec![];
+    let mut energies = vec![];
+    let query = &naive.parameters[4];
     for middle in span.clone().skip(1).filter(|middle| span.end - middle <= band) {
         let [left, right] =
             [span.start..middle, middle..span.end].map(|part| additive(naive, words, part, band));
@@ -93,7 +98,8 @@ fn additive_scores_and_pruning_follow_their_definitions() {
             model(|config| (config.additive, config.max_span) = (true, Some(band)), backend);
         let batch =
             Batch::new(random_words(&lengths, 5, &mut Random::new(1)), lengths.into()).unwrap();
-        let (naive, words) = (Naive::of(&cky.parameters()), double(batch.inputs()));
+        let naive = Naive::of(&cky.parameters());
+        let words = double(batch.inputs());
         let roots: Vec<_> =
             batch.sentences().map(|tokens| additive(&naive, &words, tokens, band).0.h).collect();
         let found = roots_and_gradients(&cky, &batch, cky.encode(&batch, &pass(None)).unwrap());
@@ -132,8 +138,8 @@ fn a_strong_prior_gives_its_shape() {
 fn the_tree_loss_alone_teaches_the_trees_and_flat_trees_teach_nothing() {
     let (cky, batch) =
         model(|config| (config.tree_loss, config.hidden_size) = (1.0, 24), Backend::Fused);
-    let (given, mut adam) =
-        (batch.trees().unwrap().to_vec(), Adam::new(cky.parameters(), None, 0.02, 5.0));
+    let given = batch.trees().unwrap().to_vec();
+    let mut adam = Adam::new(cky.parameters(), None, 0.02, 5.0);
     assert_ne!(trees(&cky, &batch, &pass(None)), given);
     for _ in 0..100 {
         let encoding = cky.encode(&batch, &pass(Some(0))).unwrap();

@@ -48,7 +48,8 @@ fn trees_values_and_gradients_are_the_naive_ones_with_noise_and_without() {
         perturb(&model, 0.5, &mut random);
         let batch = Batch::new(random_words(&lengths, 4, &mut random), lengths.to_vec()).unwrap();
 
-        let (naive, words) = (Naive::of(&model.parameters()), double(batch.inputs()));
+        let naive = Naive::of(&model.parameters());
+        let words = double(batch.inputs());
         let sentences = words.split_with_sizes(lengths.map(|length| length as i64), 0);
         let noise = |sentence| training.map(|seed| Random::with_stream(seed, sentence));
         let (roots, trees): (Vec<_>, Vec<_>) =

@@ -29,9 +29,7 @@ fn random_words(lengths: &[usize], size: usize, random: &mut Random) -> Tensor {
 }
 
 fn pass(training: Option<u64>) -> Pass {
-    let mut pass = Pass::default();
-    (pass.training, pass.trees, pass.nodes) = (training, true, true);
-    pass
+    Pass { training, trees: true, nodes: true, ..Pass::default() }
 }
 
 /// The roots, and the gradients of their [`loss`] for the inputs and for each parameter.

@@ -71,7 +71,8 @@ impl Naive {
     }
 
     pub(crate) fn chart(&self, words: &Tensor) -> HashMap<Range<usize>, Node> {
-        let (length, query) = (words.size()[0] as usize, &self.parameters[4]);
+        let length = words.size()[0] as usize;
+        let query = &self.parameters[4];
         let mut chart = HashMap::new();
         for start in 0..length {
             chart.insert(start..start + 1, self.leaf(&words.get(start as i64)));

@@ -86,8 +86,8 @@ fn a_wide_beam_finds_the_best_tree_of_all_and_a_beam_of_one_is_greedy() {
     for (seed, backend) in (0..8).zip(BACKENDS.into_iter().cycle()) {
         let [best, greedy] = [(EVERY_TREE, None), (1, Some(1))].map(|(width, naive_width)| {
             let (model, batch) = model(seed, width, backend, &LENGTHS);
-            let (naive, encoding) =
-                (Naive::of(&model.parameters()), model.encode(&batch, &pass(None)).unwrap());
+            let naive = Naive::of(&model.parameters());
+            let encoding = model.encode(&batch, &pass(None)).unwrap();
             let trees: Vec<Tree> =
                 encoding.trees.unwrap().into_iter().map(|parse| parse.tree).collect();
             for (at, words) in sentences(&batch, &double(batch.inputs())).iter().enumerate() {
@@ -111,7 +111,8 @@ fn the_scorer_and_the_cell_get_the_naive_gradient_on_both_back_ends() {
     for (seed, width) in [(1, 3), (2, 5), (3, EVERY_TREE)] {
         for backend in BACKENDS {
             let (model, batch) = model(seed, width, backend, &LENGTHS);
-            let (naive, words) = (Naive::of(&model.parameters()), double(batch.inputs()));
+            let naive = Naive::of(&model.parameters());
+            let words = double(batch.inputs());
             let root = |words: &Tensor| {
                 let beam = derivations(&naive, words, Some(width));
                 let soft = Tensor::stack(&beam.iter().map(|end| &end.score).collect::<Vec<_>>(), 0)
@@ -144,8 +145,9 @@ fn equal_subtrees_are_computed_once() {
 
 #[test]
 fn a_wider_scorer_has_more_weights_and_noise_moves_only_training() {
-    let (mut random, mut config) = (Random::new(1), SearchConfig::default());
-    (config.scorer_size, config.noise) = (Some(20), Some(2.0));
+    let mut random = Random::new(1);
+    let config =
+        SearchConfig { scorer_size: Some(20), noise: Some(2.0), ..SearchConfig::default() };
     let sizes = Sizes::new(5, 9).unwrap();
     let parser = ShiftReduce::new(sizes, &config, Backend::Fused, &mut random, Device::Cpu);
     assert_eq!(parser.parameters()[4].size(), [20, 27]);

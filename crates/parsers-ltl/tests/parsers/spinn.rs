@@ -21,8 +21,11 @@ fn follow(naive: &Naive, words: &Tensor, tree: &Tree) -> (Tensor, Vec<Tensor>) {
         panic!("too few")
     };
     let mut queue: Vec<Node> = words.unbind(0).iter().rev().map(|word| naive.leaf(word)).collect();
-    let (zero, mut stack, mut choices) = (queue[0].h.zeros_like(), Vec::<Node>::new(), Vec::new());
-    let (mut h, mut c) = (weight.get(0).zeros_like(), weight.get(0).zeros_like());
+    let zero = queue[0].h.zeros_like();
+    let mut stack = Vec::<Node>::new();
+    let mut choices = Vec::new();
+    let mut h = weight.get(0).zeros_like();
+    let mut c = weight.get(0).zeros_like();
     let mut spans = tree.spans().iter().peekable();
     while stack.len() > 1 || !queue.is_empty() {
         let seen = [queue.last(), stack.last(), stack.iter().rev().nth(1)]
@@ -61,7 +64,8 @@ fn given_sampled_and_greedy_trees_have_the_naive_values() {
         let trees: Vec<Tree> =
             encoding.trees.unwrap().into_iter().map(|parse| parse.tree).collect();
 
-        let (naive, words) = (Naive::of(&model.parameters()), double(batch.inputs()));
+        let naive = Naive::of(&model.parameters());
+        let words = double(batch.inputs());
         let sentences = words.split_with_sizes(lengths.map(|length| length as i64), 0);
         let (roots, choices): (Vec<_>, Vec<_>) =
             sentences.iter().zip(&trees).map(|(words, tree)| follow(&naive, words, tree)).unzip();

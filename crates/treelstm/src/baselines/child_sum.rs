@@ -104,9 +104,9 @@ impl ChildSum {
                 // U Σh = Σ U h, so one product serves the summed gates and each child's forget gate.
                 let terms = below.linear::<Tensor>(state, None);
                 let summed = gates(&families.sum(&terms));
-                input = input + &summed[0];
-                update = update + &summed[2];
-                output = output + &summed[3];
+                input = &input + &summed[0];
+                update = &update + &summed[2];
+                output = &output + &summed[3];
                 let forget = (families.spread(&forget) + &gates(&terms)[1]).sigmoid();
                 kept = Some(families.sum(&(forget * memory)));
             }

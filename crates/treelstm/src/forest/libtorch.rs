@@ -93,7 +93,7 @@ impl<'a> Libtorch<'a> {
             }
             let offsets = Tensor::from_slice(&offsets).view([nodes, splits, 2]);
             let offsets = offsets.to_device(energies.device());
-            energies = energies + offsets.select(2, 0);
+            energies = &energies + offsets.select(2, 0);
             noise = Some(offsets.select(2, 1));
         }
         if mixing.is_additive {
