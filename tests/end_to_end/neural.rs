@@ -168,7 +168,7 @@ fn what_cannot_go_together_is_refused() {
             "--train pairs.jsonl --encoder gru --attention",
             "--attention would have no effect: the encoder is gru",
         ),
-        ("--train pairs.jsonl --picks 2", "not 2 of 0"),
+        ("--train pairs.jsonl --picks 2", "the number of modules must be from 1 to 64, not 0"),
         ("--train pairs.jsonl --keep-words 5", "no word vectors to keep"),
         ("--train pairs.jsonl --encoder adnet", "does not take pairs"),
         ("--train one.csv --encoder adnet", "at least two forms"),

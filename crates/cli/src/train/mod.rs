@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use clap::Args;
+use compsem_corpora::Tokeniser;
 use compsem_files::{OutputGate, write_atomically};
 use compsem_tensor::check_range;
 use compsem_training::{
@@ -163,6 +164,11 @@ impl Train {
         gate
     }
 
+    /// The first release's tokeniser, if this call resumes one of that release's runs.
+    fn first_release_tokeniser(&self) -> Option<Tokeniser> {
+        self.out.as_deref().filter(|_| !self.overwrite).and_then(tokeniser_to_resume)
+    }
+
     /// Adds the file's name to an error about a set that the library knows only by its role.
     fn name_file(&self, error: Error) -> anyhow::Error {
         let file = match error {
@@ -186,8 +192,7 @@ impl Train {
             options.phrases = self.phrases;
         }
         self.columns.apply(&Columns::default(), &mut options);
-        let resumed = self.out.as_deref().filter(|_| !self.overwrite);
-        options.tokeniser = resumed.and_then(tokeniser_to_resume).unwrap_or(options.tokeniser);
+        options.tokeniser = self.first_release_tokeniser().unwrap_or(options.tokeniser);
         let is_text = role == Role::Text || self.train.is_empty();
         Ok(match model.head.pretext.filter(|_| is_text) {
             Some(pretext) => Dataset::read_text(path, pretext, &options)?,
