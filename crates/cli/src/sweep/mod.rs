@@ -33,7 +33,7 @@ const SCRIPT: &str = "jobs.sh";
 
 #[derive(Args)]
 pub(crate) struct Sweep {
-    /// A TOML file with [settings] for every job, and under [grid] the values to combine
+    /// A TOML file with `[settings]` for every job, and under `[grid]` the values to combine
     grid: PathBuf,
     /// Run only this job, counted from 1, or a range such as 5-8; may be repeated [default: all
     /// that have not finished]
