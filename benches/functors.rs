@@ -11,13 +11,15 @@ use compsem_categorial::{Form, Learner, PhraseCorpus, TrainConfig, Trainer};
 use compsem_corpora::PhraseKind::AdjectiveNoun;
 use compsem_tensor::Random;
 
+/// An occurrence should take at most this many times as long as a token.
 const TARGET: f64 = 4.0;
 
 /// Sentences of twenty words whose ranks follow Zipf's law, each with one adjective.
 fn generated() -> Result<String, std::fmt::Error> {
     let mut text = String::new();
     for (at, draw) in Random::new(1).uniform(2_000_000, 0.5).into_iter().enumerate() {
-        let (rank, id) = (20_000_f32.powf(draw + 0.5) as usize, at % 20 + 1);
+        let rank = 20_000_f32.powf(draw + 0.5) as usize;
+        let id = at % 20 + 1;
         let rest = match id {
             9 => "ADJ\t_\t_\t10\tamod",
             10 => "NOUN\t_\t_\t0\troot",
@@ -39,9 +41,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     };
     let corpus = PhraseCorpus::read(&path, false, None)?;
-    let (lemmas, mut words, mut config) =
-        (corpus.lemmas()?, corpus.word_config(), TrainConfig::default());
-    (words.epochs, config.epochs) = (Some(1), 1);
+    let lemmas = corpus.lemmas()?;
+    let words = compsem_embeddings::TrainConfig { epochs: Some(1), ..corpus.word_config() };
+    let config = TrainConfig { epochs: 1, ..TrainConfig::default() };
 
     let started = Instant::now();
     let vectors = words.train(&lemmas, |_| {})?;
@@ -51,14 +53,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let trainer = Trainer::new(&corpus, vectors, &words)?;
     let adjectives = trainer.functor_words(AdjectiveNoun, 50).into_iter().collect();
     for learner in [Learner::Skipgram, Learner::ShrunkSkipgram] {
-        let (base, started) = (trainer.lexicon(learner), Instant::now());
-        let lexicon = trainer.learn(
-            &base,
-            (Form::Matrix, &[AdjectiveNoun]),
-            &adjectives,
-            config.rate,
-            &config,
-        )?;
+        let base = trainer.lexicon(learner);
+        let matrices = (Form::Matrix, &[AdjectiveNoun][..]);
+        let started = Instant::now();
+        let lexicon = trainer.learn(&base, matrices, &adjectives, config.rate, &config)?;
         let occurrences = lexicon.holdings()[0].examples;
         let each = started.elapsed().as_secs_f64() / occurrences as f64;
         println!(

@@ -188,8 +188,8 @@ fn a_users_own_tensors_compose_an_auto_file() {
         "cats NP": { "dtype": "F32", "shape": [2], "data_offsets": [0, 8] },
         r"purr S\NP": { "dtype": "F32", "shape": [1, 2], "data_offsets": [8, 16] },
     });
-    let (header, values) =
-        (header.to_string(), [1_f32, 2.0, 3.0, 4.0].map(f32::to_le_bytes).concat());
+    let header = header.to_string();
+    let values = [1_f32, 2.0, 3.0, 4.0].map(f32::to_le_bytes).concat();
     sandbox.write(
         "own",
         [&(header.len() as u64).to_le_bytes()[..], header.as_bytes(), &values].concat(),
@@ -219,7 +219,7 @@ fn mistakes_are_named() {
     for (line, problem) in [
         ("train text.txt --out x", "parse the text first"),
         ("train corpus.conllu --out corpus.conllu", "would overwrite"),
-        ("train corpus.conllu --out x --penalty 0", "must be above 0"),
+        ("train corpus.conllu --out x --learner ridge --penalty 0", "must be above 0, not 0"),
         ("train corpus.conllu --out x --min-count 9999", "Lower --min-count"),
         ("query lexicon cat that purrs", "`purrs`"),
         ("query lexicon tame cat --model rptensor", "does not compose adjective-noun"),
@@ -244,6 +244,41 @@ fn mistakes_are_named() {
                 .clone()
         };
         assert_eq!(scores("saved.csv"), scores(name));
+    }
+}
+
+#[test]
+fn a_flag_that_would_not_be_used_is_refused_by_name() {
+    let sandbox = with_data();
+    sandbox.succeed(&format!("{TRAIN} --learner ridge --penalty 2 --window 3 --rank 2"));
+    let train = "train corpus.conllu --out x";
+    for (command, flag, needs) in [
+        (train, "--penalty 3", "--learner ridge or shrunk-ridge"),
+        (&format!("{train} --learner ridge"), "--learning-rate 1", "skipgram or shrunk-skipgram"),
+        (&format!("{train} --learner ridge --vectors v"), "--window 3", "no --vectors"),
+        (&format!("{train} --verb-tensors 0"), "--rank 2", "--verb-tensors above 0"),
+        (&format!("{train} --verb-tensors 0"), "--verb-penalty 2", "--verb-tensors above 0"),
+        (&format!("{train} --dev men-lemma"), "--learning-rate 1", "--dev, which tunes it"),
+        (&format!("{train} --dev relpron-dev"), "--pronoun-penalty 1", "--dev, which tunes it"),
+        (&format!("{train} --dev gs2011"), "--verb-penalty 1", "--dev, which tunes it"),
+        ("query lexicon tame cat", "--weight 0.3", "--model weighted-addition"),
+        ("query lexicon tame cat --model weighted-addition", "--stretch 3", "--model dilation"),
+        ("evaluate lexicon gs2011", "--recall-at 3", "a RELPRON set"),
+        ("evaluate lexicon vecchi-2017", "--against plf", "rated pairs of phrases"),
+        ("evaluate lexicon men-lemma", "--model plf", "a set of phrases"),
+    ] {
+        let error = sandbox.fail(&format!("compsem compose {command} {flag}"));
+        assert_mentions(&error, &format!("{} is not used", flag.split_once(' ').unwrap().0));
+        assert_mentions(&error, needs);
+    }
+
+    sandbox.succeed(&format!("{TRAIN} --dev relpron-dev --verb-penalty 1 --shared-penalty 1"));
+    for line in [
+        "query lexicon tame cat --model weighted-addition --weight 0.3",
+        "query lexicon tame cat --model dilation --stretch 3",
+        "evaluate lexicon men-lemma relpron-dev --model splf --against plf --recall-at 3",
+    ] {
+        sandbox.succeed(&format!("compsem compose {line}"));
     }
 }
 

@@ -41,9 +41,8 @@ fn its_nouns_choose_the_sense_of_a_verb() {
         .write("set", format!("verb landmark subject object input\nrun {}\n", rows.join("\nrun ")));
     let results = sandbox.json("compsem compose svo evaluate model set")["results"].take();
     // The unknown elf's cosine of zero ranks last, so the right order of the rest gives 0.63.
-    assert!(
-        results[0]["spearman"].as_f64() < Some(0.1) && results[1]["spearman"].as_f64() > Some(0.6)
-    );
+    let [verbs_alone, composed] = [0, 1].map(|at| results[at]["spearman"].as_f64().unwrap());
+    assert!(verbs_alone < 0.1 && composed > 0.63, "{results}");
     assert_eq!((&results[1]["covered"], &results[1]["items"]), (&4.into(), &5.into()));
 
     assert_mentions(

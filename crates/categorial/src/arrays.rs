@@ -1,11 +1,13 @@
 //! Small operations on vectors.
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
+use compsem_tensor::Random;
+use compsem_tensor::kernels::normalised;
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, aview1};
 
 pub(crate) type Vector = Array1<f32>;
 pub(crate) type Matrix = Array2<f32>;
 
-/// Zero if either vector is.
+/// The cosine of two vectors, or zero if either is all zeros.
 pub(crate) fn cosine(a: ArrayView1<f32>, b: ArrayView1<f32>) -> f64 {
     // Products of count vectors are too large to square in single precision.
     let mut sums = [0.0; 3];
@@ -17,18 +19,16 @@ pub(crate) fn cosine(a: ArrayView1<f32>, b: ArrayView1<f32>) -> f64 {
     if cosine.is_finite() { cosine } else { 0.0 }
 }
 
-/// A row of zeros stays as it is.
+/// Scales each row to unit length. A row of zeros stays as it is.
 pub(crate) fn unit_rows(mut matrix: Matrix) -> Matrix {
     for mut row in matrix.rows_mut() {
-        let length = row.iter().map(|&value| f64::from(value).powi(2)).sum::<f64>().sqrt();
-        row.mapv_inplace(
-            |value| if length > 0.0 { (f64::from(value) / length) as f32 } else { 0.0 },
-        );
+        let unit = normalised(&row.to_vec());
+        row.assign(&aview1(&unit));
     }
     matrix
 }
 
-/// Vectors of length `width` as rows.
+/// A matrix whose rows are vectors of length `width`.
 pub(crate) fn stack(rows: impl IntoIterator<Item = Vector>, width: usize) -> Matrix {
     let mut matrix = Matrix::zeros((0, width));
     rows.into_iter().for_each(|row| matrix.push_row(row.view()).expect("the rows are as wide"));
@@ -50,7 +50,7 @@ pub(crate) fn times(vector: ArrayView1<f32>, matrix: ArrayView2<f32>) -> Vector 
 }
 
 /// The positions of the `count` highest scores, best first. Ties go to the earlier.
-pub(crate) fn highest(scores: ArrayView1<f32>, count: usize) -> Vec<usize> {
+pub(crate) fn highest<T: PartialOrd + Copy>(scores: ArrayView1<T>, count: usize) -> Vec<usize> {
     let mut best: Vec<usize> = Vec::new();
     for (at, &score) in scores.iter().enumerate() {
         if best.len() < count || best.last().is_some_and(|&last| score > scores[last]) {
@@ -61,9 +61,9 @@ pub(crate) fn highest(scores: ArrayView1<f32>, count: usize) -> Vec<usize> {
     best
 }
 
-#[cfg(test)]
-pub(crate) fn normal(random: &mut compsem_tensor::Random, rows: usize, columns: usize) -> Matrix {
-    Matrix::from_shape_vec((rows, columns), random.normal(rows * columns, 1.0)).unwrap()
+/// A matrix of normal values with mean zero.
+pub(crate) fn gaussian(random: &mut Random, shape: (usize, usize), deviation: f32) -> Matrix {
+    Matrix::from_shape_vec(shape, random.normal(shape.0 * shape.1, deviation)).expect("it is full")
 }
 
 /// The size of the difference, relative to the second.

@@ -13,13 +13,12 @@ use crate::lexicon::{Reading, Readings};
 
 /// About the size of the thesis's corpus, which its cut-offs suit.
 const THESIS_TOKENS: f64 = 2e9;
-/// On 34M tokens, RELPRON's dev set still gains from passes beyond skip-gram's usual three.
-const WORD_EPOCHS: usize = 4;
 
+/// Where a phrase occurs in the corpus.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Place {
     pub(crate) sentence: u32,
-    /// Of the phrase's words in the sentence. A phrase of two repeats its last.
+    /// Where the phrase's words are in the sentence. A two-word phrase repeats its last word.
     pub(crate) positions: [u32; 3],
 }
 
@@ -30,26 +29,33 @@ pub struct PhraseCorpus {
     pub(crate) tokens: Vec<u32>,
     /// Where each sentence starts in `tokens`, and where the last ends.
     pub(crate) bounds: Vec<usize>,
-    /// For each kind, in the order of the text.
+    /// The phrases of each kind, in the order of the text.
     pub(crate) places: [Vec<Place>; PhraseKind::ALL.len()],
     pub(crate) readings: Arc<Readings>,
     skipped: usize,
 }
 
 impl PhraseCorpus {
+    /// The epochs of the word vectors. On 34M tokens, RELPRON's dev set gains from more than three.
+    pub const WORD_EPOCHS: usize = 4;
+
     /// Reads a file or a folder of CoNLL, or its first sentences that hold `limit` tokens. With
     /// `skip_bad`, malformed sentences are skipped and counted.
     pub fn read(path: &Path, skip_bad: bool, limit: Option<usize>) -> Result<Self, Error> {
         let mut reader = ParsedReader::open(path, skip_bad)?;
-        let (mut vocab, mut tokens, mut bounds) = (Vocab::default(), Vec::new(), vec![0]);
+        let mut vocab = Vocab::default();
+        let mut tokens = Vec::new();
+        let mut bounds = vec![0];
         let mut places: [Vec<Place>; PhraseKind::ALL.len()] = Default::default();
-        let (mut forms, mut spelling, mut positions) =
-            (Forms::default(), String::new(), Vec::new());
+        let mut forms = Forms::default();
+        let mut spelling = String::new();
+        let mut positions = Vec::new();
         while limit.is_none_or(|limit| tokens.len() < limit)
             && let Some(sentence) = reader.read()?
         {
-            let (start, number) = (tokens.len(), u32::try_from(bounds.len() - 1));
-            let number = number.map_err(|_| FileError::file(path, "it has over 2³² sentences"))?;
+            let number = u32::try_from(bounds.len() - 1)
+                .map_err(|_| FileError::file(path, "it has over 2³² sentences"))?;
+            let start = tokens.len();
             positions.clear();
             for word in sentence.words() {
                 let lemma =
@@ -114,20 +120,27 @@ impl PhraseCorpus {
 
     /// The text, for training word vectors.
     pub fn lemmas(&self) -> Result<IdCorpus, Error> {
-        let sentences = self.bounds.windows(2).map(|bounds| {
-            self.tokens[bounds[0]..bounds[1]]
-                .iter()
-                .map(|&lemma| self.vocab.word_at(lemma as usize))
-        });
-        Ok(IdCorpus::from_sentences(sentences)?)
+        let word = |&lemma: &u32| self.vocab.word_at(lemma as usize);
+        Ok(IdCorpus::from_sentences(self.sentences().map(|lemmas| lemmas.iter().map(word)))?)
+    }
+
+    pub(crate) fn sentences(&self) -> impl Iterator<Item = &[u32]> {
+        self.bounds.windows(2).map(|bounds| &self.tokens[bounds[0]..bounds[1]])
+    }
+
+    /// The lemmas of a phrase: the functor, and then its arguments.
+    pub(crate) fn lemmas_at(&self, place: Place) -> [u32; 3] {
+        place.positions.map(|at| self.tokens[self.bounds[place.sentence as usize] + at as usize])
     }
 
     /// Skip-gram as in the thesis (§4.3), with its minimum count scaled to this corpus.
     pub fn word_config(&self) -> TrainConfig {
-        let mut config = TrainConfig::new(Model::SkipGram);
-        config.min_count = min_word_count(self.tokens());
-        config.epochs = Some(WORD_EPOCHS);
-        config
+        let min_count = min_word_count(self.tokens());
+        TrainConfig {
+            min_count,
+            epochs: Some(Self::WORD_EPOCHS),
+            ..TrainConfig::new(Model::SkipGram)
+        }
     }
 }
 
@@ -155,8 +168,8 @@ struct Lemma {
 }
 
 impl Forms {
-    /// A lemma such as `@card@` stands for any number of forms.
-    const MOST: usize = 32;
+    /// The limit on a lemma's forms, since one such as `@card@` stands for any number of them.
+    const MAX_FORMS: usize = 32;
 
     fn count(&mut self, lemma: usize, form: &str, class: Option<WordClass>) {
         self.lemmas.resize_with(self.lemmas.len().max(lemma + 1), Lemma::default);
@@ -171,7 +184,7 @@ impl Forms {
         };
         match forms.iter().position(|known| known.1 == class && known.0 == form) {
             Some(at) => forms[at].2 += 1,
-            None if forms.len() < Self::MOST => forms.push((form.to_owned(), class, 1)),
+            None if forms.len() < Self::MAX_FORMS => forms.push((form.to_owned(), class, 1)),
             None => {}
         }
     }

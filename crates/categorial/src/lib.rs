@@ -30,10 +30,16 @@ pub enum Error {
     /// A file could not be read or written, or makes no sense.
     #[error(transparent)]
     File(#[from] compsem_files::Error),
-    /// The word vectors are at fault.
+    /// The word vectors could not be trained or used.
     #[error(transparent)]
     Vectors(#[from] compsem_embeddings::Error),
-    /// A setting is out of range, or does not suit the data.
+    /// A setting's value is out of its range.
+    #[error(transparent)]
+    OutOfRange(#[from] compsem_tensor::OutOfRange),
+    /// The config's [`CancelFlag`](compsem_tensor::CancelFlag) was set.
+    #[error(transparent)]
+    Cancelled(#[from] compsem_tensor::Cancelled),
+    /// A setting or a request does not suit the data.
     #[error("{0}")]
     Setting(String),
     /// A category is malformed, or words do not combine.
@@ -46,11 +52,11 @@ pub enum Error {
     Shape {
         /// The word.
         word: String,
-        /// Its category.
+        /// The word's category.
         category: String,
         /// The category's shape.
         expected: Vec<usize>,
-        /// The tensor's.
+        /// The tensor's shape.
         found: Vec<usize>,
     },
     /// The model is not defined for a construction.

@@ -1,4 +1,4 @@
-//! What gets composed.
+//! Phrases: trees of lemmas, which the models compose.
 
 use std::fmt;
 
@@ -18,6 +18,8 @@ impl Phrase {
         Self { word: lemma.to_lowercase(), kind: None, arguments: Vec::new() }
     }
 
+    /// A functor with its arguments.
+    ///
     /// # Panics
     /// If `kind` takes another number of arguments.
     pub fn new(kind: PhraseKind, functor: &str, arguments: Vec<Phrase>) -> Self {
@@ -29,17 +31,15 @@ impl Phrase {
         Self::new(kind, words[0], words[1..].iter().map(|word| Self::word(word)).collect())
     }
 
-    /// Its construction, unless it is one word.
+    /// The phrase's construction, unless it is one word.
     pub fn kind(&self) -> Option<PhraseKind> {
         self.kind
     }
 
-    /// Its lemmas, each functor before its arguments.
+    /// The phrase's lemmas, each functor before its arguments.
     pub fn words(&self) -> Vec<&str> {
-        [self.word.as_str()]
-            .into_iter()
-            .chain(self.arguments.iter().flat_map(Self::words))
-            .collect()
+        let arguments = self.arguments.iter().flat_map(Self::words);
+        std::iter::once(self.word.as_str()).chain(arguments).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use compsem_corpora::Tokeniser;
 use unicode_normalization::UnicodeNormalization;
 
 /// A word in lower case: with its accents as typed, composed as a corpus's are, and decomposed.
-/// The first release's files keep whichever form their corpus had, so try these in order.
+/// A stored file may keep whichever form its corpus had, so try these in order.
 pub(crate) fn spellings(word: &str) -> Vec<String> {
     let as_typed = Tokeniser::FirstRelease.lowercase(word);
     let composed = Tokeniser::Current.lowercase(word);

@@ -27,12 +27,8 @@ impl Format {
         file.save(path)
     }
 
-    pub(crate) fn describes(&self, file: &TensorFile) -> bool {
-        file.metadata(self.version_key).is_some()
-    }
-
-    /// Refuses another kind of file, a later version and a wrong checksum. The first release's
-    /// files have no checksum.
+    /// Refuses another kind of file, a later version and a wrong checksum. A file may have no
+    /// checksum.
     pub(crate) fn check(&self, file: &TensorFile, path: &Path) -> Result<(), FileError> {
         let Some(version) = file.metadata(self.version_key) else {
             return Err(FileError::file(path, format!("this is not {}", self.description)));

@@ -70,7 +70,8 @@ fn a_category_gives_its_shape() {
 
 #[test]
 fn application_is_contraction() {
-    let (tensors, verb) = (lexicon(1), tensor("eat", 1).into_dimensionality::<Ix3>().unwrap());
+    let tensors = lexicon(1);
+    let verb = tensor("eat", 1).into_dimensionality::<Ix3>().unwrap();
     let [cats, fish] =
         ["cats", "fish"].map(|word| tensor(word, 1).into_dimensionality::<Ix1>().unwrap());
     let subject = tensor("big", 1).into_dimensionality::<Ix2>().unwrap().dot(&cats);
@@ -103,7 +104,8 @@ fn every_derivation_of_one_reading_gives_the_same_vector() {
 
 #[test]
 fn two_readings_give_two_vectors() {
-    let (tensors, mut vectors) = (lexicon(1), Vec::new());
+    let tensors = lexicon(1);
+    let mut vectors = Vec::new();
     for derivation in tensors.derive("cats may purr often", 1000).unwrap() {
         let vector = tensors.compose(&derivation).unwrap();
         if !vectors.iter().any(|known| is_close(known, &vector)) {

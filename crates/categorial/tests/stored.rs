@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use compsem_categorial::ccg::{Derivation, Tensors};
 use compsem_categorial::{
-    Composer, Lexicon, Model, PhraseCorpus, SvoConfig, SvoModel, TrainConfig, Trainer,
+    Composer, Error, Learner, Lexicon, Model, PhraseCorpus, SvoConfig, SvoModel, TrainConfig,
+    Trainer,
 };
+use compsem_corpora::PhraseKind;
 use compsem_tensor::{Random, TensorFile};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -66,9 +68,7 @@ fn saved_lexicon(folder: &TempDir, seed: u64) -> (Lexicon, PathBuf) {
 }
 
 fn svo_config() -> SvoConfig {
-    let mut config = SvoConfig::default();
-    config.factors = 3;
-    config
+    SvoConfig { factors: 3, ..SvoConfig::default() }
 }
 
 fn saved_svo(folder: &TempDir, seed: u64) -> (SvoModel, PathBuf) {
@@ -297,5 +297,51 @@ fn a_word_is_found_however_its_accents_are_encoded() {
             rewrite(&lexicon, &LEXICON_KEYS, decompose, 1.0);
             rewrite(&svo, &SVO_KEYS, decompose, 1.0);
         }
+    }
+}
+
+#[test]
+fn a_words_matrix_and_vectors_give_the_phrase_that_plf_composes() {
+    let folder = tempfile::tempdir().unwrap();
+    let trainer = trainer(&corpus(&folder, 1), 3);
+    for learner in [Learner::Ridge, Learner::ShrunkSkipgram] {
+        let config = TrainConfig { learner, ..TrainConfig::default() };
+        let lexicon = trainer.train(&config, None, None).unwrap();
+        let [hot, cat] = ["hot", "Cats"].map(|word| lexicon.vector(word).unwrap());
+        let matrix = lexicon.matrix(PhraseKind::AdjectiveNoun, "Hot").unwrap();
+        let mut expected = cat.dot(&matrix);
+        assert!(expected.abs().sum() > 1e-4);
+        if learner.is_shrunk() {
+            expected = expected + hot + cat;
+        }
+        let phrase = lexicon.parse("hot cats").unwrap();
+        let composed = Composer::new(&lexicon, Model::Plf).compose(&phrase).unwrap();
+        assert!((composed.vector - expected).abs().sum() < 1e-5, "{learner:?}");
+        assert_eq!(lexicon.matrix(PhraseKind::VerbObject, "hot"), None);
+        assert_eq!(lexicon.vector("unheard"), None);
+    }
+}
+
+#[test]
+fn training_stops_when_it_is_cancelled() {
+    let folder = tempfile::tempdir().unwrap();
+    let corpus = corpus(&folder, 1);
+    let functors = TrainConfig::default();
+    functors.cancel.cancel();
+    assert!(matches!(trainer(&corpus, 3).train(&functors, None, None), Err(Error::Cancelled(_))));
+    let svo = svo_config();
+    svo.cancel.cancel();
+    assert!(matches!(svo.train(&corpus), Err(Error::Cancelled(_))));
+}
+
+#[test]
+fn a_setting_out_of_range_is_refused_with_its_value() {
+    let refusals = [
+        (TrainConfig { rank: 1001, ..TrainConfig::default() }.check(), 1001.0),
+        (TrainConfig { verb_penalty: -0.1, ..TrainConfig::default() }.check(), -0.1),
+        (SvoConfig { factors: 0, ..SvoConfig::default() }.check(), 0.0),
+    ];
+    for (result, value) in refusals {
+        assert!(matches!(result, Err(Error::OutOfRange(range)) if range.value == value), "{value}");
     }
 }

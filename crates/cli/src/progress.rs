@@ -11,6 +11,7 @@ pub(crate) fn start_logging() {
     tracing_subscriber::fmt().with_writer(|| AboveTheBar).without_time().with_target(false).init();
 }
 
+/// Writes a log line without breaking the progress bar.
 struct AboveTheBar;
 
 impl Write for AboveTheBar {
@@ -25,7 +26,7 @@ impl Write for AboveTheBar {
     }
 }
 
-/// Shows one run after another, if standard error is a terminal.
+/// Draws a bar for one run after another, if standard error is a terminal. A dropped bar is erased.
 pub(crate) struct TrainingBar {
     unit: &'static str,
     bar: Option<ProgressBar>,
@@ -37,10 +38,11 @@ impl TrainingBar {
     }
 
     pub(crate) fn show(&mut self, run: &str, done: usize, total: usize) {
-        let (done, total, unit) = (done as u64, total as u64, self.unit);
+        let (done, total) = (done as u64, total as u64);
+        let unit = self.unit;
         if self.bar.as_ref().is_some_and(|bar| bar.message() != run || bar.length() != Some(total))
         {
-            self.clear();
+            self.bar = None;
         }
         let bar = self.bar.get_or_insert_with(|| {
             let style = ProgressStyle::with_template(
@@ -58,17 +60,5 @@ impl TrainingBar {
             bar
         });
         bar.set_position(done);
-    }
-
-    fn clear(&mut self) {
-        if let Some(bar) = self.bar.take() {
-            bar.finish_and_clear();
-        }
-    }
-}
-
-impl Drop for TrainingBar {
-    fn drop(&mut self) {
-        self.clear();
     }
 }

@@ -15,7 +15,7 @@ pub enum Error {
     MissingDevice {
         /// The device asked for.
         name: String,
-        /// How many there are.
+        /// How many CUDA devices there are.
         count: i64,
     },
     /// Bytes that are not a safetensors file.
@@ -32,7 +32,7 @@ pub enum Error {
     Type {
         /// The tensor's name.
         name: String,
-        /// Its type in the file.
+        /// The tensor's type in the file.
         found: String,
     },
     /// A tensor that is read or written holds NaN or infinity.
@@ -43,7 +43,7 @@ pub enum Error {
     Shape {
         /// The tensor's name.
         name: String,
-        /// Its shape in the file.
+        /// The tensor's shape in the file.
         found: Vec<usize>,
         /// The shape of the tensor to fill.
         expected: Vec<usize>,

@@ -13,7 +13,7 @@ use ndarray::{ArrayD, ArrayView, Dimension};
 use safetensors::tensor::{Dtype, Metadata, SafeTensorError, SafeTensors, TensorInfo};
 
 use crate::Error;
-use crate::kernels::Mapped;
+use crate::kernels::{Mapped, is_finite};
 
 const _: () = assert!(cfg!(target_endian = "little"), "safetensors files are little-endian");
 
@@ -82,6 +82,7 @@ impl Source {
 
 impl<'a> TensorFile<'a> {
     /// Maps a file into memory and reads its header. A pipe or a compressed file is read whole.
+    /// A [mapped](Mapped) file must not be changed in place while this value lives.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         Self::from_source(Source::open(path)?).map_err(|error| FileError::file(path, error))
     }
@@ -236,9 +237,7 @@ fn decode<const WIDTH: usize>(bytes: &[u8], number: impl Fn([u8; WIDTH]) -> f32)
 }
 
 fn require_finite(name: &str, values: &[f32]) -> Result<(), Error> {
-    // Without an early exit the loop is vectorised.
-    let is_finite = values.iter().fold(true, |all, value| all & value.is_finite());
-    if is_finite { Ok(()) } else { Err(Error::NotFinite(name.to_owned())) }
+    if is_finite(values) { Ok(()) } else { Err(Error::NotFinite(name.to_owned())) }
 }
 
 fn format_error(error: SafeTensorError) -> Error {

@@ -21,7 +21,7 @@ pub use word_pairs::WordPairs;
 
 use crate::{Composed, Composer, Error, Form, Model, Phrase};
 
-/// A set of any kind.
+/// A data set that composition is scored on.
 #[derive(Debug, Clone)]
 pub enum Benchmark {
     /// Terms with their properties.
@@ -35,7 +35,7 @@ pub enum Benchmark {
 }
 
 impl Benchmark {
-    /// Finds the kind from the file's first lines.
+    /// Reads a set, whose kind is told from the file's first lines.
     pub fn read(path: &Path) -> Result<Self, Error> {
         let mut lines = Lines::open(path)?;
         if let Some(header) = RatingsHeader::find(&mut lines, &similarity::LAYOUTS) {
@@ -57,16 +57,16 @@ impl Benchmark {
         Err(FileError::file(path, problem).into())
     }
 
-    /// Whether a model can be scored on it.
+    /// Whether a model can be scored on the set.
     pub fn suits(&self, model: Model) -> bool {
         let is_in_noun_space = model != Model::TensorProduct || matches!(self, Self::Similarity(_));
         is_in_noun_space
             && self.phrases().iter().flat_map(|phrase| phrase.kind).all(|kind| model.composes(kind))
     }
 
-    /// Whether its score can depend on functors of a form.
-    pub(crate) fn depends_on(&self, form: Form) -> bool {
-        !matches!(self, Self::Words(_)) || form == Form::Matrix
+    /// Whether a model's score on the set can depend on functors of a form, and so can tune them.
+    pub fn can_tune(&self, form: Form, model: Model) -> bool {
+        self.suits(model) && (!matches!(self, Self::Words(_)) || form == Form::Matrix)
     }
 
     /// Every word of the set.
@@ -74,9 +74,10 @@ impl Benchmark {
         self.phrases().into_iter().flat_map(Phrase::words).collect()
     }
 
-    /// The words that take arguments in it, and its two-word phrases.
+    /// The words that take arguments in the set, and its two-word phrases.
     pub fn functor_words(&self) -> Vocab {
-        let (mut names, mut phrases) = (Vocab::default(), self.phrases());
+        let mut names = Vocab::default();
+        let mut phrases = self.phrases();
         while let Some(phrase) = phrases.pop() {
             if let Some(kind) = phrase.kind {
                 names.add(&phrase.word);
@@ -102,12 +103,9 @@ impl Benchmark {
                 let AnomalyScore { cosine, density, .. } = set.score(composer)?;
                 [cosine, density].into_iter().flatten().map(|test| test.t).collect()
             }
-            Self::Words(set) => set
-                .matsim(composer.lexicon, 1)
-                .correlation
-                .map(|rho| rho.value())
-                .into_iter()
-                .collect(),
+            Self::Words(set) => {
+                return Ok(set.matsim(composer.lexicon, 1).correlation.map(|rho| rho.value()));
+            }
         };
         Ok(compsem_eval_metrics::Mean::of(&values).map(|mean| mean.value()))
     }
@@ -127,11 +125,11 @@ impl Benchmark {
 /// How much of a set the lexicon could serve. It displays as the functors' training sizes.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Coverage {
-    /// The items whose words all have vectors.
+    /// How many items have a vector for every word.
     pub covered: usize,
-    /// All items.
+    /// How many items the set has.
     pub total: usize,
-    /// The items for which a functor was missing.
+    /// How many items backed off, because a functor was missing.
     pub backed_off: usize,
     /// Each functor that was asked for, as in [`Composed`].
     pub functors: BTreeSet<(Form, PhraseKind, String, Option<usize>)>,
@@ -157,11 +155,9 @@ impl fmt::Display for Coverage {
         let mut parts: Vec<String> = shared.into_iter().map(describe).collect();
         let mut sizes: Vec<usize> = own.iter().map(|functor| functor.3.unwrap_or(0)).collect();
         sizes.sort_unstable();
-        parts.extend(
-            sizes
-                .get(sizes.len() / 2)
-                .map(|median| format!("median {median} over {} functors", sizes.len())),
-        );
+        if let Some(median) = sizes.get(sizes.len() / 2) {
+            parts.push(format!("median {median} over {} functors", sizes.len()));
+        }
         formatter.write_str(&parts.join("; "))
     }
 }

@@ -8,20 +8,13 @@ pub(super) type Layout = &'static [&'static str];
 /// A header that names all the columns of a layout.
 pub(super) struct RatingsHeader {
     header: Header,
-    /// Which of the layouts it has.
+    /// The place of the header's layout among those that were looked for.
     pub(super) layout: usize,
     columns: Vec<usize>,
 }
 
-/// A row's words in its layout's order, and its rating.
-pub(super) struct Rated {
-    pub(super) line: usize,
-    pub(super) words: Vec<String>,
-    pub(super) rating: f64,
-}
-
 impl RatingsHeader {
-    /// Looks among the first lines, and leaves them unread.
+    /// Looks for such a header among the first lines, and leaves them unread.
     pub(super) fn find(lines: &mut Lines, layouts: &[Layout]) -> Option<Self> {
         let fit = |header: &Header| {
             let column = |name: &&str| header.names.iter().position(|cell| same_name(cell, name));
@@ -34,22 +27,26 @@ impl RatingsHeader {
         Some(Self { header, layout, columns })
     }
 
-    /// The rows under the header.
-    pub(super) fn read(self, lines: Lines) -> Result<Vec<Rated>, Error> {
+    /// Each row under the header: what `parse` makes of its words, which are in the layout's
+    /// order, and its rating.
+    pub(super) fn read<T>(
+        self,
+        lines: Lines,
+        parse: impl Fn(&[&str]) -> Result<T, &'static str>,
+    ) -> Result<Vec<(T, f64)>, Error> {
         let mut table = Table::new(lines, self.header)?;
         let mut rows = Vec::new();
         while let Some(row) = table.read()? {
             table.check_width(&row, self.columns.iter().copied())?;
             let refuse = |problem: String| table.lines().error_at(row.line, problem);
-            if let Some(&empty) = self.columns.iter().find(|&&column| row.cells[column].is_empty())
-            {
-                return Err(refuse(format!("this row's `{}` is empty", table.names()[empty])));
+            let cells: Vec<&str> = self.columns.iter().map(|&at| row.cells[at].as_str()).collect();
+            if let Some(empty) = cells.iter().position(|cell| cell.is_empty()) {
+                let name = &table.names()[self.columns[empty]];
+                return Err(refuse(format!("this row's `{name}` is empty")));
             }
-            let mut words: Vec<String> =
-                self.columns.iter().map(|&column| row.cells[column].clone()).collect();
-            let rating = words.pop().expect("a layout has columns");
-            let rating = parse_number(&rating, "rating").map_err(refuse)?;
-            rows.push(Rated { line: row.line, words, rating });
+            let (rating, words) = cells.split_last().expect("a layout has columns");
+            let rating = parse_number(rating, "rating").map_err(refuse)?;
+            rows.push((parse(words).map_err(|problem| refuse(problem.to_owned()))?, rating));
         }
         Ok(rows)
     }

@@ -11,7 +11,7 @@ use super::Coverage;
 use crate::arrays::cosine;
 use crate::{Composer, Error, Phrase, require};
 
-/// Properties, each with its term.
+/// RELPRON's properties, which are relative clauses, each with the term that it describes.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Relpron {
     pub(super) properties: Vec<(String, Phrase)>,
@@ -22,20 +22,20 @@ pub struct Relpron {
 pub struct TermScore {
     /// The term.
     pub term: String,
-    /// The head noun of its first property.
+    /// The head noun of the term's first property.
     pub head: String,
-    /// Its own properties are the relevant ones.
+    /// The ranking of all properties, in which the term's own are the relevant ones.
     pub ranking: Ranking,
 }
 
 /// How well terms and their properties find each other.
 #[derive(Debug, Clone, PartialEq)]
 pub struct RelpronScore {
-    /// In alphabetical order.
+    /// Each term's score, in alphabetical order.
     pub terms: Vec<TermScore>,
-    /// The mean reciprocal rank of its term, where each property ranks the terms.
+    /// The mean reciprocal rank of a property's own term, when each property ranks all terms.
     pub mrr: f64,
-    /// Items are properties with their terms.
+    /// How many of the properties the lexicon covers, along with their terms.
     pub coverage: Coverage,
 }
 
@@ -63,10 +63,8 @@ impl RelpronScore {
     /// The p-value of the difference from another model's MAP on the same set.
     pub fn significance(&self, other: &Self, seed: u64) -> f64 {
         let pairs = self.terms.iter().zip(&other.terms);
-        paired_permutation(
-            pairs.map(|(a, b)| (a.ranking.average_precision(), b.ranking.average_precision())),
-            seed,
-        )
+        let precision = |term: &TermScore| term.ranking.average_precision();
+        paired_permutation(pairs.map(|(a, b)| (precision(a), precision(b))), seed)
     }
 }
 
@@ -77,10 +75,8 @@ fn mean(values: impl Iterator<Item = f64>) -> Mean {
 impl Relpron {
     /// Whether one of the first lines starts with SBJ or OBJ.
     pub(super) fn is_next(lines: &mut Lines) -> bool {
-        find_in_first_lines(lines, |_, line| {
-            looks_like_property(&line.to_lowercase()).then_some(())
-        })
-        .is_some()
+        let is_property = |line: &str| looks_like_property(&line.to_lowercase());
+        find_in_first_lines(lines, |_, line| is_property(line).then_some(())).is_some()
     }
 
     pub(super) fn read(mut lines: Lines) -> Result<Self, Error> {
@@ -92,11 +88,9 @@ impl Relpron {
             if is_title || fields.first().is_none_or(|first| first.starts_with('#')) {
                 continue;
             }
-            properties.push(property(&fields).ok_or_else(|| {
-                lines.error(
-                    "expected `SBJ term_N: head_N that verb_V noun_N` or `OBJ term_N: head_N that noun_N verb_V`",
-                )
-            })?);
+            let problem = "expected `SBJ term_N: head_N that verb_V noun_N` or \
+                           `OBJ term_N: head_N that noun_N verb_V`";
+            properties.push(property(&fields).ok_or_else(|| lines.error(problem))?);
         }
         Ok(Self { properties })
     }
@@ -108,31 +102,27 @@ impl Relpron {
         (!properties.is_empty()).then_some(Self { properties })
     }
 
-    /// Ranks by the cosine of a term's vector with each property's.
+    /// Scores a model, which ranks by the cosine of a term's vector with each property's.
     pub fn score(&self, composer: Composer) -> Result<RelpronScore, Error> {
         let vectors: Vec<_> =
-            self.terms().iter().map(|term| composer.lexicon.vector(term)).collect();
-        let (mut cosines, mut coverage) = (Vec::<Vec<f64>>::new(), Coverage::default());
+            self.terms().iter().map(|term| composer.lexicon.vector_or_zeros(term)).collect();
+        let mut cosines = Vec::new();
+        let mut coverage = Coverage::default();
         for (term, property) in &self.properties {
             let composed = composer.compose(property)?;
-            require(
-                composed.vector.len() == vectors[0].len(),
-                "this model's phrases are not in the space of nouns",
-            )?;
-            cosines.push(
-                vectors.iter().map(|term| cosine(term.view(), composed.vector.view())).collect(),
-            );
+            composer.lexicon.require_noun_space(composed.vector.len())?;
+            let row = vectors.iter().map(|term| cosine(term.view(), composed.vector.view()));
+            cosines.push(row.collect());
             coverage.add_item([&composed, &composer.compose(&Phrase::word(term))?]);
         }
 
         Ok(self.rank(&cosines, coverage))
     }
 
-    /// The same for any encoder of text. A property is its lemmas: `device that detect planet`.
+    /// Scores any encoder of text. A property is its lemmas: `device that detect planet`.
     pub fn score_texts(&self, encoder: &dyn SentenceEncoder) -> Result<RelpronScore, Error> {
-        let (terms, properties) =
-            (self.terms(), self.properties.iter().map(|(_, property)| property.to_string()));
-        let properties: Vec<String> = properties.collect();
+        let terms = self.terms();
+        let properties = Vec::from_iter(self.properties.iter().map(|(_, text)| text.to_string()));
         let texts: Vec<&str> =
             terms.iter().copied().chain(properties.iter().map(String::as_str)).collect();
         let vectors = encoder.encode(&texts).map_err(compsem_embeddings::Error::Encoder)?;
@@ -147,7 +137,7 @@ impl Relpron {
         self.properties.iter().map(|(term, _)| term.as_str()).collect()
     }
 
-    /// From each property's cosine with each term.
+    /// The scores that follow from each property's cosine with each term.
     fn rank(&self, cosines: &[Vec<f64>], coverage: Coverage) -> RelpronScore {
         let terms = self.terms();
         let rows = || cosines.iter().zip(&self.properties);
@@ -159,11 +149,8 @@ impl Relpron {
             let (_, first) = self.properties.iter().find(|(own, _)| own == term)?;
             let ranking =
                 Ranking::of(rows().map(|(cosines, (own, _))| (cosines[at], own == term)))?;
-            Some(TermScore {
-                term: term.to_owned(),
-                head: first.arguments[0].word.clone(),
-                ranking,
-            })
+            let head = first.arguments[0].word.clone();
+            Some(TermScore { term: term.to_owned(), head, ranking })
         });
         RelpronScore { terms: terms.collect(), mrr, coverage }
     }

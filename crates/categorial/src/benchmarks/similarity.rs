@@ -9,7 +9,7 @@ use compsem_files::{Error as FileError, Lines};
 use rayon::prelude::*;
 
 use super::Coverage;
-use super::ratings::{Layout, Rated, RatingsHeader};
+use super::ratings::{Layout, RatingsHeader};
 use crate::arrays::cosine;
 use crate::{Composer, Error, Parameters, Phrase};
 
@@ -25,7 +25,7 @@ const FOLDS: usize = 3;
 #[derive(Debug, Clone, PartialEq)]
 pub struct PhraseSimilarity {
     kind: PhraseKind,
-    /// In alphabetical order, with each pair's ratings beside it.
+    /// The pairs in alphabetical order. `ratings` has each pair's ratings in the same order.
     pub(crate) pairs: Vec<[Phrase; 2]>,
     pub(crate) ratings: Vec<Vec<f64>>,
 }
@@ -33,9 +33,10 @@ pub struct PhraseSimilarity {
 /// How well a model's cosines agree with the ratings.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PhraseScore {
-    /// Over the individual ratings, with an interval that counts pairs. `None` if nothing varies.
+    /// Spearman's ρ over the individual ratings, with an interval that counts pairs. It is `None`
+    /// if the cosines or the ratings are all equal.
     pub correlation: Option<Spearman>,
-    /// Items are pairs.
+    /// How many of the pairs the lexicon covers.
     pub coverage: Coverage,
     /// For each pair, its cosine and what its ratings add to the correlation.
     cosines: Vec<f64>,
@@ -64,27 +65,18 @@ fn rated(
     ratings: &[Vec<f64>],
     is_wanted: impl Fn(usize) -> bool,
 ) -> Vec<(f64, f64)> {
-    let pairs = (0..cosines.len()).filter(|&pair| is_wanted(pair));
-    pairs
-        .flat_map(|pair| ratings[pair].iter().map(move |&rating| (cosines[pair], rating)))
-        .collect()
+    let of_pair = |pair: usize| ratings[pair].iter().map(move |&rating| (cosines[pair], rating));
+    (0..cosines.len()).filter(|&pair| is_wanted(pair)).flat_map(of_pair).collect()
 }
 
 impl PhraseSimilarity {
-    /// One set for each construction that the file has.
+    /// Reads one set for each construction that the file has.
     pub(super) fn read(lines: Lines, header: RatingsHeader) -> Result<Vec<Self>, Error> {
         let path = lines.path().to_owned();
         let layout = header.layout;
         let mut sets = BTreeMap::<PhraseKind, BTreeMap<[Phrase; 2], Vec<f64>>>::new();
-        for Rated { line, words, rating } in header.read(lines)? {
-            let words: Vec<&str> = words.iter().map(String::as_str).collect();
-            let pair = pair(layout, &words).ok_or_else(|| {
-                FileError::line(
-                    &path,
-                    line,
-                    "the type must be adjectivenouns, compoundnouns or verbobjects",
-                )
-            })?;
+        let problem = "the type must be adjectivenouns, compoundnouns or verbobjects";
+        for (pair, rating) in header.read(lines, |words| pair(layout, words).ok_or(problem))? {
             let kind = pair[0].kind.expect("it has arguments");
             sets.entry(kind).or_default().entry(pair).or_default().push(rating);
         }
@@ -98,12 +90,12 @@ impl PhraseSimilarity {
         Ok(sets.into_iter().map(set).collect())
     }
 
-    /// Its construction.
+    /// The construction of the set's phrases.
     pub fn kind(&self) -> PhraseKind {
         self.kind
     }
 
-    /// Every pair counts, whether or not its words have vectors.
+    /// Scores a model. Every pair counts, whether or not its words have vectors.
     pub fn score(&self, composer: Composer) -> Result<PhraseScore, Error> {
         let compare = |[first, second]: &[Phrase; 2]| {
             let mut both = [composer.compose(first)?, composer.compose(second)?];
@@ -116,8 +108,8 @@ impl PhraseSimilarity {
         Ok(PhraseScore::new(compared.iter().map(|pair| pair.0).collect(), &self.ratings, coverage))
     }
 
-    /// As [`score`](Self::score), with the model's parameters tuned on held-out pairs. Returns
-    /// those of each fold too.
+    /// Scores a model with its parameters tuned on held-out pairs. Also returns the parameters
+    /// that were chosen for each fold.
     pub fn score_tuned(&self, composer: Composer) -> Result<(PhraseScore, Vec<Parameters>), Error> {
         let grid = Parameters::grid(composer.model);
         let candidates: Vec<_> = grid.iter().map(|&parameters| composer.with(parameters)).collect();
@@ -134,10 +126,8 @@ impl PhraseSimilarity {
         &self,
         candidates: &[Composer],
     ) -> Result<(PhraseScore, Vec<usize>), Error> {
-        let scores = candidates
-            .iter()
-            .map(|&candidate| self.score(candidate))
-            .collect::<Result<Vec<_>, _>>()?;
+        let scores = candidates.iter().map(|&candidate| self.score(candidate));
+        let scores = scores.collect::<Result<Vec<_>, _>>()?;
         let choose = |fold| {
             let value = |at: usize| {
                 let others = rated(&scores[at].cosines, &self.ratings, |pair| pair % FOLDS != fold);
@@ -166,9 +156,8 @@ fn pair(layout: usize, words: &[&str]) -> Option<[Phrase; 2]> {
             "verbobjects" => (VerbObject, [1, 0]),
             _ => return None,
         };
-        return Some(
-            [1, 3].map(|start| Phrase::of_words(kind, &order.map(|at| words[start + at]))),
-        );
+        let phrase = |start: usize| Phrase::of_words(kind, &order.map(|at| words[start + at]));
+        return Some([1, 3].map(phrase));
     }
     let arguments: Vec<Phrase> = match layout {
         3 => words[2..].chunks(2).map(|words| Phrase::of_words(AdjectiveNoun, words)).collect(),

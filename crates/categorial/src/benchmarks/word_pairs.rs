@@ -11,7 +11,7 @@ use super::{Coverage, PhraseScore};
 use crate::arrays::{Matrix, cosine};
 use crate::{Composer, Error, Lexicon, Model, Phrase};
 
-/// The thesis gives neither number.
+/// `matsim` groups this many of the commonest nouns into clusters. The thesis gives neither number.
 const CLUSTERED_NOUNS: usize = 5000;
 const CLUSTERS: usize = 50;
 
@@ -19,7 +19,7 @@ const CLUSTERS: usize = 50;
 #[derive(Debug, Clone, PartialEq)]
 pub struct WordPairs {
     pub(super) nouns: Vec<([Phrase; 2], f64)>,
-    /// Each is a functor over an empty word.
+    /// Each adjective is held as a functor whose argument is the empty word.
     pub(super) adjectives: Vec<([Phrase; 2], f64)>,
 }
 
@@ -49,29 +49,29 @@ impl WordPairs {
         Ok(Self { nouns: tagged("-n", Phrase::word), adjectives })
     }
 
-    /// The nouns, by the cosine of their vectors.
+    /// Scores the pairs of nouns by the cosine of their vectors.
     pub fn nouns(&self, lexicon: &Lexicon) -> PhraseScore {
-        score(&self.nouns, lexicon, false, |words| vecsim(lexicon, words))
+        score(&self.nouns, lexicon, Model::Verb, |words| vecsim(lexicon, words))
     }
 
-    /// The adjectives, by the cosine of their vectors.
+    /// Scores the pairs of adjectives by the cosine of their vectors.
     pub fn adjectives(&self, lexicon: &Lexicon) -> PhraseScore {
-        score(&self.adjectives, lexicon, false, |words| vecsim(lexicon, words))
+        score(&self.adjectives, lexicon, Model::Verb, |words| vecsim(lexicon, words))
     }
 
-    /// The adjectives, by the median cosine of what their matrices make of the centroids of
-    /// clusters of common nouns.
+    /// Scores the pairs of adjectives by their matrices. Both are applied to the centroids of
+    /// clusters of common nouns, and the similarity is the median cosine of the results.
     pub fn matsim(&self, lexicon: &Lexicon, seed: u64) -> PhraseScore {
         let rows = &lexicon.noun_rows().0;
         let nouns =
             lexicon.vectors.matrix().select(Axis(0), &rows[..rows.len().min(CLUSTERED_NOUNS)]);
         let centroids = kmeans(nouns.view(), CLUSTERS, &mut Random::new(seed));
-        score(&self.adjectives, lexicon, true, |words| matsim(lexicon, words, &centroids))
+        score(&self.adjectives, lexicon, Model::Plf, |words| matsim(lexicon, words, &centroids))
     }
 }
 
 fn vecsim(lexicon: &Lexicon, [first, second]: [&str; 2]) -> f64 {
-    cosine(lexicon.vector(first).view(), lexicon.vector(second).view())
+    cosine(lexicon.vector_or_zeros(first).view(), lexicon.vector_or_zeros(second).view())
 }
 
 fn matsim(lexicon: &Lexicon, words: [&str; 2], centroids: &Matrix) -> f64 {
@@ -88,15 +88,17 @@ fn matsim(lexicon: &Lexicon, words: [&str; 2], centroids: &Matrix) -> f64 {
     }
 }
 
-/// Over the pairs whose words have vectors, as is usual for single words.
+/// Scores only the pairs whose words have vectors, as is usual for single words.
 fn score(
     pairs: &[([Phrase; 2], f64)],
     lexicon: &Lexicon,
-    uses_matrices: bool,
+    model: Model,
     similarity: impl Fn([&str; 2]) -> f64,
 ) -> PhraseScore {
-    let composer = Composer::new(lexicon, if uses_matrices { Model::Plf } else { Model::Verb });
-    let (mut cosines, mut ratings, mut coverage) = (Vec::new(), Vec::new(), Coverage::default());
+    let composer = Composer::new(lexicon, model);
+    let mut cosines = Vec::new();
+    let mut ratings = Vec::new();
+    let mut coverage = Coverage::default();
     for (pair, rating) in pairs {
         let mut both = pair.each_ref().map(|phrase| composer.compose(phrase).unwrap_or_default());
         both.iter_mut().for_each(|composed| composed.unknown.retain(|word| !word.is_empty()));

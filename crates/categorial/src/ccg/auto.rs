@@ -17,12 +17,12 @@ const MISPRINT: &str = r"((S[b]\NP)/NP)/";
 
 /// Reads every derivation of a file. The format names no rules, so they are inferred.
 pub fn read_auto(path: &Path) -> Result<Vec<Derivation>, Error> {
-    let (mut lines, mut derivations) = (Lines::open(path)?, Vec::new());
+    let mut lines = Lines::open(path)?;
+    let mut derivations = Vec::new();
     while lines.advance()? {
         let line = lines.text().trim_ascii();
-        if !line.starts_with('#')
-            && !line.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("ID="))
-        {
+        let is_header = line.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("ID="));
+        if !is_header && !line.starts_with('#') {
             derivations.push(line.parse().map_err(|error| lines.error(error))?);
         }
     }
@@ -51,7 +51,7 @@ fn expected(what: &str) -> Error {
 
 struct Fields<'a> {
     rest: Peekable<SplitAsciiWhitespace<'a>>,
-    /// Closing brackets that came joined to the last field.
+    /// How many closing brackets came joined to the last field.
     closed: usize,
 }
 
@@ -98,9 +98,8 @@ impl Fields<'_> {
             let [left, right] = [&children[0], &children[count - 1]];
             let words = excerpt(&format!("{} {}", left.text(), right.text()));
             let [left, right] = [left, right].map(Derivation::label);
-            Error::Grammar(format!(
-                "no rule makes {category} from {left} and {right}, in `{words}`"
-            ))
+            let problem = format!("no rule makes {category} from {left} and {right}, in `{words}`");
+            Error::Grammar(problem)
         })?;
         Ok(Derivation { category, is_marked, step: Step::Rule(rule, children.into()) })
     }

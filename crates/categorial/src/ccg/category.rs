@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::Error;
 
-/// Far longer than any in CCGbank, and it bounds the depth of recursion.
+/// This is far longer than any category in CCGbank, and it bounds the depth of recursion.
 const MAX_LENGTH: usize = 400;
 const PUNCTUATION: [&str; 8] = [",", ".", ";", ":", "LRB", "RRB", "LQU", "RQU"];
 
@@ -36,14 +36,15 @@ pub struct Spaces {
 }
 
 impl Spaces {
-    /// The two dimensions.
+    /// Takes the dimensions of the space of nouns and of the space of sentences.
     pub fn new(noun: usize, sentence: usize) -> Self {
         Self { noun, sentence }
     }
 }
 
 impl Category {
-    /// One axis for each atom, from left to right, so a function's result comes before its argument.
+    /// The shape of the category's tensor. It has one axis for each atom, from left to right, so a
+    /// function's result comes before its argument.
     pub fn shape(&self, spaces: Spaces) -> Vec<usize> {
         match &*self.0 {
             Node::Atom(name, _) => vec![if name == "S" { spaces.sentence } else { spaces.noun }],
@@ -107,9 +108,8 @@ impl FromStr for Category {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         if text.len() > MAX_LENGTH {
-            return Err(Error::Grammar(format!(
-                "a category may have at most {MAX_LENGTH} characters"
-            )));
+            let problem = format!("a category may have at most {MAX_LENGTH} characters");
+            return Err(Error::Grammar(problem));
         }
         let rest = &mut &*text;
         expression(rest)

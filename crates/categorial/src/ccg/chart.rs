@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::category::{Category, Slash};
+use compsem_tensor::check_range;
+
+use super::category::Category;
+use super::category::Slash::{Backward, Forward};
 use super::derivation::{Derivation, Rule, Step, combine, raise};
 use crate::Error;
 
 const MAX_WORDS: usize = 24;
 const MAX_DERIVATIONS: usize = 1000;
-/// Of a rule other than application, so that the plainest derivation comes first.
+/// The cost of a rule other than application, so that the plainest derivation comes first.
 const COST: f32 = 0.25;
 /// Composition could otherwise grow categories without end.
 const MAX_ORDER: usize = 6;
@@ -32,26 +35,22 @@ pub(crate) fn find_derivations(
     if !(1..=MAX_WORDS).contains(&words.len()) {
         return Err(Error::Grammar(format!("a phrase must have from 1 to {MAX_WORDS} words")));
     }
-    if !(1..=MAX_DERIVATIONS).contains(&most) {
-        return Err(Error::Grammar(format!(
-            "from 1 to {MAX_DERIVATIONS} derivations can be listed"
-        )));
-    }
+    check_range("the number of derivations", most, 1..=MAX_DERIVATIONS)?;
     let [sentence, verb_phrase]: [Category; 2] =
         ["S", r"S\NP"].map(|name| name.parse().expect("it is valid"));
+    let raisings = [(Forward, &sentence), (Backward, &sentence), (Backward, &verb_phrase)];
     let mut chart = BTreeMap::<(usize, usize), Cell>::new();
     for length in 1..=words.len() {
         for (start, end) in (0..).zip(length..=words.len()) {
             let mut cell = Cell::new();
             if length == 1 {
-                for (category, cost) in entries(words[start])? {
-                    offer(&mut cell, most, cost, category, || Step::Word(words[start].into()));
+                let word = words[start];
+                for (category, cost) in entries(word)? {
+                    offer(&mut cell, most, cost, category, || Step::Word(word.into()));
                 }
                 if cell.is_empty() {
-                    let word = words[start];
-                    return Err(Error::Grammar(format!(
-                        "the lexicon has no category for `{word}`"
-                    )));
+                    let problem = format!("the lexicon has no category for `{word}`");
+                    return Err(Error::Grammar(problem));
                 }
             }
             for cut in start + 1..end {
@@ -59,11 +58,7 @@ pub(crate) fn find_derivations(
             }
             let nouns = cell.iter().filter(|(category, _)| category.is_nominal());
             for (cost, noun) in nouns.flat_map(|(_, found)| found.clone()).collect::<Vec<_>>() {
-                for (slash, target) in [
-                    (Slash::Forward, &sentence),
-                    (Slash::Backward, &sentence),
-                    (Slash::Backward, &verb_phrase),
-                ] {
+                for (slash, target) in raisings {
                     let step = || Step::Rule(Rule::Raise(slash), [noun.clone()].into());
                     offer(&mut cell, most, cost + COST, raise(&noun.category, slash, target), step);
                 }
@@ -85,13 +80,12 @@ pub(crate) fn find_derivations(
     Ok(found.into_iter().take(most).map(|(_, derivation)| derivation).collect())
 }
 
+/// Adds to `cell` what application and composition make of two neighbouring spans.
 fn join(cell: &mut Cell, most: usize, left: &Cell, right: &Cell) {
     for ((first, lefts), (second, rights)) in
         left.iter().flat_map(|left| right.iter().map(move |right| (left, right)))
     {
-        for (slash, degree) in
-            [(Slash::Forward, 0), (Slash::Backward, 0), (Slash::Forward, 1), (Slash::Backward, 1)]
-        {
+        for (slash, degree) in [(Forward, 0), (Backward, 0), (Forward, 1), (Backward, 1)] {
             let made = combine([first, second], slash, degree).filter(|made| {
                 // Crossed composition would change the order of English words.
                 degree == 0
@@ -102,25 +96,17 @@ fn join(cell: &mut Cell, most: usize, left: &Cell, right: &Cell) {
             for (rank, (left_cost, left)) in lefts.iter().enumerate() {
                 // Any later pair has `most` pairs that are at least as cheap.
                 for (right_cost, right) in rights.iter().take(most / (rank + 1)) {
-                    let step = || {
-                        Step::Rule(
-                            Rule::Combine { slash, degree },
-                            [left.clone(), right.clone()].into(),
-                        )
-                    };
-                    offer(
-                        cell,
-                        most,
-                        left_cost + right_cost + COST * degree as f32,
-                        made.clone(),
-                        step,
-                    );
+                    let rule = Rule::Combine { slash, degree };
+                    let step = || Step::Rule(rule, [left.clone(), right.clone()].into());
+                    let cost = left_cost + right_cost + COST * degree as f32;
+                    offer(cell, most, cost, made.clone(), step);
                 }
             }
         }
     }
 }
 
+/// Adds a derivation to `cell`, if it is among the `most` cheapest of its category.
 fn offer(cell: &mut Cell, most: usize, cost: f32, category: Category, step: impl FnOnce() -> Step) {
     let found = cell.entry(category.clone()).or_default();
     let place = found.partition_point(|other| other.0 <= cost);

@@ -10,7 +10,7 @@ use super::category::{Category, Slash, Spaces};
 use super::derivation::{Derivation, Rule, Step};
 use crate::Error;
 
-/// Half a gigabyte: enough for four axes of 100.
+/// A tensor may take half a gigabyte, which is enough for four axes of 100.
 const MAX_VALUES: usize = 1 << 27;
 
 /// Zeros in the shape of a category. Pages that stay zero take no memory.
@@ -42,6 +42,7 @@ pub(super) fn contract(
         Step::Word(word) => return shaped(tensor_of(word, category)?, derivation),
         Step::Rule(rule, children) => (*rule, children),
     };
+    let fits = "the rule and the shapes were checked";
     match rule {
         Rule::Retype => shaped(inner(&children[0])?, derivation),
         Rule::Keep(child) => shaped(inner(&children[child])?, derivation),
@@ -53,7 +54,8 @@ pub(super) fn contract(
         }
         Rule::Raise(_) => {
             // (t, t′, x) is x's value where t = t′: given a function, it applies it to x.
-            let (raised, mut result) = (whole(&children[0])?, zeros(category, spaces)?);
+            let raised = whole(&children[0])?;
+            let mut result = zeros(category, spaces)?;
             let targets = (result.len() / raised.len()).isqrt();
             for block in values(&mut result).chunks_mut(raised.len()).step_by(targets + 1) {
                 block.iter_mut().zip(&raised).for_each(|(place, value)| *place = *value);
@@ -62,12 +64,12 @@ pub(super) fn contract(
         }
         Rule::Combine { slash, .. } => {
             let side = usize::from(slash == Slash::Backward);
-            let (mut result, function) = (zeros(category, spaces)?, &children[side]);
-            let (_, _, wanted) = function.category.parts().expect("the rule was checked");
-            let [function, argument] = [whole(function)?, whole(&children[1 - side])?];
+            let mut result = zeros(category, spaces)?;
+            let function = whole(&children[side])?;
+            let argument = whole(&children[1 - side])?;
+            let (_, _, wanted) = children[side].category.parts().expect(fits);
             let depth: usize = wanted.shape(spaces).iter().product();
             let (rows, columns) = (function.len() / depth, argument.len() / depth);
-            let fits = "the rule and the shapes were checked";
             let function = function.to_shape((rows, depth)).expect(fits);
             let argument = argument.to_shape((depth, columns)).expect(fits);
             let mut product = result.view_mut().into_shape_with_order((rows, columns)).expect(fits);
@@ -80,7 +82,6 @@ pub(super) fn contract(
             let mut result = zeros(category, spaces)?;
             let function = whole(&children[side])?;
             let argument = whole(&children[1 - side])?;
-            let fits = "the rule and the shapes were checked";
             let (_, _, shared) = category.parts().expect(fits);
             let columns: usize = shared.shape(spaces).iter().product();
             let rows = result.len() / columns;

@@ -30,6 +30,10 @@ pub(super) fn check_rules(derivation: &Derivation) -> Result<(), Error> {
     }
 }
 
+pub(super) fn no_tensor(word: &str, category: &Category) -> Error {
+    Error::Grammar(format!("the lexicon has no tensor for `{word}` as {category}"))
+}
+
 pub(super) fn tensor(
     lexicon: &Lexicon,
     word: &str,
@@ -39,7 +43,8 @@ pub(super) fn tensor(
     let mut tensor = zeros(category, spaces(lexicon)).map_err(named)?;
     let choice = lexicon.choice(word, category);
     let tag = choice.as_ref().map(|choice| choice.tag);
-    let (mut arguments, mut result) = (Vec::new(), category);
+    let mut arguments = Vec::new();
+    let mut result = category;
     while let Some((inner, _, argument)) = result.parts() {
         arguments.insert(0, argument);
         result = inner;
@@ -48,9 +53,7 @@ pub(super) fn tensor(
     let is_first_order = arguments.iter().all(|argument| argument.order() == 1);
     if tag == Some(Tag::Determiner) || !is_first_order {
         if category.parts().is_none_or(|(result, _, argument)| result.order() != argument.order()) {
-            return Err(Error::Grammar(format!(
-                "the lexicon has no tensor for `{word}` as {category}"
-            )));
+            return Err(no_tensor(word, category));
         }
         // As in PLF, such a word hands its argument on: `that` makes a verb phrase a noun modifier.
         let size = tensor.len().isqrt();
@@ -71,17 +74,20 @@ pub(super) fn tensor(
     tensor[&place[..]] = 1.0;
     let mut has_vector = arguments.is_empty();
     for axis in 1..place.len() {
-        let (functor, adds) =
-            roles.get(axis - 1).map_or((None, true), |&role| lexicon.matrix(role, lemma));
+        let matrix = roles.get(axis - 1).and_then(|&role| lexicon.matrix(role, lemma));
+        let adds = matrix.is_none() || lexicon.learner.is_shrunk();
         has_vector |= adds;
         for (input, output) in ndarray::indices((one, one)) {
-            (place[0], place[axis]) = (output, input);
-            tensor[&place[..]] = functor.map_or(0.0, |functor| functor.values[[input, output]])
+            place[0] = output;
+            place[axis] = input;
+            tensor[&place[..]] = matrix.map_or(0.0, |matrix| matrix[[input, output]])
                 + f32::from(adds && input == output);
         }
         place[axis] = one;
     }
-    for (output, value) in lexicon.vector(lemma).into_iter().enumerate().filter(|_| has_vector) {
+    for (output, value) in
+        lexicon.vector_or_zeros(lemma).into_iter().enumerate().filter(|_| has_vector)
+    {
         place[0] = output;
         tensor[&place[..]] = value;
     }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use compsem_files::printable;
 use unicode_width::UnicodeWidthStr;
 
 use super::derivation::{Derivation, Step};
@@ -9,12 +10,13 @@ use super::derivation::{Derivation, Step};
 /// A monospaced letter's width, and the height of a row.
 const LETTER: usize = 9;
 const ROW: usize = 24;
-/// Letters between two spans, which leave room for a rule's name.
+/// The gap between two spans, in letters. It leaves room for a rule's name.
 const GAP: usize = 4;
 
 /// One picture with the derivations under one another.
 pub fn draw(derivations: &[Derivation]) -> String {
-    let (mut body, mut rows) = (String::new(), 0);
+    let mut body = String::new();
+    let mut rows = 0;
     for derivation in derivations {
         rows = place(derivation, [1, width(derivation)], rows + 1, &mut body) + 1;
     }
@@ -27,7 +29,7 @@ pub fn draw(derivations: &[Derivation]) -> String {
     )
 }
 
-/// In columns of a monospaced font, where a Chinese letter takes two and an accent none.
+/// The width in monospaced columns, where a Chinese letter takes two and an accent none.
 fn width(derivation: &Derivation) -> usize {
     let content = match &derivation.step {
         Step::Word(word) => word.width(),
@@ -69,11 +71,7 @@ fn place(
 }
 
 fn text(body: &mut String, [x, y]: [usize; 2], style: &str, content: &str) {
-    let content = content.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    // XML has no way to write these.
-    let content = content.replace(
-        |letter: char| letter.is_control() || "\u{fffe}\u{ffff}".contains(letter),
-        "\u{fffd}",
-    );
+    let content =
+        printable(content).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let _ = writeln!(body, "<text x=\"{x}\" y=\"{y}\"{style}>{content}</text>");
 }

@@ -29,7 +29,7 @@ impl From<Lexicon> for Tensors {
 }
 
 impl Tensors {
-    /// With no words yet.
+    /// A lexicon with no words yet.
     pub fn new(spaces: Spaces) -> Self {
         Self { spaces, given: BTreeMap::new(), trained: None }
     }
@@ -53,12 +53,9 @@ impl Tensors {
         let mut tensors = Self::new(Spaces::new(0, 1));
         let mut votes = [(); 2].map(|()| BTreeMap::<usize, usize>::new());
         for name in file.names() {
-            let (word, category) =
-                name.trim().split_once(char::is_whitespace).ok_or_else(|| {
-                    format!(
-                        r"name the tensor `{name}` with a word and its category, as in `purr S\NP`"
-                    )
-                })?;
+            let (word, category) = name.trim().split_once(char::is_whitespace).ok_or(format!(
+                r"name the tensor `{name}` with a word and its category, as in `purr S\NP`"
+            ))?;
             let category: Category =
                 category.parse().map_err(|error| format!("`{name}`: {error}"))?;
             let tensor = file.array(name).map_err(|error| error.to_string())?;
@@ -106,19 +103,15 @@ impl Tensors {
     fn tensor(&self, word: &str, category: &Category) -> Result<ArrayD<f32>, Error> {
         let given = self.of(word);
         let exact = given.iter().find(|entry| entry.0 == *category);
-        match (
-            exact.or_else(|| given.iter().find(|entry| entry.0.matches(category))),
-            &self.trained,
-        ) {
+        let found = exact.or_else(|| given.iter().find(|entry| entry.0.matches(category)));
+        match (found, &self.trained) {
             (Some((_, tensor)), _) => Ok(tensor.clone()),
             (None, Some(lexicon)) => learned::tensor(lexicon, word, category),
-            (None, None) => {
-                Err(Error::Grammar(format!("the lexicon has no tensor for `{word}` as {category}")))
-            }
+            (None, None) => Err(learned::no_tensor(word, category)),
         }
     }
 
-    /// As written, or else in lower case.
+    /// The given tensors of a word as it is written, or else in lower case.
     fn of(&self, word: &str) -> &[(Category, ArrayD<f32>)] {
         let lowered = || spellings(word).iter().find_map(|spelling| self.given.get(spelling));
         self.given.get(word).or_else(lowered).map_or(&[], Vec::as_slice)

@@ -34,16 +34,16 @@ impl Parameters {
             Model::WeightedAddition => {
                 (0..=20).map(|step| Self { weight: step as f32 / 20.0, ..base }).collect()
             }
-            Model::Dilation => [1.0, 1.5, 2.0, 3.0, 5.0, 8.0, 16.0]
-                .into_iter()
-                .flat_map(|stretch| {
+            Model::Dilation => {
+                let of_stretch = |stretch| {
                     [false, true].map(|stretches_functor| Self {
                         stretch,
                         stretches_functor,
                         ..base
                     })
-                })
-                .collect(),
+                };
+                [1.0, 1.5, 2.0, 3.0, 5.0, 8.0, 16.0].into_iter().flat_map(of_stretch).collect()
+            }
             Model::Kintsch => [10, 20, 50, 100]
                 .into_iter()
                 .flat_map(|near| [1, 2, 5].map(|added| Self { neighbours: [near, added], ..base }))
@@ -55,12 +55,11 @@ impl Parameters {
     /// The settings that `model` uses, for people to read.
     pub fn describe(self, model: Model) -> Option<String> {
         let stretched = if self.stretches_functor { "functor" } else { "argument" };
+        let [near, added] = self.neighbours;
         Some(match model {
             Model::WeightedAddition => format!("functor's weight {}", self.weight),
             Model::Dilation => format!("λ = {} on the {stretched}", self.stretch),
-            Model::Kintsch => {
-                format!("{1} of {0} neighbours", self.neighbours[0], self.neighbours[1])
-            }
+            Model::Kintsch => format!("{added} of {near} neighbours"),
             _ => return None,
         })
     }
@@ -72,10 +71,10 @@ pub(super) fn dilation(functor: &Vector, argument: &Vector, parameters: Paramete
     v * u.dot(u) + u * ((parameters.stretch - 1.0) * u.dot(v))
 }
 
-/// pᵢ = Σⱼ uⱼ vᵢ₋ⱼ, with indices that wrap round.
+/// Circular convolution: pᵢ = Σⱼ uⱼ vᵢ₋ⱼ, with indices that wrap round.
 pub(super) fn convolution(u: &Vector, v: &Vector) -> Vector {
-    let (twice, mut sum): (Vector, _) =
-        (v.iter().chain(v).copied().collect(), Vector::zeros(v.len()));
+    let twice: Vector = v.iter().chain(v).copied().collect();
+    let mut sum = Vector::zeros(v.len());
     for (shift, &factor) in u.iter().enumerate() {
         sum.scaled_add(factor, &twice.slice(s![v.len() - shift..2 * v.len() - shift]));
     }
@@ -94,5 +93,5 @@ pub(super) fn kintsch(
     let cosines: Vector =
         rows.iter().map(|&row| cosine(vectors.row(row), argument.view()) as f32).collect();
     let chosen = highest(cosines.view(), added).into_iter().map(|at| vectors.row(rows[at]));
-    chosen.fold(lexicon.vector(functor) + argument, |sum, neighbour| sum + neighbour)
+    chosen.fold(lexicon.vector_or_zeros(functor) + argument, |sum, neighbour| sum + neighbour)
 }

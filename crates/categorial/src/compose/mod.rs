@@ -16,7 +16,7 @@ use crate::phrase::roles;
 use crate::train::low_rank;
 use crate::{Error, Form, Lexicon, Phrase};
 
-/// A model over a lexicon.
+/// Composes phrases by one model, from a lexicon's vectors and functors.
 ///
 /// One rule covers all that the lexicon lacks: a word with no vector is zeros, and a functor that
 /// was not learned adds its word's vector to its arguments. The relational model, which has no
@@ -31,7 +31,7 @@ pub struct Composer<'a> {
 /// A phrase's vector, and what went into it.
 #[derive(Debug, Clone, Default)]
 pub struct Composed {
-    /// As long as a word's, or the square of that for the models that take outer products.
+    /// The phrase's vector. Its length is a word's, or the square of that after an outer product.
     pub vector: ndarray::Array1<f32>,
     /// The words that have no vector.
     pub unknown: BTreeSet<String>,
@@ -41,12 +41,12 @@ pub struct Composed {
 }
 
 impl<'a> Composer<'a> {
-    /// With the default [`Parameters`].
+    /// A composer with the default [`Parameters`].
     pub fn new(lexicon: &'a Lexicon, model: Model) -> Self {
         Self { lexicon, model, parameters: Parameters::default() }
     }
 
-    /// With other parameters.
+    /// The same composer with other parameters.
     pub fn with(self, parameters: Parameters) -> Self {
         Self { parameters, ..self }
     }
@@ -58,14 +58,13 @@ impl<'a> Composer<'a> {
             Composed { unknown: unknown.map(str::to_owned).collect(), ..Composed::default() };
         composed.vector =
             Walk { composer: self, notes: &mut composed }.phrase(self.model, phrase)?;
-        crate::require(
-            composed.vector.iter().all(|value| value.is_finite()),
-            "the phrase's vector overflows",
-        )?;
+        let is_finite = composed.vector.iter().all(|value| value.is_finite());
+        crate::require(is_finite, "the phrase's vector overflows")?;
         Ok(composed)
     }
 }
 
+/// A walk down a phrase, which notes the functors that it asks for.
 struct Walk<'a, 'b> {
     composer: &'b Composer<'a>,
     notes: &'b mut Composed,
@@ -73,7 +72,7 @@ struct Walk<'a, 'b> {
 
 impl<'a> Walk<'a, '_> {
     fn phrase(&mut self, model: Model, phrase: &Phrase) -> Result<Vector, Error> {
-        let own = self.composer.lexicon.vector(&phrase.word);
+        let own = self.composer.lexicon.vector_or_zeros(&phrase.word);
         let Some(kind) = phrase.kind else { return Ok(own) };
         let parts = phrase.arguments.iter().map(|part| self.phrase(model.for_parts(), part));
         let parts = parts.collect::<Result<Vec<_>, _>>()?;
@@ -110,17 +109,18 @@ impl<'a> Walk<'a, '_> {
             Model::TargetUnit => {
                 let words: Vec<&str> =
                     phrase.words().iter().map(|word| lexicon.lemma(word)).collect();
-                self.learned(Form::Unit, kind, &words.join(" "), u + v, |unit| {
-                    unit.row(0).to_owned()
-                })
+                let name = words.join(" ");
+                self.learned(Form::Unit, kind, &name, u + v, |unit| unit.row(0).to_owned())
             }
             Model::FullAddition => self.by_pair(kind, &u, v),
-            Model::PlfOriginal if !lexicon.matrix(kind, word).1 => self.apply(kind, word, v) + u,
+            Model::PlfOriginal if !lexicon.adds_vectors(kind, word) => {
+                self.apply(kind, word, v) + u
+            }
             _ => self.apply(kind, word, v),
         }
     }
 
-    /// Thesis §4.2. In a sentence, the subject stands for the head noun.
+    /// Composes a verb with two nouns (thesis §4.2). In a sentence, `head` is the subject.
     fn clause(
         &mut self,
         model: Model,
@@ -129,9 +129,10 @@ impl<'a> Walk<'a, '_> {
         own: Vector,
         [head, argument]: [&Vector; 2],
     ) -> Vector {
-        let (lexicon, [head_role, argument_role]) = (self.composer.lexicon, roles(kind));
-        let (lemma, sum) = (lexicon.lemma(verb), &own + head + argument);
-        let product = || outer(head.view(), argument.view());
+        let lexicon = self.composer.lexicon;
+        let [head_role, argument_role] = roles(kind);
+        let lemma = lexicon.lemma(verb);
+        let sum = &own + head + argument;
         match model {
             Model::Varg => self.apply(argument_role, verb, argument),
             Model::Vhn => self.apply(head_role, verb, head),
@@ -154,7 +155,7 @@ impl<'a> Walk<'a, '_> {
                 low_rank::apply(factors, head.view(), argument.view())
             }),
             Model::Relational if let Some(verb) = self.find(Form::Relational, kind, lemma) => {
-                product() * verb.values.flatten()
+                outer(head.view(), argument.view()) * verb.values.flatten()
             }
             Model::Relational | Model::Kronecker => {
                 outer((&own * head).view(), (&own * argument).view())
@@ -162,7 +163,7 @@ impl<'a> Walk<'a, '_> {
             _ => {
                 // The verb's own vector counts once at most, however many sides bring it in.
                 let brought =
-                    roles(kind).iter().filter(|&&role| lexicon.matrix(role, verb).1).count();
+                    roles(kind).iter().filter(|&&role| lexicon.adds_vectors(role, verb)).count();
                 let wanted = usize::from(brought > 0 || model == Model::PlfOriginal);
                 self.apply(head_role, verb, head)
                     + self.apply(argument_role, verb, argument)

@@ -8,45 +8,46 @@ use compsem_corpora::PhraseKind;
 pub enum Model {
     /// The sum of the words.
     Addition,
-    /// Their element-wise product.
+    /// The element-wise product of the words.
     Multiplication,
-    /// v, or a.
+    /// The argument alone: v, or in a clause a.
     Argument,
-    /// u: the verb, or the modifier.
+    /// The verb or the modifier alone: u.
     Verb,
     /// The syntactic head.
     Head,
     /// u + v + those of u's neighbours that are nearest to v.
     Kintsch,
-    /// u ⊗ v.
+    /// The outer product u ⊗ v.
     TensorProduct,
     /// The circular convolution of u and v.
     Convolution,
-    /// αu + (1 − α)v.
+    /// The weighted sum αu + (1 − α)v.
     WeightedAddition,
-    /// (u·u)v + (λ − 1)(u·v)u.
+    /// v stretched along u: (u·u)v + (λ − 1)(u·v)u.
     Dilation,
     /// The phrase's own vector.
     TargetUnit,
-    /// Au + Bv (Guevara 2010).
+    /// Two matrices that all words share: Au + Bv (Guevara 2010).
     FullAddition,
-    /// Vv (Baroni and Zamparelli 2010), and V′h + Va for a clause (Gupta et al. 2015).
+    /// The practical lexical function (PLF): Vv (Baroni and Zamparelli 2010). A clause is V′h + Va,
+    /// where V′ is the verb's matrix for h (Gupta et al. 2015).
     Plf,
-    /// The same plus u, as Paperno et al. (2014) had it.
+    /// PLF plus u, as Paperno et al. (2014) had it.
     PlfOriginal,
-    /// h + Va.
+    /// Simplified PLF: h + Va.
     Splf,
-    /// Va.
+    /// The verb applied to its argument alone: Va.
     Varg,
-    /// V′h.
+    /// The verb applied to the head noun alone: V′h.
     Vhn,
-    /// R′h + RVa.
+    /// Full PLF: R′h + RVa, where R′ and R are the relative pronoun's matrices.
     Fplf,
     /// The relative pronoun's tensor, contracted with Va and h.
     RpTensor,
     /// (Σ subject ⊗ object) ⊙ (h ⊗ a) (Grefenstette and Sadrzadeh 2011).
     Relational,
-    /// (u ⊗ u) ⊙ (h ⊗ a).
+    /// The verb's outer product with itself, applied to the nouns: (u ⊗ u) ⊙ (h ⊗ a).
     Kronecker,
     /// The verb's tensor from multi-step regression (Grefenstette et al. 2013).
     MultiStep,
@@ -56,29 +57,25 @@ pub enum Model {
 
 const NAMES: [(Model, &str, &str); 23] = [
     (Model::Addition, "addition", "the sum of the words"),
-    (Model::Multiplication, "multiplication", "their element-wise product"),
+    (Model::Multiplication, "multiplication", "the element-wise product of the words"),
     (Model::Argument, "argument", "the argument alone"),
     (Model::Verb, "verb", "the verb or the modifier alone"),
     (Model::Head, "head", "the head alone"),
     (Model::Kintsch, "kintsch", "addition, with the functor's neighbours nearest to its argument"),
     (Model::TensorProduct, "tensor-product", "the outer product of two words"),
-    (Model::Convolution, "convolution", "their circular convolution"),
-    (Model::WeightedAddition, "weighted-addition", "their weighted sum"),
+    (Model::Convolution, "convolution", "the circular convolution of two words"),
+    (Model::WeightedAddition, "weighted-addition", "the weighted sum of two words"),
     (Model::Dilation, "dilation", "one word stretched along the other"),
     (Model::TargetUnit, "target-unit", "the phrase's own vector"),
     (Model::FullAddition, "full-addition", "Guevara's two matrices for all words"),
     (Model::Plf, "plf", "each functor's matrix times its argument"),
-    (Model::PlfOriginal, "plf-original", "the same, plus each functor's vector"),
+    (Model::PlfOriginal, "plf-original", "plf, plus each functor's vector"),
     (Model::Splf, "splf", "the head noun, plus the verb's matrix times its argument"),
     (Model::Varg, "varg", "the verb's matrix times its argument"),
     (Model::Vhn, "vhn", "the verb's matrix times the head noun"),
     (Model::Fplf, "fplf", "SPLF through two matrices of the relative pronoun"),
     (Model::RpTensor, "rptensor", "SPLF through the relative pronoun's tensor"),
-    (
-        Model::Relational,
-        "relational",
-        "Grefenstette and Sadrzadeh's sum of subject-object products",
-    ),
+    (Model::Relational, "relational", "the verb's sum of subject-object outer products"),
     (Model::Kronecker, "kronecker", "the verb's outer product with itself"),
     (Model::MultiStep, "multi-step", "the verb's tensor from multi-step regression"),
     (Model::LowRank, "low-rank", "the verb's tensor of low rank"),
@@ -90,17 +87,17 @@ impl Model {
         NAMES.iter().map(|(model, ..)| *model)
     }
 
-    /// Such as `rptensor`.
+    /// The model's name, such as `rptensor`.
     pub fn name(self) -> &'static str {
         NAMES[self as usize].1
     }
 
-    /// What it computes, in a few words.
+    /// What the model computes, in a few words.
     pub fn description(self) -> &'static str {
         NAMES[self as usize].2
     }
 
-    /// Whether it is defined for a whole phrase of this kind.
+    /// Whether the model is defined for a whole phrase of this kind.
     pub fn composes(self, kind: PhraseKind) -> bool {
         match self {
             Self::Kintsch

@@ -26,8 +26,8 @@ fn lexicon(learner: Learner) -> Lexicon {
         (Form::Relational, SubjectVerbObject, "v", arr2(&[[1.0, 2.0], [3.0, 4.0]])),
         (Form::Unit, VerbObject, "v h", arr2(&[[7.0, 8.0]])),
     ] {
-        let shelf = lexicon.shelves.entry((form, kind)).or_default();
-        shelf.functors.insert(name.to_owned(), Arc::new(Functor { values, examples: 1 }));
+        let set = lexicon.functor_sets.entry((form, kind)).or_default();
+        set.functors.insert(name.to_owned(), Arc::new(Functor { values, examples: 1 }));
     }
     lexicon
 }

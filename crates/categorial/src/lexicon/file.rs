@@ -11,7 +11,7 @@ use compsem_tensor::TensorFile;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Form, Functor, Lexicon, Readings, Shelf};
+use super::{Form, Functor, Lexicon, Readings};
 use crate::stored::{self, Format};
 use crate::{Error, Learner};
 
@@ -30,7 +30,8 @@ struct Header<R> {
     words: Vec<String>,
     #[serde(flatten)]
     readings: R,
-    shelves: Vec<Contents>,
+    #[serde(rename = "shelves")]
+    sets: Vec<Contents>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,17 +52,17 @@ impl Lexicon {
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         let mut file = TensorFile::default();
         file.insert_array(VECTORS, self.vectors.matrix());
-        let mut shelves = Vec::new();
-        for (&(form, kind), Shelf { functors, strength }) in &self.shelves {
+        let mut sets = Vec::new();
+        for (&(form, kind), set) in &self.functor_sets {
             let mut examples = Vec::new();
-            for (word, functor) in functors {
+            for (word, functor) in &set.functors {
                 file.insert_array(&name(form, kind, word), functor.values.view());
                 examples.push((word.clone(), functor.examples));
             }
-            shelves.push(Contents { form, kind, strength: *strength, examples });
+            sets.push(Contents { form, kind, strength: set.strength, examples });
         }
         let words = self.vectors.vocab().words().map(str::to_owned).collect();
-        let header = Header { learner: self.learner, words, readings: &*self.readings, shelves };
+        let header = Header { learner: self.learner, words, readings: &*self.readings, sets };
         file.set_metadata(HEADER_KEY, json!(header).to_string());
         Ok(FORMAT.save(file, path)?)
     }
@@ -73,7 +74,7 @@ impl Lexicon {
 
     /// Whether `file` is a lexicon, and not some other file of tensors.
     pub(crate) fn is_stored_in(file: &TensorFile) -> bool {
-        FORMAT.describes(file)
+        file.metadata(FORMAT.version_key).is_some()
     }
 
     pub(crate) fn from_file(file: &TensorFile, path: &Path) -> Result<Self, Error> {
@@ -88,20 +89,18 @@ impl Lexicon {
             .ok_or("it does not have one vector for each word")?;
         let width = vectors.dimensions();
         let mut lexicon = Self::new(vectors, Arc::new(header.readings), header.learner);
-        for Contents { form, kind, strength, examples } in header.shelves {
-            let shelf = lexicon.shelves.entry((form, kind)).or_default();
-            shelf.strength = strength;
+        for Contents { form, kind, strength, examples } in header.sets {
+            let set = lexicon.functor_sets.entry((form, kind)).or_default();
+            set.strength = strength;
             for (word, examples) in examples {
                 let name = name(form, kind, &word);
                 let values = stored::matrix(file, &name)?;
                 let rows = form.rows(width, (values.nrows() / 3).max(1));
                 if values.dim() != (rows, width) {
-                    let found = values.shape();
-                    return Err(format!(
-                        "`{name}` needs the shape [{rows}, {width}], but is {found:?}"
-                    ));
+                    let needs = format!("`{name}` needs the shape [{rows}, {width}]");
+                    return Err(format!("{needs}, but is {:?}", values.shape()));
                 }
-                shelf.functors.insert(word, Arc::new(Functor { values, examples }));
+                set.functors.insert(word, Arc::new(Functor { values, examples }));
             }
         }
         Ok(lexicon)

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use compsem_corpora::PhraseKind;
 use compsem_embeddings::WordVectors;
-use ndarray::ArrayView1;
+use ndarray::{ArrayView1, ArrayView2};
 use neighbours::Neighbours;
 pub(crate) use parse::Tag;
 pub(crate) use readings::{Reading, Readings};
@@ -42,7 +42,7 @@ pub enum Form {
 }
 
 impl Form {
-    /// Such as `low-rank`.
+    /// The form's name, such as `low-rank`.
     pub fn name(self) -> &'static str {
         match self {
             Self::Matrix => "matrix",
@@ -67,15 +67,15 @@ impl Form {
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Functor {
-    /// Of a shrunk learner, only what is added to the sum of the words.
+    /// The functor's numbers. A shrunk learner's give only what is added to the sum of the words.
     pub(crate) values: Matrix,
-    /// The occurrences that it was learned from.
+    /// How many occurrences the functor was learned from.
     pub(crate) examples: usize,
 }
 
 /// The functors of one form for one kind of phrase, by word. One for all words has the name "".
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Shelf {
+pub(crate) struct FunctorSet {
     pub(crate) functors: BTreeMap<String, Arc<Functor>>,
     /// The penalty or the learning rate.
     pub(crate) strength: Option<f32>,
@@ -84,15 +84,15 @@ pub(crate) struct Shelf {
 /// What a [`Lexicon`] holds of one form for one kind of phrase.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Holding {
-    /// The form.
+    /// The functors' form.
     pub form: Form,
-    /// The kind.
+    /// The kind of phrase that the functors compose.
     pub kind: PhraseKind,
     /// How many functors there are.
     pub functors: usize,
-    /// How many occurrences they were learned from.
+    /// How many occurrences the functors were learned from.
     pub examples: usize,
-    /// The penalty or the learning rate that they were learned with.
+    /// The penalty or the learning rate that the functors were learned with.
     pub strength: Option<f32>,
 }
 
@@ -102,17 +102,23 @@ pub struct Lexicon {
     pub(crate) vectors: Arc<WordVectors>,
     pub(crate) readings: Arc<Readings>,
     pub(crate) learner: Learner,
-    pub(crate) shelves: BTreeMap<(Form, PhraseKind), Shelf>,
+    pub(crate) functor_sets: BTreeMap<(Form, PhraseKind), FunctorSet>,
     neighbours: Arc<Neighbours>,
 }
 
 impl Lexicon {
     pub(crate) fn new(vectors: WordVectors, readings: Arc<Readings>, learner: Learner) -> Self {
-        let (shelves, neighbours) = Default::default();
-        Self { vectors: Arc::new(vectors), readings, learner, shelves, neighbours }
+        let vectors = Arc::new(vectors);
+        Self {
+            vectors,
+            readings,
+            learner,
+            functor_sets: BTreeMap::new(),
+            neighbours: Arc::default(),
+        }
     }
 
-    /// Other vectors for the same words, with no functors.
+    /// A lexicon with other vectors for the same words, and no functors.
     pub fn with_vectors(&self, vectors: WordVectors) -> Self {
         Self::new(vectors, self.readings.clone(), self.learner)
     }
@@ -122,21 +128,33 @@ impl Lexicon {
         &self.vectors
     }
 
+    /// The vector of a lemma or of a written form, such as `eat` or `Eats`, if it has one.
+    pub fn vector(&self, word: &str) -> Option<ArrayView1<'_, f32>> {
+        Some(self.vectors.matrix().index_axis_move(ndarray::Axis(0), self.row(word)?))
+    }
+
+    /// The `[d, d]` matrix that a word applies to its argument in a two-word phrase of this kind,
+    /// if one was learned. The phrase's vector is `argument.dot(&matrix)`, plus the vectors of both
+    /// words if the learner [is shrunk](Learner::is_shrunk).
+    pub fn matrix(&self, kind: PhraseKind, word: &str) -> Option<ArrayView2<'_, f32>> {
+        Some(self.functor(Form::Matrix, kind, self.lemma(word))?.values.view())
+    }
+
     /// How the functors were learned.
     pub fn learner(&self) -> Learner {
         self.learner
     }
 
-    /// What there is of each form and kind.
+    /// A summary of the functors of each form and kind.
     pub fn holdings(&self) -> Vec<Holding> {
-        let holding = |(&(form, kind), shelf): (&(Form, PhraseKind), &Shelf)| Holding {
+        let holding = |(&(form, kind), set): (&(Form, PhraseKind), &FunctorSet)| Holding {
             form,
             kind,
-            functors: shelf.functors.len(),
-            examples: shelf.functors.values().map(|functor| functor.examples).sum(),
-            strength: shelf.strength,
+            functors: set.functors.len(),
+            examples: set.functors.values().map(|functor| functor.examples).sum(),
+            strength: set.strength,
         };
-        self.shelves.iter().map(holding).collect()
+        self.functor_sets.iter().map(holding).collect()
     }
 
     /// The row of a lemma or, failing that, of the commonest lemma of a written form.
@@ -156,29 +174,28 @@ impl Lexicon {
         self.row(word).map_or(word, |row| self.vectors.vocab().word_at(row))
     }
 
-    /// Zeros for an unknown word.
-    pub(crate) fn vector(&self, word: &str) -> Vector {
-        match self.row(word) {
-            Some(row) => self.vectors.matrix().row(row).to_owned(),
-            None => Vector::zeros(self.vectors.dimensions()),
-        }
+    pub(crate) fn vector_or_zeros(&self, word: &str) -> Vector {
+        self.vector(word)
+            .map_or_else(|| Vector::zeros(self.vectors.dimensions()), |row| row.to_owned())
     }
 
     pub(crate) fn functor(&self, form: Form, kind: PhraseKind, name: &str) -> Option<&Functor> {
-        self.shelves.get(&(form, kind))?.functors.get(name).map(Arc::as_ref)
+        self.functor_sets.get(&(form, kind))?.functors.get(name).map(Arc::as_ref)
     }
 
-    /// A word's matrix as a function: whether the word's and the argument's vectors are added to
-    /// the product. They are for a shrunk learner, and where there is no matrix: that is the
-    /// back-off rule.
-    pub(crate) fn matrix(&self, kind: PhraseKind, word: &str) -> (Option<&Functor>, bool) {
-        let functor = self.functor(Form::Matrix, kind, self.lemma(word));
-        (functor, functor.is_none() || self.learner.is_shrunk())
+    /// Whether a word's and its argument's vectors are added to the product with the word's matrix.
+    /// They are for a shrunk learner, and where there is no matrix: that is the back-off rule.
+    pub(crate) fn adds_vectors(&self, kind: PhraseKind, word: &str) -> bool {
+        self.learner.is_shrunk() || self.matrix(kind, word).is_none()
     }
 
+    /// The vector of a two-word phrase, from its functor and its argument's vector.
     pub(crate) fn apply(&self, kind: PhraseKind, word: &str, argument: ArrayView1<f32>) -> Vector {
-        let (functor, adds) = self.matrix(kind, word);
-        let base = if adds { self.vector(word) + argument } else { Vector::zeros(argument.len()) };
-        functor.iter().fold(base, |sum, functor| sum + times(argument, functor.values.view()))
+        let sum = || self.vector_or_zeros(word) + argument;
+        match self.matrix(kind, word) {
+            Some(matrix) if self.learner.is_shrunk() => sum() + times(argument, matrix),
+            Some(matrix) => times(argument, matrix),
+            None => sum(),
+        }
     }
 }

@@ -12,10 +12,10 @@ use crate::{Error, require};
 /// Kintsch's model takes neighbours from this many of the commonest words.
 const CANDIDATES: usize = 20_000;
 
-/// What has been worked out so far.
+/// A cache for searches of neighbours.
 #[derive(Debug, Default)]
 pub(super) struct Neighbours {
-    /// Their rows, commonest first, and their vectors at unit length.
+    /// The nouns' rows, commonest first, and their vectors at unit length.
     nouns: OnceLock<(Vec<usize>, Matrix)>,
     lengths: OnceLock<Vector>,
     of_rows: Mutex<HashMap<usize, Vec<usize>>>,
@@ -35,21 +35,23 @@ impl Lexicon {
     ) -> Result<Vec<(&str, f32)>, Error> {
         let cosines = self.noun_cosines(vector.insert_axis(Axis(0)).to_owned(), usize::MAX)?;
         let nouns: Vec<&str> = self.nouns().collect();
-        Ok(highest(cosines.row(0), count)
-            .into_iter()
-            .map(|at| (nouns[at], cosines[[0, at]]))
-            .collect())
+        let nearest = highest(cosines.row(0), count);
+        Ok(nearest.into_iter().map(|at| (nouns[at], cosines[[0, at]])).collect())
     }
 
-    /// `[vectors, nouns]`, for at most so many of the commonest nouns.
+    /// The cosine of each row of `vectors` with each of the `nouns` commonest nouns.
     pub(crate) fn noun_cosines(&self, vectors: Matrix, nouns: usize) -> Result<Matrix, Error> {
         let units = &self.noun_rows().1;
-        require(
-            vectors.ncols() == units.ncols(),
-            "this model's phrases are not in the space of nouns, so they have no nearest nouns",
-        )?;
+        self.require_noun_space(vectors.ncols())?;
         require(vectors.iter().all(|value| value.is_finite()), "the vector is not finite")?;
         Ok(unit_rows(vectors).dot(&units.slice(s![..nouns.min(units.nrows()), ..]).t()))
+    }
+
+    /// Refuses a phrase's vector of another length than a noun's, such as an outer product.
+    pub(crate) fn require_noun_space(&self, length: usize) -> Result<(), Error> {
+        let problem =
+            "this model's phrases are not in the space of nouns, so they have no nearest nouns";
+        require(length == self.vectors.dimensions(), problem)
     }
 
     pub(crate) fn noun_rows(&self) -> &(Vec<usize>, Matrix) {
@@ -64,7 +66,7 @@ impl Lexicon {
 
     /// The rows of the `count` other words nearest to a row's.
     pub(crate) fn neighbours(&self, row: usize, count: usize) -> Vec<usize> {
-        /// Enough for any usual setting, so that a word is searched for once.
+        /// How many neighbours are cached: enough for any usual setting, so a word needs one search.
         const KEPT: usize = 100;
         let known = || self.neighbours.of_rows.lock().expect("nothing panics under the lock");
         if let Some(rows) = known().get(&row).and_then(|rows| rows.get(..count)) {

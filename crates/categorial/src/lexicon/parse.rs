@@ -4,12 +4,12 @@
 use compsem_corpora::{PhraseKind, WordClass};
 
 use super::{Lexicon, Reading};
-use crate::ccg::{Category, Derivation, Entry, find_derivations};
+use crate::ccg::{Category, Entry, find_derivations};
 use crate::{Error, Phrase};
 
 const DETERMINERS: [&str; 9] = ["a", "an", "the", "some", "its", "their", "his", "her", "these"];
 const PRONOUNS: [&str; 4] = ["that", "which", "who", "whom"];
-/// Makes a noun before a noun, or a verb without an object, the less likely reading.
+/// The extra cost that makes a noun before a noun, or a verb without an object, less likely.
 const UNUSUAL: f32 = 1.5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -40,13 +40,12 @@ impl Lexicon {
         });
         let tagged: Vec<_> = tagged.collect();
         let words = &mut tagged.as_slice();
-        let phrase =
-            if is_noun_phrase(&derivation) { noun_phrase(words, true) } else { clause(words) };
-        phrase.filter(|_| words.is_empty()).ok_or_else(|| {
-            Error::Grammar(format!(
-                "`{text}` is not a noun phrase or a sentence that the models compose"
-            ))
-        })
+        let is_noun_phrase = derivation.category().is_nominal();
+        let phrase = if is_noun_phrase { noun_phrase(words, true) } else { clause(words) };
+        let problem = "is not a noun phrase or a sentence that the models compose";
+        phrase
+            .filter(|_| words.is_empty())
+            .ok_or_else(|| Error::Grammar(format!("`{text}` {problem}")))
     }
 
     /// The categories that a parser may give a word: at least one, or the reason for none.
@@ -107,10 +106,6 @@ fn content_choices<'a>(readings: &[&'a Reading]) -> Vec<Choice<'a>> {
     choices
 }
 
-fn is_noun_phrase(derivation: &Derivation) -> bool {
-    derivation.category().is_nominal()
-}
-
 type Words<'a, 'b> = &'a mut &'b [(Tag, &'b str)];
 
 fn take<'b>(words: Words<'_, 'b>, tag: Tag) -> Option<&'b str> {
@@ -128,7 +123,8 @@ fn clause(words: Words) -> Option<Phrase> {
             None => Phrase::word(verb),
         });
     }
-    let (subject, verb) = (noun_phrase(words, true)?, take(words, Tag::Verb)?);
+    let subject = noun_phrase(words, true)?;
+    let verb = take(words, Tag::Verb)?;
     Some(match noun_phrase(words, true) {
         Some(object) => Phrase::new(PhraseKind::SubjectVerbObject, verb, vec![subject, object]),
         None => Phrase::new(PhraseKind::SubjectVerb, verb, vec![subject]),
@@ -148,11 +144,8 @@ fn noun_phrase(words: Words, with_relative: bool) -> Option<Phrase> {
     }
     let Some(verb) = take(words, Tag::Verb) else {
         let subject = noun_phrase(words, true)?;
-        return Some(Phrase::new(
-            PhraseKind::ObjectRelative,
-            take(words, Tag::Verb)?,
-            vec![head, subject],
-        ));
+        let verb = take(words, Tag::Verb)?;
+        return Some(Phrase::new(PhraseKind::ObjectRelative, verb, vec![head, subject]));
     };
     Some(match noun_phrase(words, true) {
         Some(object) => Phrase::new(PhraseKind::SubjectRelative, verb, vec![head, object]),

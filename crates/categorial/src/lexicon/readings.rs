@@ -17,16 +17,16 @@ pub(crate) struct Reading(
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Readings {
-    /// In order of form, and then commonest first.
+    /// The readings are sorted by form, and then commonest first.
     readings: Vec<Reading>,
-    /// How often each form was any other part of speech. The first release did not count that.
+    /// How often each form was any other part of speech. A file may lack these counts.
     #[serde(skip_serializing_if = "Option::is_none")]
     other_uses: Option<BTreeMap<String, u64>>,
 }
 
 /// The shares of a form's occurrences in the corpus.
 pub(super) struct Shares {
-    /// As a noun, a name, an adjective or a verb.
+    /// The share as a noun, a name, an adjective or a verb.
     pub(super) content: f64,
     pub(super) verb: f64,
 }
@@ -62,7 +62,7 @@ impl Readings {
         self.readings.iter().filter(move |reading| reading.1 == lemma)
     }
 
-    /// `None` if the corpus lacks the form, or if other uses were not counted.
+    /// A form's shares, or `None` if the corpus lacks the form, or if other uses were not counted.
     pub(super) fn shares(&self, form: &str) -> Option<Shares> {
         let other = self.other_uses.as_ref()?.get(form).map_or(0.0, |&count| count as f64);
         let readings = self.of(form).iter();
@@ -81,10 +81,8 @@ impl Readings {
             *total = total.saturating_add(*count);
             *as_noun = as_noun.saturating_add(if *class == WordClass::Noun { *count } else { 0 });
         }
-        let mut nouns: Vec<_> = counts
-            .into_iter()
-            .filter(|(_, [as_noun, total])| *as_noun >= total.div_ceil(5))
-            .collect();
+        counts.retain(|_, [as_noun, total]| *as_noun >= total.div_ceil(5));
+        let mut nouns = Vec::from_iter(counts);
         nouns.sort_by_key(|(_, [as_noun, _])| Reverse(*as_noun));
         nouns.into_iter().map(|(lemma, _)| lemma).collect()
     }

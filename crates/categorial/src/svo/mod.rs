@@ -5,9 +5,10 @@ mod file;
 mod train;
 
 use compsem_corpora::{PhraseKind, Vocab};
+use ndarray::Axis;
 pub use train::SvoConfig;
 
-use crate::arrays::{Matrix, Vector, cosine, outer};
+use crate::arrays::{Matrix, Vector, cosine, highest, outer};
 use crate::spelling::spellings;
 use crate::{Coverage, Error, Phrase, PhraseScore, PhraseSimilarity, require};
 
@@ -25,11 +26,11 @@ pub struct SvoModel {
 /// Which of two sentences' verbs are composed with their nouns before they are compared.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SvoComparison {
-    /// Neither: the baseline.
+    /// Neither verb is composed. This is the baseline.
     Verbs,
-    /// The first, against the second's verb alone.
+    /// The first sentence is composed, and compared with the second's verb alone.
     First,
-    /// Both.
+    /// Both sentences are composed.
     Both,
 }
 
@@ -48,7 +49,8 @@ impl SvoModel {
         Ok([noun(subject)?, row(&self.verbs, "verb", verb)?, noun(object)?])
     }
 
-    /// Z = G_v ⊙ (w_s ⊗ w_o), flattened, from the lemmas of a subject, a verb and an object.
+    /// The matrix of a sentence, given as the lemmas of its subject, verb and object. It is the
+    /// verb's matrix times the outer product of the nouns' factors, element by element, flattened.
     pub fn compose(&self, sentence: [&str; 3]) -> Result<Vector, Error> {
         self.compose_rows(self.rows(sentence)?)
     }
@@ -66,10 +68,12 @@ impl SvoModel {
         sentence: [&str; 3],
         count: usize,
     ) -> Result<Vec<(&str, f64)>, Error> {
-        let composed = self.compose(sentence)?;
-        let cosines = self.core.rows().into_iter().map(|verb| cosine(verb, composed.view()));
-        let own = self.verbs.word_at(self.rows(sentence)?[1]);
-        Ok(highest(self.verbs.words().zip(cosines).filter(|(verb, _)| *verb != own), count))
+        let rows = self.rows(sentence)?;
+        let composed = self.compose_rows(rows)?;
+        let cosines = self.core.map_axis(Axis(1), |verb| cosine(verb, composed.view()));
+        let nearest = highest(cosines.view(), count.saturating_add(1));
+        let others = nearest.into_iter().filter(|&verb| verb != rows[1]).take(count);
+        Ok(others.map(|verb| (self.verbs.word_at(verb), cosines[verb])).collect())
     }
 
     /// The sentence's heaviest pairs of a subject's factor and an object's. Each has its share of
@@ -80,40 +84,34 @@ impl SvoModel {
         pairs: usize,
         nouns: usize,
     ) -> Result<Vec<(Leaders<'_>, f64)>, Error> {
-        let (composed, size) = (self.compose(sentence)?, self.factors.ncols());
+        let composed = self.compose(sentence)?.mapv(f64::from);
+        let total = composed.iter().sum::<f64>().max(f32::MIN_POSITIVE.into());
         let leaders = |factor: usize| {
-            let weights = self.factors.column(factor).into_iter().map(|&weight| f64::from(weight));
-            highest(self.nouns.words().zip(weights), nouns).into_iter().map(|noun| noun.0).collect()
+            let rows = highest(self.factors.column(factor), nouns);
+            rows.into_iter().map(|row| self.nouns.word_at(row)).collect()
         };
-        let total =
-            composed.iter().copied().map(f64::from).sum::<f64>().max(f32::MIN_POSITIVE.into());
-        let shares = composed.iter().map(|&value| f64::from(value) / total).enumerate();
-        let describe = |(at, share): (usize, f64)| ([at / size, at % size].map(leaders), share);
-        Ok(highest(shares, pairs).into_iter().map(describe).collect())
+        let size = self.factors.ncols();
+        let describe = |at: usize| ([at / size, at % size].map(leaders), composed[at] / total);
+        Ok(highest(composed.view(), pairs).into_iter().map(describe).collect())
     }
 
-    /// On a set of transitive sentences, without their adjectives. A pair with an unknown word has
-    /// a cosine of zero.
+    /// Scores the model on a set of transitive sentences, without their adjectives. A pair with an
+    /// unknown word has a cosine of zero.
     pub fn score(
         &self,
         set: &PhraseSimilarity,
         comparison: SvoComparison,
     ) -> Result<PhraseScore, Error> {
-        require(
-            set.kind() == PhraseKind::SubjectVerbObject,
-            "this model needs transitive sentences",
-        )?;
+        let is_transitive = set.kind() == PhraseKind::SubjectVerbObject;
+        require(is_transitive, "this model needs transitive sentences")?;
         let rows = |sentence: &Phrase| {
             let [subject, object] =
                 [0, 1].map(|at| *sentence.arguments[at].words().last().expect("it has a noun"));
             self.rows([subject, &sentence.word, object]).ok()
         };
         let meaning = |rows: [usize; 3], is_composed: bool| {
-            if is_composed {
-                self.compose_rows(rows)
-            } else {
-                Ok(self.core.row(rows[1]).to_owned())
-            }
+            let verb = self.core.row(rows[1]);
+            if is_composed { self.compose_rows(rows) } else { Ok(verb.to_owned()) }
         };
         let compare = |[first, second]: &[Phrase; 2]| {
             let Some((first, second)) = rows(first).zip(rows(second)) else { return Ok(None) };
@@ -122,13 +120,10 @@ impl SvoModel {
             Ok(Some(cosine(first.view(), second.view())))
         };
         let cosines = set.pairs.iter().map(compare).collect::<Result<Vec<_>, Error>>()?;
-        let (covered, total) = (cosines.iter().flatten().count(), cosines.len());
+        let covered = cosines.iter().flatten().count();
+        let coverage = Coverage { covered, total: cosines.len(), ..Coverage::default() };
         let cosines = cosines.into_iter().map(Option::unwrap_or_default).collect();
-        Ok(PhraseScore::new(
-            cosines,
-            &set.ratings,
-            Coverage { covered, total, ..Coverage::default() },
-        ))
+        Ok(PhraseScore::new(cosines, &set.ratings, coverage))
     }
 }
 
@@ -136,11 +131,4 @@ fn row(lemmas: &Vocab, class: &str, lemma: &str) -> Result<usize, Error> {
     let unknown = || Error::Setting(format!("the model has no {class} with the lemma `{lemma}`"));
     let id = spellings(lemma).iter().find_map(|spelling| lemmas.id(spelling));
     Ok(id.ok_or_else(unknown)?.index())
-}
-
-fn highest<T>(items: impl Iterator<Item = (T, f64)>, count: usize) -> Vec<(T, f64)> {
-    let mut items: Vec<_> = items.collect();
-    items.sort_by(|a, b| b.1.total_cmp(&a.1));
-    items.truncate(count);
-    items
 }

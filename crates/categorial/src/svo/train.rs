@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use compsem_corpora::{PhraseKind, Vocab};
-use compsem_tensor::Random;
 use compsem_tensor::kernels::SparseRows;
+use compsem_tensor::{CancelFlag, Random, check_range};
 use ndarray::{Array1, Axis};
 use serde::Serialize;
 
@@ -26,22 +26,26 @@ pub struct SvoConfig {
     pub nouns: usize,
     /// How many of the commonest transitive verbs are kept.
     pub verbs: usize,
-    /// The updates of the factorisation.
+    /// How many updates the non-negative matrix factorisation (NMF) makes.
     pub iterations: usize,
-    /// Fixes the factorisation's start.
+    /// The seed of the factorisation's starting values.
     pub seed: u64,
+    /// Stops training with [`Error::Cancelled`] when it is set.
+    #[serde(skip)]
+    pub cancel: CancelFlag,
 }
 
 impl Default for SvoConfig {
     fn default() -> Self {
-        Self { factors: 100, nouns: 10_000, verbs: 1000, iterations: 50, seed: 1 }
+        let cancel = CancelFlag::default();
+        Self { factors: 100, nouns: 10_000, verbs: 1000, iterations: 50, seed: 1, cancel }
     }
 }
 
 /// The commonest of some lemmas.
 struct Commonest {
     vocab: Vocab,
-    /// For each of the corpus's lemmas.
+    /// For each of the corpus's lemmas, its place in `vocab` if it was kept.
     rows: Vec<Option<usize>>,
 }
 
@@ -63,19 +67,13 @@ impl Commonest {
 }
 
 impl SvoConfig {
-    /// Whether every setting is in range.
+    /// Refuses a setting out of its range.
     pub fn check(&self) -> Result<(), Error> {
-        require((1..=1000).contains(&self.factors), "the factors must be from 1 to 1000")?;
-        require((1..=100_000).contains(&self.nouns), "the nouns must be from 1 to 100,000")?;
-        require(
-            (1..=10_000).contains(&self.iterations),
-            "the iterations must be from 1 to 10,000",
-        )?;
+        check_range("the factors", self.factors, 1..=1000)?;
+        check_range("the nouns", self.nouns, 1..=100_000)?;
+        check_range("the iterations", self.iterations, 1..=10_000)?;
         let weights = self.verbs.saturating_mul(self.factors * self.factors);
-        require(
-            (1..=MOST_WEIGHTS).contains(&weights),
-            "there must be a verb, and verbs × factors² at most 500 million",
-        )
+        Ok(check_range("verbs × factors²", weights, 1..=MOST_WEIGHTS)?)
     }
 
     /// Learns from the corpus's windows and its subject-verb-object triples.
@@ -83,20 +81,21 @@ impl SvoConfig {
         self.check()?;
         let [verbs, nouns] = self.commonest(corpus);
         let mut counts = BTreeMap::<[usize; 3], f64>::new();
-        for triple in triples(corpus)
-            .filter_map(|[v, s, o]| Some([verbs.row(v)?, nouns.row(s)?, nouns.row(o)?]))
-        {
+        let rows = |[v, s, o]: [u32; 3]| Some([verbs.row(v)?, nouns.row(s)?, nouns.row(o)?]);
+        for triple in triples(corpus).filter_map(rows) {
             *counts.entry(triple).or_default() += 1.0;
         }
         require(!counts.is_empty(), "the corpus has no verb with a subject and an object")?;
 
+        let random = &mut Random::new(self.seed);
         let [factors, _] =
-            windows(corpus, &nouns).nmf(self.factors, self.iterations, &mut Random::new(self.seed));
+            windows(corpus, &nouns).nmf(self.factors, self.iterations, random, &self.cancel)?;
         let factors =
             Matrix::from_shape_vec((nouns.vocab.len(), self.factors), factors).expect("it is full");
         // G = X ×₂ Wᵀ ×₃ Wᵀ, a verb at a time.
         let mut core = Matrix::zeros((verbs.vocab.len(), self.factors * self.factors));
         for entries in positive_pmi(counts).chunk_by(|a, b| a.0[0] == b.0[0]) {
+            self.cancel.check()?;
             let side = |mode: usize| {
                 factors.select(Axis(0), &Vec::from_iter(entries.iter().map(|entry| entry.0[mode])))
             };
@@ -125,43 +124,39 @@ impl SvoConfig {
 
 /// The lemmas of each verb, its subject and its object.
 fn triples(corpus: &PhraseCorpus) -> impl Iterator<Item = [u32; 3]> {
-    corpus.places[PhraseKind::SubjectVerbObject as usize].iter().map(|place| {
-        let start = corpus.bounds[place.sentence as usize];
-        place.positions.map(|at| corpus.tokens[start + at as usize])
-    })
+    let places = &corpus.places[PhraseKind::SubjectVerbObject as usize];
+    places.iter().map(|&place| corpus.lemmas_at(place))
 }
 
-/// The nouns against the commonest words near them.
+/// The positive PMI of each noun with the commonest words, when those are near it.
 fn windows(corpus: &PhraseCorpus, nouns: &Commonest) -> SparseRows {
     let contexts = Commonest::of(corpus, corpus.tokens.iter().copied(), CONTEXTS);
     let mut counts = ndarray::Array2::<u32>::zeros((nouns.vocab.len(), contexts.vocab.len()));
-    for sentence in corpus.bounds.windows(2).map(|bounds| &corpus.tokens[bounds[0]..bounds[1]]) {
-        for (at, noun) in
-            sentence.iter().enumerate().filter_map(|(at, &lemma)| Some((at, nouns.row(lemma)?)))
-        {
-            let around = sentence[at.saturating_sub(WINDOW)..at]
-                .iter()
-                .chain(sentence[at + 1..].iter().take(WINDOW));
-            around
-                .filter_map(|&lemma| contexts.row(lemma))
-                .for_each(|context| counts[[noun, context]] += 1);
+    for sentence in corpus.sentences() {
+        for (at, &lemma) in sentence.iter().enumerate() {
+            let Some(noun) = nouns.row(lemma) else { continue };
+            let before = &sentence[at.saturating_sub(WINDOW)..at];
+            let around = before.iter().chain(sentence[at + 1..].iter().take(WINDOW));
+            for context in around.filter_map(|&lemma| contexts.row(lemma)) {
+                counts[[noun, context]] += 1;
+            }
         }
     }
     let seen = counts.indexed_iter().filter(|(_, count)| **count > 0);
+    let weights = positive_pmi(seen.map(|(place, &count)| (place.into(), count.into())));
     let mut rows = vec![Vec::new(); counts.nrows()];
-    for ([noun, context], weight) in
-        positive_pmi(seen.map(|(place, &count)| (place.into(), count.into())))
-    {
+    for ([noun, context], weight) in weights {
         rows[noun].push((context as u32, weight));
     }
     SparseRows { rows, columns: counts.ncols() }
 }
 
-/// ln p(x, y, …) / p(x)p(y)…, where it is above zero (Van de Cruys 2011).
+/// The PMI, ln p(x, y, …) / p(x)p(y)…, where it is above zero (Van de Cruys 2011).
 fn positive_pmi<const MODES: usize>(
     counts: impl IntoIterator<Item = ([usize; MODES], f64)>,
 ) -> Vec<([usize; MODES], f32)> {
-    let (counts, mut margins) = (Vec::from_iter(counts), HashMap::<(usize, usize), f64>::new());
+    let counts = Vec::from_iter(counts);
+    let mut margins = HashMap::<(usize, usize), f64>::new();
     for (place, count) in &counts {
         (0..MODES).for_each(|mode| *margins.entry((mode, place[mode])).or_default() += count);
     }

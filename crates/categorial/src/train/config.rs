@@ -1,9 +1,12 @@
-//! What to learn. Every default is here.
+//! The settings of functor training, and their defaults.
+
+use std::ops::Bound::Excluded;
 
 use compsem_corpora::PhraseKind;
+use compsem_tensor::{CancelFlag, check_range};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Form, require};
+use crate::{Error, Form};
 
 /// How words' matrices are learned.
 ///
@@ -14,21 +17,21 @@ use crate::{Error, Form, require};
 pub enum Learner {
     /// Ridge regression to two-step phrase vectors (thesis §4.3).
     Ridge,
-    /// The same, shrunk towards addition.
+    /// Ridge regression, shrunk towards addition.
     ShrunkRidge,
     /// Tensor-based skip-gram (thesis §5.1.2).
     Skipgram,
-    /// The same, shrunk towards addition.
+    /// Tensor-based skip-gram, shrunk towards addition.
     ShrunkSkipgram,
 }
 
 impl Learner {
-    /// Whether it shrinks towards addition.
+    /// Whether the learner shrinks towards addition.
     pub fn is_shrunk(self) -> bool {
         matches!(self, Self::ShrunkRidge | Self::ShrunkSkipgram)
     }
 
-    /// Whether its words' matrices have a learning rate, and not a penalty.
+    /// Whether the learner gives words' matrices a learning rate, and not a penalty.
     pub fn is_skipgram(self) -> bool {
         matches!(self, Self::Skipgram | Self::ShrunkSkipgram)
     }
@@ -51,13 +54,13 @@ impl Learner {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Weighting {
-    /// One.
+    /// Every phrase weighs one.
     None,
-    /// The count.
+    /// A phrase weighs its count.
     Count,
-    /// Its logarithm.
+    /// The logarithm of the count.
     Log,
-    /// The square of that.
+    /// The square of the count's logarithm.
     LogSquared,
     /// The count to a power.
     Power(f32),
@@ -87,13 +90,13 @@ pub struct TrainConfig {
     pub penalty: f32,
     /// The penalty for matrices that all words share: Guevara's and FPLF's.
     pub shared_penalty: f32,
-    /// The penalty for RPTensor.
+    /// The penalty for RPTensor, the tensor of the relative pronoun.
     pub pronoun_penalty: f32,
     /// The penalty for verbs' tensors.
     pub verb_penalty: f32,
     /// Tensor-based skip-gram's first step size.
     pub rate: f32,
-    /// The weights of regression.
+    /// How regression weighs a phrase by its count.
     pub weighting: Weighting,
     /// Passes over each functor's or phrase's occurrences.
     pub epochs: usize,
@@ -109,8 +112,11 @@ pub struct TrainConfig {
     pub verb_tensors: usize,
     /// The rank of low-rank tensors.
     pub rank: usize,
-    /// Fixes the functors, given the word vectors, on any number of threads.
+    /// The seed, which fixes the functors on any number of threads, given the word vectors.
     pub seed: u64,
+    /// Stops training with [`Error::Cancelled`] when it is set. Functors under way finish first.
+    #[serde(skip)]
+    pub cancel: CancelFlag,
 }
 
 impl Default for TrainConfig {
@@ -131,31 +137,28 @@ impl Default for TrainConfig {
             verb_tensors: 10,
             rank: 20,
             seed: 1,
+            cancel: CancelFlag::default(),
         }
     }
 }
 
 impl TrainConfig {
-    /// Whether every setting is in range. Training checks too; call this before reading a corpus.
+    /// Refuses a setting out of its range. Training checks too; call this before reading a corpus.
     pub fn check(&self) -> Result<(), Error> {
-        let is_positive = |value: &f32| *value > 0.0 && value.is_finite();
-        let penalties =
-            [self.penalty, self.shared_penalty, self.pronoun_penalty, self.verb_penalty];
-        require(penalties.iter().all(is_positive), "a penalty must be above 0")?;
-        require(is_positive(&self.rate), "the learning rate must be above 0")?;
-        require(
-            !matches!(self.weighting, Weighting::Power(power) if !(0.0..=2.0).contains(&power)),
-            "the power of the counts must be from 0 to 2",
-        )?;
-        require((1..=1000).contains(&self.epochs), "the epochs must be from 1 to 1000")?;
-        require(
-            [self.window, self.phrase_window].iter().all(|window| (1..=1000).contains(window)),
-            "a window must be from 1 to 1000",
-        )?;
-        require((1..=1000).contains(&self.rank), "the rank must be from 1 to 1000")?;
-        require(
-            self.min_phrase_count != Some(0) && self.min_examples != Some(0),
-            "a minimum count must be 1 or more",
-        )
+        let positive = (Excluded(0.0), Excluded(f32::INFINITY));
+        check_range("the penalty", self.penalty, positive)?;
+        check_range("the shared penalty", self.shared_penalty, positive)?;
+        check_range("the pronoun penalty", self.pronoun_penalty, positive)?;
+        check_range("the verb penalty", self.verb_penalty, positive)?;
+        check_range("the learning rate", self.rate, positive)?;
+        if let Weighting::Power(power) = self.weighting {
+            check_range("the power of the counts", power, 0.0..=2.0)?;
+        }
+        check_range("the epochs", self.epochs, 1..=1000)?;
+        check_range("the window", self.window, 1..=1000)?;
+        check_range("the phrase window", self.phrase_window, 1..=1000)?;
+        check_range("the rank", self.rank, 1..=1000)?;
+        check_range("the minimum count of a phrase", self.min_phrase_count, 1_usize..)?;
+        Ok(check_range("the minimum of examples", self.min_examples, 1_usize..)?)
     }
 }

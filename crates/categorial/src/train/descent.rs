@@ -4,19 +4,19 @@
 //! Nothing but the vector or the matrix changes, so each is learned alone, on one thread, without
 //! locks, and stays in that thread's cache.
 
-use compsem_corpora::PhraseKind;
 use compsem_embeddings::{FrozenContexts, Predictor};
 use compsem_tensor::Random;
 use compsem_tensor::kernels::{Rows, Simd, WithSimd, add, add_outer, add_product, dispatch};
 use ndarray::{ArrayView1, ArrayView2};
 
-use super::index::{Index, Occurrence};
+use super::index::Occurrence;
+use super::job::Job;
 use crate::arrays::{Matrix, Vector};
 
-/// Skip-gram's own.
+/// A phrase's vector learns at skip-gram's usual rate.
 const PHRASE_RATE: f32 = 0.025;
 
-/// What gives the vector that predicts an occurrence's neighbours.
+/// The weights that are learned. They give the vector that predicts an occurrence's neighbours.
 trait Weights {
     fn vector<S: Simd>(&self, simd: S, occurrence: &Occurrence, vector: &mut [f32]);
 
@@ -38,7 +38,7 @@ impl Weights for PhraseVector {
     }
 }
 
-/// offset + n J, where only J is learned.
+/// Maps a noun's vector n to offset + n J, where only the matrix J is learned.
 struct Affine<'a> {
     matrix: Rows,
     offset: Vec<f32>,
@@ -87,10 +87,8 @@ fn padded(vector: ArrayView1<f32>, width: usize) -> Vec<f32> {
 
 /// One thread's scratch space and generators.
 pub(super) struct Descent<'a> {
-    index: &'a Index,
-    kind: PhraseKind,
+    job: &'a Job<'a>,
     window: usize,
-    epochs: usize,
     predictor: Predictor<'a>,
     pub(super) random: Random,
     sentence: Vec<u32>,
@@ -100,15 +98,15 @@ pub(super) struct Descent<'a> {
 
 impl<'a> Descent<'a> {
     pub(super) fn new(
-        (index, contexts): (&'a Index, &'a FrozenContexts),
-        kind: PhraseKind,
-        [window, epochs]: [usize; 2],
+        job: &'a Job<'a>,
+        contexts: &'a FrozenContexts,
+        window: usize,
         mut random: Random,
     ) -> Self {
         let mut scratch = Rows::default();
         scratch.zero(2, contexts.width());
         let predictor = contexts.predictor(random.below(u32::MAX as usize) as u64);
-        Self { index, kind, window, epochs, predictor, random, sentence: Vec::new(), scratch }
+        Self { job, window, predictor, random, sentence: Vec::new(), scratch }
     }
 
     pub(super) fn phrase_vector(
@@ -121,15 +119,11 @@ impl<'a> Descent<'a> {
         weights.0[..start.len()].iter().copied().collect()
     }
 
-    /// The J for which `offset` + n J best predicts the neighbours, from `start`.
-    pub(super) fn matrix(
-        &mut self,
-        occurrences: &[Occurrence],
-        nouns: ArrayView2<f32>,
-        (start, offset): (&Matrix, &Vector),
-        rate: f32,
-    ) -> Matrix {
-        let mut weights = Affine::new(start, offset, nouns, self.scratch.width());
+    /// Learns the J, from `start`, for which `offset` + n J best predicts the neighbours.
+    pub(super) fn matrix(&mut self, start: &Matrix, offset: &Vector, rate: f32) -> Matrix {
+        let Job { lexicon, occurrences, .. } = *self.job;
+        let mut weights =
+            Affine::new(start, offset, lexicon.vectors.matrix(), self.scratch.width());
         dispatch(Passes { descent: self, weights: &mut weights, occurrences, rate });
         weights.learned()
     }
@@ -148,11 +142,13 @@ impl<W: Weights> WithSimd for Passes<'_, '_, W> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { descent, weights, occurrences, rate } = self;
-        let (mut order, steps) = (occurrences.to_vec(), descent.epochs * occurrences.len());
-        for epoch in 0..descent.epochs {
+        let Job { trainer, config, kind, .. } = *descent.job;
+        let mut order = occurrences.to_vec();
+        let steps = config.epochs * occurrences.len();
+        for epoch in 0..config.epochs {
             descent.random.shuffle(&mut order);
             for (occurrence, step) in order.iter().zip(epoch * order.len()..) {
-                let head = descent.index.surround(descent.kind, occurrence, &mut descent.sentence);
+                let head = trainer.index.surround(kind, occurrence, &mut descent.sentence);
                 if descent.predictor.look_around(&descent.sentence, head, descent.window) {
                     let [vector, change] = descent.scratch.two_rows_mut(0, 1);
                     weights.vector(simd, occurrence, vector);
@@ -171,7 +167,7 @@ mod tests {
     use compsem_tensor::Tensor;
 
     use super::*;
-    use crate::arrays::normal;
+    use crate::arrays::gaussian;
 
     struct AgreesWithAutograd;
 
@@ -179,11 +175,14 @@ mod tests {
         type Output = ();
 
         fn with_simd<S: Simd>(self, simd: S) {
-            let (mut random, width) = (Random::new(1), compsem_tensor::kernels::padded(5));
-            let (start, nouns, others) =
-                (normal(&mut random, 5, 5), normal(&mut random, 2, 5), normal(&mut random, 2, 5));
+            let mut random = Random::new(1);
+            let width = compsem_tensor::kernels::padded(5);
+            let [start, nouns, others] =
+                [5, 2, 2].map(|rows| gaussian(&mut random, (rows, 5), 1.0));
             let mut affine = Affine::new(&start, &others.row(0).to_owned(), nouns.view(), width);
-            let (occurrence, mut scratch) = (Occurrence::of([0, 1, 1]), Rows::default());
+            let place = crate::corpus::Place { sentence: 0, positions: [0; 3] };
+            let occurrence = Occurrence { words: [0, 1, 1], place };
+            let mut scratch = Rows::default();
             scratch.zero(2, width);
             let [vector, change] = scratch.two_rows_mut(0, 1);
             change.copy_from_slice(&padded(others.row(1), width));

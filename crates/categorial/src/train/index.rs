@@ -6,14 +6,14 @@ use rayon::prelude::*;
 use crate::PhraseCorpus;
 use crate::corpus::Place;
 
-/// Stands in a sentence for a word that is no context.
+/// Marks a word of a sentence that cannot be a context.
 pub(super) const GAP: u32 = u32::MAX;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Occurrence {
-    /// The functor and its arguments. A phrase of two repeats its last.
+    /// The functor and its arguments. A two-word phrase repeats its last word.
     pub(super) words: [u32; 3],
-    place: Place,
+    pub(super) place: Place,
 }
 
 #[derive(Debug)]
@@ -31,8 +31,7 @@ impl Index {
         let tokens: Vec<u32> = corpus.tokens.iter().map(|&lemma| rows[lemma as usize]).collect();
         let occurrences = corpus.places.each_ref().map(|places| {
             let known = places.iter().filter_map(|&place| {
-                let start = corpus.bounds[place.sentence as usize];
-                let words = place.positions.map(|position| tokens[start + position as usize]);
+                let words = corpus.lemmas_at(place).map(|lemma| rows[lemma as usize]);
                 (!words.contains(&GAP)).then_some(Occurrence { words, place })
             });
             let mut occurrences: Vec<_> = known.collect();
@@ -63,10 +62,8 @@ impl Index {
         sentence: &mut Vec<u32>,
     ) -> usize {
         let Place { sentence: number, positions } = occurrence.place;
-        sentence.clear();
-        sentence.extend_from_slice(
-            &self.tokens[self.bounds[number as usize]..self.bounds[number as usize + 1]],
-        );
+        let span = self.bounds[number as usize]..self.bounds[number as usize + 1];
+        self.tokens[span].clone_into(sentence);
         positions.iter().for_each(|&position| sentence[position as usize] = GAP);
         positions[kind.head()] as usize
     }
@@ -78,11 +75,4 @@ pub(super) fn runs(
     words: usize,
 ) -> impl Iterator<Item = &[Occurrence]> {
     occurrences.chunk_by(move |a, b| a.words[..words] == b.words[..words])
-}
-
-#[cfg(test)]
-impl Occurrence {
-    pub(super) fn of(words: [u32; 3]) -> Self {
-        Self { words, place: Place { sentence: 0, positions: [0; 3] } }
-    }
 }

@@ -1,4 +1,6 @@
-//! Learning one functor from its occurrences, at each of some strengths.
+//! Learning one functor from its occurrences, at each of some penalties or learning rates.
+
+use std::sync::Arc;
 
 use compsem_corpora::PhraseKind;
 use compsem_tensor::Random;
@@ -10,13 +12,13 @@ use super::descent::Descent;
 use super::index::{GAP, Occurrence, runs};
 use super::regression::{Examples, side_by_side};
 use super::{Contexts, TrainConfig, Trainer, low_rank};
-use crate::arrays::{Matrix, Vector, stack};
+use crate::arrays::{Matrix, Vector, gaussian, stack};
 use crate::corpus::scaled;
 use crate::lexicon::Functor;
 use crate::phrase::roles;
 use crate::{Error, Form, Lexicon, require};
 
-/// Phrases that a thread takes at a time.
+/// How many phrases a thread takes at a time.
 const BATCH: usize = 256;
 /// Tensor-based skip-gram starts from the identity plus noise of this deviation.
 const NOISE: f32 = 0.001;
@@ -24,7 +26,7 @@ const LOW_RANK_STEPS: usize = 100;
 
 pub(super) struct Job<'a> {
     pub(super) trainer: &'a Trainer,
-    /// What has been learned so far.
+    /// The word vectors, and the functors that have been learned so far.
     pub(super) lexicon: &'a Lexicon,
     pub(super) config: &'a TrainConfig,
     pub(super) kind: PhraseKind,
@@ -33,29 +35,28 @@ pub(super) struct Job<'a> {
 
 impl Job<'_> {
     /// One functor for each strength, or none at all if there is nothing to learn from.
-    pub(super) fn run(&self, form: Form, strengths: &[f32]) -> Result<Vec<Functor>, Error> {
-        let everything = self.occurrences.len();
+    pub(super) fn run(&self, form: Form, strengths: &[f32]) -> Result<Vec<Arc<Functor>>, Error> {
+        self.config.cancel.check()?;
+        let count = self.occurrences.len();
         let (matrices, examples) = match (form, &self.trainer.contexts) {
-            _ if everything == 0 => return Ok(Vec::new()),
+            _ if count == 0 => return Ok(Vec::new()),
             (Form::Relational, _) => {
                 let words: Vec<_> = self.occurrences.iter().map(|found| found.words).collect();
-                (vec![self.vectors(&words, 1).t().dot(&self.vectors(&words, 2))], everything)
+                (vec![self.vectors(&words, 1).t().dot(&self.vectors(&words, 2))], count)
             }
-            (Form::Unit, &Contexts::Counted { window }) => (vec![self.counted(window)], everything),
-            (Form::Matrix, _) if self.lexicon.learner.is_skipgram() => (
-                strengths.iter().map(|&rate| self.skipgram(rate)).collect::<Result<_, _>>()?,
-                everything,
-            ),
+            (Form::Unit, &Contexts::Counted { window }) => (vec![self.counted(window)], count),
+            (Form::Matrix, _) if self.lexicon.learner.is_skipgram() => {
+                let matrices = strengths.iter().map(|&rate| self.skipgram(rate));
+                (matrices.collect::<Result<_, _>>()?, count)
+            }
             _ => {
                 let Some((examples, inputs)) = self.examples()? else { return Ok(Vec::new()) };
                 (self.regress(form, &examples, inputs, strengths)?, examples.occurrences)
             }
         };
-        require(
-            matrices.iter().flatten().all(|value| value.abs() < 1e15),
-            "training diverged: lower the learning rate",
-        )?;
-        Ok(matrices.into_iter().map(|values| Functor { values, examples }).collect())
+        let is_bounded = matrices.iter().flatten().all(|value| value.abs() < 1e15);
+        require(is_bounded, "training diverged: lower the learning rate")?;
+        Ok(matrices.into_iter().map(|values| Arc::new(Functor { values, examples })).collect())
     }
 
     fn regress(
@@ -75,14 +76,13 @@ impl Job<'_> {
             Form::Tensor if self.kind == PhraseKind::SubjectVerbObject => {
                 penalties.iter().map(|&penalty| examples.multi_step(&inputs, penalty)).collect()
             }
-            _ => {
-                let [first, second] = inputs;
-                let inputs = if form == Form::Tensor {
-                    Inputs::Kronecker(second, first)
-                } else {
-                    Inputs::Plain(second)
-                };
-                examples.fit(inputs, penalties)
+            Form::Tensor => {
+                let [head, inner] = inputs;
+                examples.fit(Inputs::Kronecker(inner, head), penalties)
+            }
+            Form::Matrix | Form::Relational => {
+                let [_, arguments] = inputs;
+                examples.fit(Inputs::Plain(arguments), penalties)
             }
         }
     }
@@ -125,7 +125,7 @@ impl Job<'_> {
         Ok(Some((Examples { words, weights: weights.collect(), targets, occurrences }, inputs)))
     }
 
-    /// Two-step skip-gram, from the rows of `vectors`.
+    /// Learns each phrase's vector by two-step skip-gram, starting from its row of `vectors`.
     fn phrase_vectors(
         &self,
         phrases: &[&[Occurrence]],
@@ -144,32 +144,27 @@ impl Job<'_> {
         Ok(vectors)
     }
 
+    /// Learns the word's matrix by tensor-based skip-gram.
     fn skipgram(&self, rate: f32) -> Result<Matrix, Error> {
-        let (vectors, mut descent) =
-            (self.lexicon.vectors.matrix(), self.descent(self.config.window, 0)?);
+        let mut descent = self.descent(self.config.window, 0)?;
+        let vectors = self.lexicon.vectors.matrix();
         let size = vectors.ncols();
         if !self.lexicon.learner.is_shrunk() {
-            let noise =
-                Matrix::from_shape_vec((size, size), descent.random.normal(size * size, NOISE));
-            let start = Matrix::eye(size) + noise.expect("there is a value for each place");
-            return Ok(descent.matrix(
-                self.occurrences,
-                vectors,
-                (&start, &Vector::zeros(size)),
-                rate,
-            ));
+            let start = Matrix::eye(size) + gaussian(&mut descent.random, (size, size), NOISE);
+            return Ok(descent.matrix(&start, &Vector::zeros(size), rate));
         }
         // This starts at the mean of the two words. Adding the change to their sum, which is twice
         // as long, puts the functor halfway between addition and what was learned.
-        let (start, offset) =
-            (Matrix::eye(size) / 2.0, &vectors.row(self.occurrences[0].words[0] as usize) / 2.0);
-        Ok(descent.matrix(self.occurrences, vectors, (&start, &offset), rate) - start)
+        let start = Matrix::eye(size) / 2.0;
+        let offset = &vectors.row(self.occurrences[0].words[0] as usize) / 2.0;
+        Ok(descent.matrix(&start, &offset, rate) - start)
     }
 
-    /// p(context | phrase) / p(context), over the commonest words.
+    /// The phrase's count vector: p(context | phrase) / p(context), over the commonest words.
     fn counted(&self, window: usize) -> Matrix {
         let vectors = &self.lexicon.vectors;
-        let (mut counts, mut sentence) = (Vector::zeros(vectors.dimensions()), Vec::new());
+        let mut counts = Vector::zeros(vectors.dimensions());
+        let mut sentence = Vec::new();
         for occurrence in self.occurrences {
             let head = self.trainer.index.surround(self.kind, occurrence, &mut sentence);
             let before = sentence[..head].iter().rev().filter(|&&word| word != GAP).take(window);
@@ -192,12 +187,11 @@ impl Job<'_> {
 
     fn descent(&self, window: usize, batch: usize) -> Result<Descent<'_>, Error> {
         let Contexts::Frozen(contexts) = &self.trainer.contexts else {
-            return Err(Error::Setting(
-                "count vectors have only units and relational verbs".to_owned(),
-            ));
+            let problem = "count vectors have only units and relational verbs";
+            return Err(Error::Setting(problem.to_owned()));
         };
-        let sizes = [window, self.config.epochs];
-        Ok(Descent::new((&self.trainer.index, contexts), self.kind, sizes, self.random(batch)))
+        self.config.cancel.check()?;
+        Ok(Descent::new(self, contexts, window, self.random(batch)))
     }
 
     /// A generator of this functor's own, so that nothing depends on which others are learned.

@@ -6,7 +6,7 @@ use compsem_tensor::Random;
 use ndarray::{ArrayView1, ArrayView2, Axis, Zip, concatenate, s};
 
 use super::regression::Examples;
-use crate::arrays::{Matrix, Vector, times};
+use crate::arrays::{Matrix, Vector, gaussian, times};
 
 const FIRST_RATE: f32 = 0.05;
 const DECAYS: [f32; 2] = [0.9, 0.99];
@@ -21,7 +21,7 @@ pub(crate) fn apply(factors: &Matrix, subject: ArrayView1<f32>, object: ArrayVie
     times((p.dot(&subject) * q.dot(&object)).view(), r)
 }
 
-/// Of half the weighted squared error plus half the penalty times the factors' squares.
+/// The gradient of half the weighted squared error plus half the penalty times the factors' squares.
 fn gradient(
     factors: &Matrix,
     examples: &Examples,
@@ -29,20 +29,18 @@ fn gradient(
     penalty: f32,
 ) -> Matrix {
     let [p, q, r] = split(factors);
-    let (left, right) = (subjects.dot(&p.t()), objects.dot(&q.t()));
+    let left = subjects.dot(&p.t());
+    let right = objects.dot(&q.t());
     let hidden = &left * &right;
     let weights = ArrayView1::from(&examples.weights).insert_axis(Axis(1));
     let errors = (hidden.dot(&r) - &examples.targets) * weights;
     let back = errors.dot(&r.t());
-    let slopes = [
-        (right * &back).t().dot(subjects),
-        (left * &back).t().dot(objects),
-        hidden.t().dot(&errors),
-    ];
-    concatenate![Axis(0), slopes[0], slopes[1], slopes[2]] + factors * penalty
+    let p_gradient = (right * &back).t().dot(subjects);
+    let q_gradient = (left * &back).t().dot(objects);
+    concatenate![Axis(0), p_gradient, q_gradient, hidden.t().dot(&errors)] + factors * penalty
 }
 
-/// Adam on all examples at once, with a rate that falls linearly.
+/// Fits the factors by Adam on all examples at once, with a rate that falls linearly.
 pub(super) fn fit(
     examples: &Examples,
     inputs: &[Matrix; 2],
@@ -51,18 +49,17 @@ pub(super) fn fit(
     random: &mut Random,
 ) -> Matrix {
     let shape = (3 * rank, examples.targets.ncols());
-    let start = random.normal(shape.0 * shape.1, (shape.1 as f32).sqrt().recip());
-    let mut factors =
-        Matrix::from_shape_vec(shape, start).expect("there is a value for each place");
-    let (mut means, mut squares) = (Matrix::zeros(shape), Matrix::zeros(shape));
+    let mut factors = gaussian(random, shape, (shape.1 as f32).sqrt().recip());
+    let mut means = Matrix::zeros(shape);
+    let mut squares = Matrix::zeros(shape);
     for step in 0..steps {
-        let slopes = gradient(&factors, examples, inputs, penalty);
+        let gradients = gradient(&factors, examples, inputs, penalty);
         let rate = FIRST_RATE * (steps - step) as f32 / steps as f32;
         let [mean_share, square_share] = DECAYS.map(|decay| 1.0 - decay.powi(step as i32 + 1));
-        Zip::from(&mut factors).and(&mut means).and(&mut squares).and(&slopes).for_each(
-            |factor, mean, square, &slope| {
-                *mean += (1.0 - DECAYS[0]) * (slope - *mean);
-                *square += (1.0 - DECAYS[1]) * (slope * slope - *square);
+        Zip::from(&mut factors).and(&mut means).and(&mut squares).and(&gradients).for_each(
+            |factor, mean, square, &gradient| {
+                *mean += (1.0 - DECAYS[0]) * (gradient - *mean);
+                *square += (1.0 - DECAYS[1]) * (gradient * gradient - *square);
                 *factor -= rate * *mean / mean_share / ((*square / square_share).sqrt() + 1e-8);
             },
         );
@@ -75,7 +72,7 @@ mod tests {
     use compsem_tensor::Tensor;
 
     use super::*;
-    use crate::arrays::{normal, relative_error, stack};
+    use crate::arrays::{relative_error, stack};
     use crate::train::regression::tests::{SIZE, generated};
 
     fn sentences(factors: &Matrix, [subjects, objects]: &[Matrix; 2]) -> Matrix {
@@ -85,7 +82,7 @@ mod tests {
 
     #[test]
     fn the_gradient_is_autograds() {
-        let factors = normal(&mut Random::new(1), 6, SIZE);
+        let factors = gaussian(&mut Random::new(1), (6, SIZE), 1.0);
         let (examples, inputs) = generated(|[subjects, _]| subjects.clone());
         let tensor = |matrix: &Matrix| {
             Tensor::from_slice(&matrix.iter().copied().collect::<Vec<_>>()).view([-1, SIZE as i64])
@@ -108,10 +105,10 @@ mod tests {
     #[test]
     fn a_known_tensor_of_low_rank_is_recovered() {
         let mut random = Random::new(2);
-        let truth = normal(&mut random, 6, SIZE) * 0.5;
+        let truth = gaussian(&mut random, (6, SIZE), 1.0) * 0.5;
         let (examples, inputs) = generated(|inputs| sentences(&truth, inputs));
         let found = fit(&examples, &inputs, [3, 400], 1e-3, &mut random);
-        let unseen = [(); 2].map(|()| normal(&mut random, 50, SIZE));
+        let unseen = [(); 2].map(|()| gaussian(&mut random, (50, SIZE), 1.0));
         assert!(relative_error(&sentences(&found, &unseen), &sentences(&truth, &unseen)) < 0.03);
     }
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use compsem_corpora::{PhraseKind, Vocab};
 use compsem_embeddings::{FrozenContexts, WordVectors};
+use compsem_tensor::check_range;
 pub use config::{Learner, TrainConfig, Weighting};
 use index::{Index, Occurrence, runs};
 use job::Job;
@@ -19,9 +20,9 @@ use rayon::prelude::*;
 
 use crate::{Benchmark, Composer, Error, Form, Lexicon, Model, PhraseCorpus, require};
 
-/// RPTensor's system then takes at most 2 GB.
+/// With vectors of this length, RPTensor's linear system takes 2 GB.
 const MAX_TENSOR_DIMENSIONS: usize = 128;
-/// Eight gigabytes, for the functors of one form and kind.
+/// The functors of one form and kind may take eight gigabytes.
 const MAX_VALUES: usize = 1 << 31;
 
 #[derive(Debug)]
@@ -30,7 +31,7 @@ enum Contexts {
     Counted { window: usize },
 }
 
-/// A corpus's phrases over some word vectors.
+/// Learns functors from a corpus's phrases, over fixed word vectors.
 #[derive(Debug)]
 pub struct Trainer {
     index: Index,
@@ -39,7 +40,7 @@ pub struct Trainer {
 }
 
 impl Trainer {
-    /// `vectors` must come from skip-gram over lemmas, with the settings `words`.
+    /// Indexes the corpus. `vectors` must come from skip-gram over lemmas, with the settings `words`.
     pub fn new(
         corpus: &PhraseCorpus,
         vectors: WordVectors,
@@ -50,8 +51,8 @@ impl Trainer {
         Ok(Self::with(corpus, Contexts::Frozen(contexts), vectors))
     }
 
-    /// For unreduced count vectors, whose dimensions are the commonest words, with the ratio
-    /// weighting. Only [`Form::Unit`] and [`Form::Relational`] can be learned over them.
+    /// A trainer over unreduced count vectors, whose dimensions are the commonest words, with the
+    /// ratio weighting. Only [`Form::Unit`] and [`Form::Relational`] can be learned over them.
     pub fn over_counts(
         corpus: &PhraseCorpus,
         vectors: WordVectors,
@@ -67,7 +68,7 @@ impl Trainer {
         Self { index, contexts, empty: Lexicon::new(vectors, readings, Learner::Ridge) }
     }
 
-    /// The word vectors alone, for `learner` to add to.
+    /// A lexicon with the word vectors and no functors, for `learner` to add to.
     pub fn lexicon(&self, learner: Learner) -> Lexicon {
         let mut lexicon = self.empty.clone();
         lexicon.learner = learner;
@@ -78,8 +79,8 @@ impl Trainer {
     /// of `strengths`. Work that these share is done once.
     ///
     /// `names` are the words that need functors or, for [`Form::Unit`], whole phrases with spaces
-    /// between their words. Forms that all words share ignore them. Those for relative clauses use
-    /// the verb matrices of `base`.
+    /// between their words. Forms that all words share ignore them. The functors of relative
+    /// clauses use the verb matrices of `base`.
     pub fn sweep(
         &self,
         base: &Lexicon,
@@ -89,23 +90,22 @@ impl Trainer {
         config: &TrainConfig,
     ) -> Result<Vec<Lexicon>, Error> {
         config.check()?;
-        require(
-            Arc::ptr_eq(&base.vectors, &self.empty.vectors),
-            "the lexicon is another trainer's",
-        )?;
-        require(
-            form != Form::Tensor || base.vectors.dimensions() <= MAX_TENSOR_DIMENSIONS,
-            &format!("full tensors need vectors of at most {MAX_TENSOR_DIMENSIONS} dimensions"),
-        )?;
+        let is_own = Arc::ptr_eq(&base.vectors, &self.empty.vectors);
+        require(is_own, "the lexicon is another trainer's")?;
+        let size = base.vectors.dimensions();
+        if form == Form::Tensor {
+            check_range("the dimensions of a full tensor", size, 1..=MAX_TENSOR_DIMENSIONS)?;
+        }
+        let has_strength = !matches!(form, Form::Unit | Form::Relational);
         let mut lexicons = vec![base.clone(); strengths.len()];
         for &kind in kinds {
-            let (groups, size) = (self.groups(form, kind, names)?, base.vectors.dimensions());
+            let groups = self.groups(form, kind, names)?;
+            let count = groups.len();
             let each = form.rows(size, config.rank) * size * strengths.len();
             require(
-                each.saturating_mul(groups.len()) <= MAX_VALUES,
+                each.saturating_mul(count) <= MAX_VALUES,
                 &format!(
-                    "{} functors would take over 8 GB: learn fewer, or use fewer dimensions",
-                    groups.len()
+                    "{count} functors would take over 8 GB: learn fewer, or use fewer dimensions"
                 ),
             )?;
             let learn = |(name, occurrences): (String, &[Occurrence])| {
@@ -114,23 +114,19 @@ impl Trainer {
             };
             let learned: Vec<_> =
                 groups.into_par_iter().with_max_len(1).map(learn).collect::<Result<_, Error>>()?;
-            let shelves =
-                lexicons.iter_mut().map(|lexicon| lexicon.shelves.entry((form, kind)).or_default());
-            let mut shelves: Vec<_> = shelves.collect();
-            for (shelf, &strength) in shelves.iter_mut().zip(strengths) {
-                shelf.strength =
-                    (!matches!(form, Form::Unit | Form::Relational)).then_some(strength);
-            }
-            for (name, functors) in learned {
-                for (shelf, functor) in shelves.iter_mut().zip(functors) {
-                    shelf.functors.insert(name.clone(), Arc::new(functor));
+            for (at, lexicon) in lexicons.iter_mut().enumerate() {
+                let set = lexicon.functor_sets.entry((form, kind)).or_default();
+                set.strength = has_strength.then_some(strengths[at]);
+                for (name, functors) in learned.iter().filter(|(_, functors)| !functors.is_empty())
+                {
+                    set.functors.insert(name.clone(), functors[at].clone());
                 }
             }
         }
         Ok(lexicons)
     }
 
-    /// [`sweep`](Self::sweep) at one strength.
+    /// Runs [`sweep`](Self::sweep) with one penalty or learning rate.
     pub fn learn(
         &self,
         base: &Lexicon,
@@ -155,15 +151,17 @@ impl Trainer {
         require(!kinds.is_empty(), "there is no kind of phrase to tune")?;
         let grid = base.learner.grid(form, kinds[0]);
         let mut lexicons = self.sweep(base, (form, kinds), &dev.functor_words(), grid, config)?;
-        let mut best = (None, 0);
+        let mut best_score = None;
+        let mut best = 0;
         for (at, lexicon) in lexicons.iter().enumerate() {
             let score = dev.value(Composer::new(lexicon, model))?;
             tracing::debug!("{} at {}: {score:?}", model.name(), grid[at]);
-            if score > best.0 {
-                best = (score, at);
+            if score > best_score {
+                best_score = score;
+                best = at;
             }
         }
-        Ok((grid[best.1], lexicons.swap_remove(best.1)))
+        Ok((grid[best], lexicons.swap_remove(best)))
     }
 
     /// The words that are the functor of at least `min_examples` phrases of a kind, commonest first.
@@ -186,6 +184,7 @@ impl Trainer {
         names: &Vocab,
     ) -> Result<Vec<(String, &[Occurrence])>, Error> {
         let is_sentence = kind == PhraseKind::SubjectVerbObject;
+        // How many words name a functor: none if all words share it.
         let words = match form {
             Form::Pair if !is_sentence => 0,
             Form::Tensor if !is_sentence && kind.words() == 3 => 0,
@@ -193,11 +192,8 @@ impl Trainer {
             Form::Matrix if kind.words() == 2 => 1,
             Form::Unit if kind.words() == 2 => 2,
             _ => {
-                return Err(Error::Setting(format!(
-                    "{} phrases have no {}",
-                    kind.name(),
-                    form.name()
-                )));
+                let problem = format!("{} phrases have no {}", kind.name(), form.name());
+                return Err(Error::Setting(problem));
             }
         };
         let rows = |name: &str| -> Option<Vec<u32>> {

@@ -12,14 +12,14 @@ use crate::arrays::Matrix;
 pub(super) struct Examples {
     pub(super) words: Vec<[u32; 3]>,
     pub(super) weights: Vec<f32>,
-    /// The phrases' vectors or, for a shrunk learner, what they add to the fallback's.
+    /// The phrases' vectors or, for a shrunk learner, what they add to the sum of their words.
     pub(super) targets: Matrix,
-    /// How often they occur, in all.
+    /// How often the phrases occur, in all.
     pub(super) occurrences: usize,
 }
 
 impl Examples {
-    /// One solution for each penalty.
+    /// Solves the regression once for each penalty.
     pub(super) fn fit(&self, inputs: Inputs, penalties: &[f32]) -> Result<Vec<Matrix>, Error> {
         let ridge = Ridge::new(inputs, &self.weights);
         penalties.iter().map(|&penalty| solve(&ridge, &self.targets, penalty)).collect()
@@ -33,13 +33,12 @@ impl Examples {
         penalty: f32,
     ) -> Result<Matrix, Error> {
         let mut by_object = BTreeMap::<u32, Vec<usize>>::new();
-        self.words
-            .iter()
-            .enumerate()
-            .for_each(|(row, words)| by_object.entry(words[2]).or_default().push(row));
+        for (row, words) in self.words.iter().enumerate() {
+            by_object.entry(words[2]).or_default().push(row);
+        }
         let size = subjects.ncols();
-        let (mut matrices, mut weights) =
-            (Matrix::zeros((by_object.len(), size * size)), Vec::new());
+        let mut matrices = Matrix::zeros((by_object.len(), size * size));
+        let mut weights = Vec::new();
         for (rows, mut matrix) in by_object.values().zip(matrices.rows_mut()) {
             let own_weights: Vec<f32> = rows.iter().map(|&row| self.weights[row]).collect();
             let ridge = Ridge::new(Inputs::Plain(subjects.select(Axis(0), rows)), &own_weights);
@@ -68,7 +67,7 @@ pub(super) mod tests {
     use compsem_tensor::Random;
 
     use super::*;
-    use crate::arrays::{normal, outer, relative_error, stack};
+    use crate::arrays::{gaussian, outer, relative_error, stack};
 
     pub(in crate::train) const SIZE: usize = 4;
 
@@ -76,7 +75,7 @@ pub(super) mod tests {
     pub(in crate::train) fn generated(
         truth: impl Fn(&[Matrix; 2]) -> Matrix,
     ) -> (Examples, [Matrix; 2]) {
-        let nouns = normal(&mut Random::new(7), 12, SIZE);
+        let nouns = gaussian(&mut Random::new(7), (12, SIZE), 1.0);
         let words: Vec<[u32; 3]> = (0..36).map(|at| [0, at / 6, 6 + at % 6]).collect();
         let inputs = [1, 2].map(|side| {
             stack(words.iter().map(|words| nouns.row(words[side] as usize).to_owned()), SIZE)
@@ -89,7 +88,7 @@ pub(super) mod tests {
     fn known_matrices_and_tensors_are_recovered() {
         let mut random = Random::new(1);
         let [matrix, pair, tensor] =
-            [1, 2, SIZE].map(|rows| normal(&mut random, rows * SIZE, SIZE));
+            [1, 2, SIZE].map(|rows| gaussian(&mut random, (rows * SIZE, SIZE), 1.0));
         let check = |found: Result<Vec<Matrix>, Error>, truth| {
             assert!(relative_error(&found.unwrap()[0], truth) < 0.005);
         };

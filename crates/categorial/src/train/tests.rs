@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use compsem_embeddings::Model as VectorModel;
+use compsem_embeddings::{Model as VectorModel, TrainConfig as WordConfig};
 use compsem_tensor::Random;
 use ndarray::{Axis, concatenate, s};
 
 use super::*;
-use crate::arrays::{Matrix, normal, relative_error, stack};
+use crate::arrays::{Matrix, gaussian, relative_error, stack};
 
 const SIZE: usize = 4;
 const CONTEXTS: usize = 200;
@@ -16,7 +16,7 @@ const KIND: PhraseKind = PhraseKind::AdjectiveNoun;
 /// Each of [`SIZE`] nouns follows `adjective`, and then comes a context c with a probability in
 /// proportion to exp(n J · c). A context's last coordinate is 1, and takes up the normalisation.
 fn generated(truth: &Matrix, nouns: &Matrix, random: &mut Random) -> Trainer {
-    let mut contexts = normal(random, CONTEXTS, SIZE);
+    let mut contexts = gaussian(random, (CONTEXTS, SIZE), 1.0);
     contexts.column_mut(SIZE - 1).fill(1.0);
     let mut text = String::new();
     for (noun, scores) in nouns.dot(truth).dot(&contexts.t()).exp().rows().into_iter().enumerate() {
@@ -38,12 +38,11 @@ fn generated(truth: &Matrix, nouns: &Matrix, random: &mut Random) -> Trainer {
 
     let names =
         (0..CONTEXTS).map(|at| format!("c{at}")).chain((0..SIZE).map(|at| format!("n{at}")));
-    let targets = concatenate![Axis(0), contexts, *nouns, normal(random, 1, SIZE)];
+    let targets = concatenate![Axis(0), contexts, *nouns, gaussian(random, (1, SIZE), 1.0)];
     let counts = (0..targets.nrows()).map(|row| u64::from(row < CONTEXTS)).collect();
     let vectors =
         WordVectors::from_matrix(names.chain(["adjective".into()]).collect(), targets.view());
-    let mut words = compsem_embeddings::TrainConfig::new(VectorModel::SkipGram);
-    (words.sample, words.negatives) = (0.0, 3);
+    let words = WordConfig { sample: 0.0, negatives: 3, ..WordConfig::new(VectorModel::SkipGram) };
     let corpus = PhraseCorpus::read(file.path(), false, None).unwrap();
     Trainer::new(&corpus, vectors.unwrap().with_contexts(targets.view(), counts), &words).unwrap()
 }
@@ -51,12 +50,15 @@ fn generated(truth: &Matrix, nouns: &Matrix, random: &mut Random) -> Trainer {
 #[test]
 fn each_learner_recovers_the_matrix_behind_the_contexts() {
     let mut random = Random::new(3);
-    let truth = normal(&mut random, SIZE, SIZE) * 0.4;
-    let nouns = Matrix::eye(SIZE) + normal(&mut random, SIZE, SIZE) * 0.2;
-    let (trainer, names) =
-        (generated(&truth, &nouns, &mut random), ["adjective"].into_iter().collect());
-    let config = TrainConfig::default();
-    let sums = &nouns + &trainer.empty.vector("adjective");
+    let truth = gaussian(&mut random, (SIZE, SIZE), 1.0) * 0.4;
+    let nouns = Matrix::eye(SIZE) + gaussian(&mut random, (SIZE, SIZE), 1.0) * 0.2;
+    let trainer = generated(&truth, &nouns, &mut random);
+    let names = ["adjective"].into_iter().collect();
+    let learn = |learner, strength| {
+        let base = trainer.lexicon(learner);
+        trainer.learn(&base, (Form::Matrix, &[KIND]), &names, strength, &TrainConfig::default())
+    };
+    let sums = &nouns + &trainer.empty.vector_or_zeros("adjective");
 
     // The shrunk learners work on the scale of a sum, and the last goes half way.
     let expected = nouns.dot(&truth);
@@ -66,36 +68,18 @@ fn each_learner_recovers_the_matrix_behind_the_contexts() {
         (Learner::ShrunkRidge, 1e-3, &expected * 2.0),
         (Learner::ShrunkSkipgram, 0.01, &expected + &sums / 2.0),
     ] {
-        let learn = || {
-            trainer.learn(
-                &trainer.lexicon(learner),
-                (Form::Matrix, &[KIND]),
-                &names,
-                strength,
-                &config,
-            )
-        };
-        let lexicon = learn().unwrap();
-        let found = stack(
-            nouns.rows().into_iter().map(|noun| lexicon.apply(KIND, "adjective", noun)),
-            SIZE,
-        );
+        let lexicon = learn(learner, strength).unwrap();
+        let phrases = nouns.rows().into_iter().map(|noun| lexicon.apply(KIND, "adjective", noun));
+        let found = stack(phrases, SIZE);
         let [found, expected] =
             [found, expected].map(|vectors| vectors.slice(s![.., ..SIZE - 1]).to_owned());
         let error = relative_error(&found, &expected);
         assert!(error < 0.15, "{learner:?} is off by {error}");
-        assert_eq!(learn().unwrap().shelves, lexicon.shelves);
+        assert_eq!(learn(learner, strength).unwrap().functor_sets, lexicon.functor_sets);
     }
 
-    let shrunk = trainer.lexicon(Learner::ShrunkRidge);
-    let stiff = trainer.learn(&shrunk, (Form::Matrix, &[KIND]), &names, 1e9, &config).unwrap();
+    let stiff = learn(Learner::ShrunkRidge, 1e9).unwrap();
     assert!((stiff.apply(KIND, "adjective", nouns.row(0)) - sums.row(0)).abs().sum() < 1e-4);
-    let wild = trainer.learn(
-        &trainer.lexicon(Learner::Skipgram),
-        (Form::Matrix, &[KIND]),
-        &names,
-        1e30,
-        &config,
-    );
+    let wild = learn(Learner::Skipgram, 1e30);
     assert!(wild.unwrap_err().to_string().contains("lower the learning rate"));
 }

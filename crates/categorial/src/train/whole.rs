@@ -10,7 +10,8 @@ use crate::{Benchmark, Error, Form, Lexicon, Model};
 
 const PAIRS: [PhraseKind; 4] = [AdjectiveNoun, NounNoun, SubjectVerb, VerbObject];
 const RELATIVES: [PhraseKind; 2] = [SubjectRelative, ObjectRelative];
-/// Leaves about 8,000 matrices from 34M tokens.
+/// The examples that a word needs in a corpus of the thesis's size. Scaled, it leaves about 8,000
+/// matrices from 34M tokens.
 const MIN_EXAMPLES: f64 = 400.0;
 
 impl Trainer {
@@ -50,9 +51,9 @@ impl Trainer {
             (Form::LowRank, sentences, Model::LowRank, config.verb_penalty),
         ] {
             if form == Form::Tensor && steps.lexicon.vectors.dimensions() > MAX_TENSOR_DIMENSIONS {
+                let name = model.name();
                 tracing::warn!(
-                    "`{}` is left out: it needs at most {MAX_TENSOR_DIMENSIONS} dimensions",
-                    model.name()
+                    "`{name}` is left out: it needs at most {MAX_TENSOR_DIMENSIONS} dimensions"
                 );
                 continue;
             }
@@ -99,7 +100,7 @@ impl<'a> Wanted<'a> {
         self.only.is_none_or(|only| only.id(word).is_some())
     }
 
-    /// Commonest first.
+    /// The words that get a functor for a kind of phrase, commonest first.
     fn words(&self, kind: PhraseKind) -> impl Iterator<Item = &'a str> {
         let common = self.trainer.functor_words(kind, self.min_examples);
         common.into_iter().filter(|word| self.includes(word))
@@ -129,18 +130,15 @@ impl Steps<'_> {
         Ok(())
     }
 
-    /// As [`Trainer::tune`], if there is a dev set and it can tell.
+    /// Calls [`Trainer::tune`], if there is a dev set whose score depends on these functors.
     fn tune(
         &self,
         form: Form,
         kinds: &[PhraseKind],
         model: Model,
     ) -> Result<Option<(f32, Lexicon)>, Error> {
-        let dev = self.dev.filter(|dev| dev.suits(model) && dev.depends_on(form));
-        let tuned = dev.map(|dev| {
-            tracing::info!("tuning `{}`", model.name());
-            self.trainer.tune(&self.lexicon, (form, kinds), model, dev, self.config)
-        });
-        tuned.transpose()
+        let Some(dev) = self.dev.filter(|dev| dev.can_tune(form, model)) else { return Ok(None) };
+        tracing::info!("tuning `{}`", model.name());
+        self.trainer.tune(&self.lexicon, (form, kinds), model, dev, self.config).map(Some)
     }
 }

@@ -12,6 +12,7 @@ use super::query::add_nearest;
 use crate::options::Common;
 use crate::output::Summary;
 
+/// How many of a tensor's values, and how many nearest nouns, are printed.
 const SHOWN: usize = 8;
 
 #[derive(Args)]
@@ -41,10 +42,8 @@ impl Derive {
         let tensors = self.lexicon.as_deref().map(Tensors::load).transpose()?;
         let derivations = match (&self.auto, &tensors) {
             (Some(path), _) => read_auto(path)?,
-            (None, tensors) => tensors
-                .as_ref()
-                .context("a phrase needs --lexicon")?
-                .derive(&self.phrase.join(" "), self.most)?,
+            (None, Some(tensors)) => tensors.derive(&self.phrase.join(" "), self.most)?,
+            (None, None) => anyhow::bail!("a phrase needs --lexicon"),
         };
         if let Some(path) = &self.svg {
             write_atomically(path, draw(&derivations).as_bytes())?;
@@ -61,7 +60,8 @@ impl Derive {
 }
 
 fn describe(derivation: &Derivation, tensors: Option<&Tensors>) -> anyhow::Result<Summary> {
-    let (mut summary, text) = (Summary::default(), derivation.to_string());
+    let mut summary = Summary::default();
+    let text = derivation.to_string();
     let category = derivation.category().to_string();
     summary.add("derivation", &text, json!({ "derivation": text }));
     summary.add("category", &category, json!({ "category": category }));
@@ -71,14 +71,11 @@ fn describe(derivation: &Derivation, tensors: Option<&Tensors>) -> anyhow::Resul
     let values: Vec<f32> = tensor.iter().copied().collect();
     let start: Vec<String> = values.iter().take(SHOWN).map(|value| format!("{value:.4}")).collect();
     let more = if values.len() > SHOWN { " …" } else { "" };
-    summary.add(
-        "tensor",
-        format!("{:?}: {}{more}", tensor.shape(), start.join(" ")),
-        json!({ "shape": tensor.shape(), "values": values }),
-    );
+    let text = format!("{:?}: {}{more}", tensor.shape(), start.join(" "));
+    summary.add("tensor", text, json!({ "shape": tensor.shape(), "values": values }));
     if let Some((lexicon, vector)) = tensors.trained().zip(tensor.view().into_dimensionality().ok())
     {
-        add_nearest(&mut summary, lexicon.nearest_nouns(vector, SHOWN)?.into_iter());
+        add_nearest(&mut summary, &lexicon.nearest_nouns(vector, SHOWN)?);
     }
     Ok(summary)
 }

@@ -9,12 +9,15 @@ use compsem_categorial::{
 };
 use compsem_corpora::PhraseKind;
 use compsem_datasets::StoreOptions;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::model_names;
-use crate::options::Common;
+use super::{model_names, refuse_unused};
+use crate::options::{Common, with_default};
 use crate::output::Summary;
 use crate::vectors::find_set;
+
+const AGAINST: Model = Model::Addition;
+const RECALL_AT: usize = 10;
 
 #[derive(Args)]
 pub(crate) struct Evaluate {
@@ -27,36 +30,31 @@ pub(crate) struct Evaluate {
     /// The models to score; may be repeated [default: all that suit the set]
     #[arg(long = "model", value_name = "MODEL", value_delimiter = ',', value_parser = model_names())]
     models: Vec<Model>,
-    /// The model that the others are tested against
-    #[arg(long, value_name = "MODEL", default_value = "addition", value_parser = model_names(), hide_possible_values = true)]
-    against: Model,
-    /// RELPRON: the rank for recall
-    #[arg(long, value_name = "K", default_value_t = 10)]
-    recall_at: usize,
+    #[arg(long, value_name = "MODEL", value_parser = model_names(), hide_possible_values = true,
+        help = with_default("The model that the others are tested against", AGAINST.name()))]
+    against: Option<Model>,
+    #[arg(long, value_name = "K", help = with_default("The rank for recall. For RELPRON", RECALL_AT))]
+    recall_at: Option<usize>,
     #[command(flatten)]
     data: StoreOptions,
 }
 
-/// One row of a table: each column's key and value.
-type Row = Vec<(String, Value)>;
-
-fn row(
-    cells: impl IntoIterator<Item = (impl ToString, Value)>,
-    coverage: Option<&Coverage>,
-) -> Row {
-    let mut row: Row = cells.into_iter().map(|(key, value)| (key.to_string(), value)).collect();
-    row.extend(coverage.into_iter().flat_map(|coverage| {
-        let Coverage { covered, total, backed_off, .. } = coverage;
-        let cells = [json!(covered), json!(total), json!(backed_off), json!(coverage.to_string())];
-        ["covered", "items", "backed_off", "trained_on"].map(str::to_owned).into_iter().zip(cells)
-    }));
+/// Adds the columns of `coverage` to a row, which is a JSON object.
+fn with_coverage(mut row: Value, coverage: &Coverage) -> Value {
+    row["covered"] = json!(coverage.covered);
+    row["items"] = json!(coverage.total);
+    row["backed_off"] = json!(coverage.backed_off);
+    row["trained_on"] = json!(coverage.to_string());
     row
 }
 
-fn add_rows(summary: &mut Summary, key: &str, rows: Vec<Row>) {
-    let headings: Vec<String> =
-        rows.iter().take(1).flatten().map(|(key, _)| key.replace('_', " ")).collect();
-    let show = |(key, value): &(String, Value)| match value {
+/// Adds a table whose rows are JSON objects. Their keys are the headings.
+pub(super) fn add_rows(summary: &mut Summary, key: &str, rows: Vec<Value>) {
+    let objects = rows.iter().filter_map(Value::as_object);
+    let keys = objects.clone().take(1).flat_map(|row| row.keys());
+    let headings: Vec<String> = keys.map(|key| key.replace('_', " ")).collect();
+    let headings: Vec<&str> = headings.iter().map(String::as_str).collect();
+    let format_cell = |(key, value): (&String, &Value)| match value {
         Value::Null => "-".to_owned(),
         Value::String(text) => text.clone(),
         _ => match value.as_f64().filter(|_| value.is_f64()) {
@@ -65,32 +63,30 @@ fn add_rows(summary: &mut Summary, key: &str, rows: Vec<Row>) {
             None => value.to_string(),
         },
     };
-    let objects = rows.iter().map(|row| row.iter().cloned().collect::<Map<_, _>>()).collect();
-    let headings: Vec<&str> = headings.iter().map(String::as_str).collect();
-    summary.add_table(
-        key,
-        &headings,
-        rows.iter().map(|row| row.iter().map(show).collect()),
-        objects,
-    );
+    let cells = objects.map(|row| row.iter().map(format_cell).collect());
+    summary.add_table(key, &headings, cells, json!(rows));
 }
 
 impl Evaluate {
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
         let read = |name: &PathBuf| Ok(Benchmark::read(&find_set(name, &self.data)?)?);
         let sets = self.sets.iter().map(read).collect::<anyhow::Result<Vec<_>>>()?;
-        let lexicon = Lexicon::load(&self.lexicon)?;
+        self.refuse_unused_flags(&sets)?;
+        let lexicon = &Lexicon::load(&self.lexicon)?;
+        let against = self.against.unwrap_or(AGAINST);
         for (name, set) in self.sets.iter().zip(sets) {
-            let (mut summary, name) = (Summary::default(), name.display().to_string());
-            summary.add("set", &name, json!({ "set": name, "against": self.against.name() }));
-            let scorer = Scorer {
-                flags: &self,
-                lexicon: &lexicon,
-                models: self.models(&set),
-                seed: common.seed,
-            };
+            let name = name.display().to_string();
+            let mut summary = Summary::default();
+            summary.add("set", &name, json!({ "set": name, "against": against.name() }));
+            let mut models = self.models.clone();
+            if models.is_empty() {
+                models.extend(Model::all().filter(|&model| set.suits(model)));
+            }
+            let scorer = Scorer { lexicon, models, against, seed: common.seed };
             match &set {
-                Benchmark::Relpron(set) => scorer.relpron(&mut summary, set)?,
+                Benchmark::Relpron(set) => {
+                    scorer.relpron(&mut summary, set, self.recall_at.unwrap_or(RECALL_AT))?
+                }
                 Benchmark::Similarity(sets) => {
                     add_rows(&mut summary, "models", scorer.similarity(sets)?)
                 }
@@ -102,19 +98,22 @@ impl Evaluate {
         Ok(())
     }
 
-    fn models(&self, set: &Benchmark) -> Vec<Model> {
-        if self.models.is_empty() {
-            Model::all().filter(|&model| set.suits(model)).collect()
-        } else {
-            self.models.clone()
-        }
+    /// Refuses the flags that none of the sets uses.
+    fn refuse_unused_flags(&self, sets: &[Benchmark]) -> anyhow::Result<()> {
+        let has_relpron = sets.iter().any(|set| matches!(set, Benchmark::Relpron(_)));
+        let has_pairs = sets.iter().any(|set| matches!(set, Benchmark::Similarity(_)));
+        let has_phrases = sets.iter().any(|set| !matches!(set, Benchmark::Words(_)));
+        refuse_unused("recall-at", self.recall_at, has_relpron, "a RELPRON set")?;
+        let needs = "a RELPRON set, or rated pairs of phrases";
+        refuse_unused("against", self.against, has_relpron || has_pairs, needs)?;
+        refuse_unused("model", self.models.first(), has_phrases, "a set of phrases")
     }
 }
 
 struct Scorer<'a> {
-    flags: &'a Evaluate,
     lexicon: &'a Lexicon,
     models: Vec<Model>,
+    against: Model,
     seed: u64,
 }
 
@@ -124,86 +123,86 @@ impl Scorer<'_> {
     }
 
     fn p_key(&self) -> String {
-        format!("p_against_{}", self.flags.against.name())
+        format!("p_against_{}", self.against.name())
     }
 
-    fn relpron(&self, summary: &mut Summary, set: &Relpron) -> anyhow::Result<()> {
-        let (baseline, rank) =
-            (set.score(self.composer(self.flags.against))?, self.flags.recall_at);
-        let (mut rows, mut heads) = (Vec::new(), Vec::new());
+    fn relpron(&self, summary: &mut Summary, set: &Relpron, rank: usize) -> anyhow::Result<()> {
+        let baseline = set.score(self.composer(self.against))?;
+        let mut rows = Vec::new();
+        let mut head_rows = Vec::new();
         for &model in &self.models {
-            let (composer, name) = (self.composer(model), ("model", json!(model.name())));
-            let score = set.score(composer)?;
-            let [subject, object] =
-                [PhraseKind::SubjectRelative, PhraseKind::ObjectRelative].map(|kind| {
-                    set.only(kind).map(|set| Ok(set.score(composer)?.map().value())).transpose()
-                });
-            let (subject, object): (anyhow::Result<_>, _) = (subject, object);
-            let cells = [
-                name.clone(),
-                ("map", json!(score.map().value())),
-                (&self.p_key(), json!(score.significance(&baseline, self.seed))),
-                ("subject_map", json!(subject?)),
-                ("object_map", json!(object?)),
-                ("mrr", json!(score.mrr)),
-                (&format!("recall_at_{rank}"), json!(score.recall_at(rank))),
-            ];
-            rows.push(row(cells, Some(&score.coverage)));
-            let by_head =
-                score.by_head().into_iter().map(|(head, map)| (format!("{head}_map"), json!(map)));
-            heads.push(row([(name.0.to_owned(), name.1)].into_iter().chain(by_head), None));
+            let score = set.score(self.composer(model))?;
+            let map_of = |kind| {
+                let score =
+                    set.only(kind).map(|set| set.score(self.composer(model))).transpose()?;
+                anyhow::Ok(score.map(|score| score.map().value()))
+            };
+            let row = json!({
+                "model": model.name(),
+                "map": score.map().value(),
+                self.p_key(): score.significance(&baseline, self.seed),
+                "subject_map": map_of(PhraseKind::SubjectRelative)?,
+                "object_map": map_of(PhraseKind::ObjectRelative)?,
+                "mrr": score.mrr,
+                format!("recall_at_{rank}"): score.recall_at(rank),
+            });
+            rows.push(with_coverage(row, &score.coverage));
+            let mut row = json!({ "model": model.name() });
+            for (head, map) in score.by_head() {
+                row[format!("{head}_map")] = json!(map);
+            }
+            head_rows.push(row);
         }
         add_rows(summary, "models", rows);
-        add_rows(summary, "by_head_noun", heads);
+        add_rows(summary, "by_head_noun", head_rows);
         Ok(())
     }
 
-    fn similarity(&self, sets: &[PhraseSimilarity]) -> anyhow::Result<Vec<Row>> {
+    fn similarity(&self, sets: &[PhraseSimilarity]) -> anyhow::Result<Vec<Value>> {
         let mut rows = Vec::new();
         for set in sets {
-            let (baseline, _) = set.score_tuned(self.composer(self.flags.against))?;
+            let (baseline, _) = set.score_tuned(self.composer(self.against))?;
             for &model in &self.models {
                 let (score, _) = set.score_tuned(self.composer(model))?;
-                let cells = [
-                    ("phrases", json!(set.kind().name())),
-                    ("model", json!(model.name())),
-                    ("spearman", spearman(&score)),
-                    (&self.p_key(), json!(score.significance(&baseline, self.seed))),
-                ];
-                rows.push(row(cells, Some(&score.coverage)));
+                let row = json!({
+                    "phrases": set.kind().name(),
+                    "model": model.name(),
+                    "spearman": spearman(&score),
+                    self.p_key(): score.significance(&baseline, self.seed),
+                });
+                rows.push(with_coverage(row, &score.coverage));
             }
         }
         Ok(rows)
     }
 
-    fn anomaly(&self, set: &AnomalySet) -> anyhow::Result<Vec<Row>> {
+    fn anomaly(&self, set: &AnomalySet) -> anyhow::Result<Vec<Value>> {
         let measure = |&model: &Model| {
             let score = set.score(self.composer(model))?;
-            let cells = [
-                ("model", json!(model.name())),
-                ("cosine_t", json!(score.cosine.map(|test| test.t))),
-                ("cosine_p", json!(score.cosine.map(|test| test.p))),
-                ("density_t", json!(score.density.map(|test| test.t))),
-                ("density_p", json!(score.density.map(|test| test.p))),
-            ];
-            Ok(row(cells, Some(&score.coverage)))
+            let row = json!({
+                "model": model.name(),
+                "cosine_t": score.cosine.map(|test| test.t),
+                "cosine_p": score.cosine.map(|test| test.p),
+                "density_t": score.density.map(|test| test.t),
+                "density_p": score.density.map(|test| test.p),
+            });
+            Ok(with_coverage(row, &score.coverage))
         };
         self.models.iter().map(measure).collect()
     }
 
-    fn words(&self, set: &WordPairs) -> Vec<Row> {
-        let scores = [
-            ("nouns, by cosine", set.nouns(self.lexicon)),
-            ("adjectives, by cosine", set.adjectives(self.lexicon)),
-            ("adjectives, by matsim", set.matsim(self.lexicon, self.seed)),
-        ];
-        let measure = |(name, score): (&str, PhraseScore)| {
-            row([("measure", json!(name)), ("spearman", spearman(&score))], Some(&score.coverage))
+    fn words(&self, set: &WordPairs) -> Vec<Value> {
+        let row = |name: &str, score: PhraseScore| {
+            with_coverage(json!({ "measure": name, "spearman": spearman(&score) }), &score.coverage)
         };
-        scores.map(measure).into()
+        vec![
+            row("nouns, by cosine", set.nouns(self.lexicon)),
+            row("adjectives, by cosine", set.adjectives(self.lexicon)),
+            row("adjectives, by matsim", set.matsim(self.lexicon, self.seed)),
+        ]
     }
 }
 
-fn spearman(score: &PhraseScore) -> Value {
-    json!(score.correlation.map(|rho| rho.value()))
+pub(super) fn spearman(score: &PhraseScore) -> Option<f64> {
+    score.correlation.map(|rho| rho.value())
 }

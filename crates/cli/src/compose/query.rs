@@ -6,8 +6,8 @@ use clap::Args;
 use compsem_categorial::{Composer, Lexicon, Model, Parameters};
 use serde_json::json;
 
-use super::model_names;
-use crate::options::Common;
+use super::{model_names, refuse_unused};
+use crate::options::{Common, with_default};
 use crate::output::Summary;
 use crate::vectors::set;
 
@@ -18,7 +18,7 @@ pub(crate) struct Query {
     /// A noun phrase or a short sentence, such as "device that detects planets"
     #[arg(required = true)]
     phrase: Vec<String>,
-    /// How to compose it [default: splf for a clause, plf otherwise]
+    /// How to compose the phrase [default: splf for a clause, plf otherwise]
     #[arg(long, value_parser = model_names())]
     model: Option<Model>,
     /// How many nouns to list
@@ -27,16 +27,23 @@ pub(crate) struct Query {
     /// List the phrase's own words too
     #[arg(long)]
     keep_words: bool,
-    /// weighted-addition: the functor's share [default: 0.5]
-    #[arg(long, value_name = "SHARE")]
+    #[arg(long, value_name = "SHARE", help = with_default(
+        "The functor's share of the sum. For weighted-addition", Parameters::default().weight))]
     weight: Option<f32>,
-    /// dilation: the factor [default: 2]
-    #[arg(long, value_name = "LAMBDA")]
+    #[arg(long, value_name = "LAMBDA", help = with_default(
+        "How far the argument is stretched. For dilation", Parameters::default().stretch))]
     stretch: Option<f32>,
 }
 
 impl Query {
     pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
+        for (flag, value, user) in [
+            ("weight", self.weight, Model::WeightedAddition),
+            ("stretch", self.stretch, Model::Dilation),
+        ] {
+            let needs = format!("--model {}", user.name());
+            refuse_unused(flag, value, self.model == Some(user), &needs)?;
+        }
         let lexicon = Lexicon::load(&self.lexicon)?;
         let phrase = lexicon.parse(&self.phrase.join(" "))?;
         let is_clause = phrase.kind().is_some_and(|kind| Model::Splf.composes(kind));
@@ -48,40 +55,29 @@ impl Query {
 
         let mut summary = Summary::default();
         summary.add("phrase", phrase.to_string(), json!({ "phrase": phrase.to_string() }));
-        summary.add(
-            "model",
-            model.name(),
-            json!({ "model": model.name(), "vector": composed.vector.to_vec() }),
-        );
-        let functors = composed.functors.iter().map(|(form, kind, word, examples)| {
-            let source = examples.map_or("not learned, so it backs off".to_owned(), |count| {
-                format!("from {count} occurrences")
-            });
-            format!(
-                "{}: {source}",
-                [form.name(), kind.name(), word].join("/").trim_end_matches('/')
-            )
-        });
-        for text in functors {
+        summary.add("model", model.name(), json!({ "model": model.name() }));
+        summary.add_to_json(json!({ "vector": composed.vector.to_vec() }));
+        for (form, kind, word, examples) in &composed.functors {
+            let name = [form.name(), kind.name(), word].join("/");
+            let source = match examples {
+                Some(count) => format!("from {count} occurrences"),
+                None => "not learned, so it backs off".to_owned(),
+            };
+            let text = format!("{}: {source}", name.trim_end_matches('/'));
             summary.add("functor", text, json!({ "functors": composed.functors }));
         }
         let hidden = if self.keep_words { Vec::new() } else { phrase.words() };
-        let nearest = lexicon
-            .nearest_nouns(composed.vector.view(), self.count.saturating_add(hidden.len()))?;
-        add_nearest(
-            &mut summary,
-            nearest.into_iter().filter(|(noun, _)| !hidden.contains(noun)).take(self.count),
-        );
+        let count = self.count.saturating_add(hidden.len());
+        let mut nearest = lexicon.nearest_nouns(composed.vector.view(), count)?;
+        nearest.retain(|(noun, _)| !hidden.contains(noun));
+        nearest.truncate(self.count);
+        add_nearest(&mut summary, &nearest);
         Ok(summary.print(common.json)?)
     }
 }
 
-pub(super) fn add_nearest<'a>(
-    summary: &mut Summary,
-    nearest: impl Iterator<Item = (&'a str, f32)> + Clone,
-) {
-    let objects =
-        nearest.clone().map(|(word, cosine)| json!({ "word": word, "cosine": cosine })).collect();
-    let cells = nearest.map(|(word, cosine)| vec![word.to_owned(), format!("{cosine:.3}")]);
-    summary.add_table("nearest", &["noun", "cosine"], cells, objects);
+pub(super) fn add_nearest(summary: &mut Summary, nearest: &[(&str, f32)]) {
+    let objects = nearest.iter().map(|(word, cosine)| json!({ "word": word, "cosine": cosine }));
+    let cells = nearest.iter().map(|(word, cosine)| vec![word.to_string(), format!("{cosine:.3}")]);
+    summary.add_table("nearest", &["noun", "cosine"], cells, objects.collect());
 }

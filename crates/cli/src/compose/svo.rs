@@ -4,22 +4,24 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::{Args, Subcommand};
-use compsem_categorial::{Benchmark, PhraseCorpus, SvoComparison, SvoConfig, SvoModel};
+use compsem_categorial::{Benchmark, SvoComparison, SvoConfig, SvoModel};
 use compsem_corpora::PhraseKind;
 use compsem_datasets::StoreOptions;
 use compsem_files::{OutputGate, is_standard_output};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::Corpus;
+use super::evaluate::{add_rows, spearman};
 use crate::options::Common;
 use crate::output::Summary;
-use crate::vectors::{find_set, set};
+use crate::vectors::find_set;
 
 const COMPARISONS: [(&str, SvoComparison); 3] = [
     ("verbs alone", SvoComparison::Verbs),
     ("sentence against verb", SvoComparison::First),
     ("sentence against sentence", SvoComparison::Both),
 ];
-/// The pairs of factors that a query shows, and the nouns that stand for a factor.
+/// How many pairs of factors a query lists, and how many nouns stand for a factor.
 const PAIRS: usize = 3;
 const NOUNS: usize = 5;
 
@@ -46,45 +48,36 @@ impl Svo {
 
 #[derive(Args)]
 pub(crate) struct Train {
-    /// A file or a folder of CoNLL-U or CoNLL-X; plain, .gz or .zst
-    corpus: PathBuf,
+    #[command(flatten)]
+    corpus: Corpus,
     /// The file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// The latent factors [default: 100]
-    #[arg(long, value_name = "N")]
-    factors: Option<usize>,
-    /// Keep so many of the commonest subjects and objects [default: 10000]
-    #[arg(long, value_name = "N")]
-    nouns: Option<usize>,
-    /// Keep so many of the commonest verbs [default: 1000]
-    #[arg(long, value_name = "N")]
-    verbs: Option<usize>,
-    /// The updates of the factorisation [default: 50]
-    #[arg(long, value_name = "N")]
-    iterations: Option<usize>,
-    /// Read only the first N tokens
-    #[arg(long, value_name = "N")]
-    limit: Option<usize>,
-    /// Skip and count malformed sentences
-    #[arg(long)]
-    skip_bad: bool,
+    /// The number of latent factors
+    #[arg(long, value_name = "N", default_value_t = SvoConfig::default().factors)]
+    factors: usize,
+    /// Keep the N commonest subjects and objects
+    #[arg(long, value_name = "N", default_value_t = SvoConfig::default().nouns)]
+    nouns: usize,
+    /// Keep the N commonest verbs
+    #[arg(long, value_name = "N", default_value_t = SvoConfig::default().verbs)]
+    verbs: usize,
+    /// How many updates the factorisation makes
+    #[arg(long, value_name = "N", default_value_t = SvoConfig::default().iterations)]
+    iterations: usize,
 }
 
 impl Train {
     fn run(self, common: &Common) -> anyhow::Result<()> {
+        let started = Instant::now();
+        let Self { factors, nouns, verbs, iterations, .. } = self;
         let seed = common.seed;
-        let (started, mut config) = (Instant::now(), SvoConfig::default());
-        set(&mut config.factors, self.factors);
-        set(&mut config.nouns, self.nouns);
-        set(&mut config.verbs, self.verbs);
-        set(&mut config.iterations, self.iterations);
-        config.seed = seed;
+        let config = SvoConfig { factors, nouns, verbs, iterations, seed, ..SvoConfig::default() };
         config.check()?;
-        let mut gate = OutputGate::new([&self.corpus]);
+        let mut gate = OutputGate::new([&self.corpus.path]);
         // The size is known only once the corpus has been read, so the output passes twice.
         gate.clone().admit(&self.out)?;
-        let corpus = PhraseCorpus::read(&self.corpus, self.skip_bad, self.limit)?;
+        let corpus = self.corpus.read()?;
         gate.admit_sized(&self.out, config.file_size(&corpus))?;
         let model = config.train(&corpus)?;
         model.save(&self.out)?;
@@ -92,10 +85,13 @@ impl Train {
             return Ok(());
         }
 
-        let (mut summary, [nouns, verbs, factors]) = (Summary::default(), model.sizes());
-        let (file, seconds) = (self.out.display().to_string(), started.elapsed().as_secs_f64());
-        let (tokens, triples, skipped) =
-            (corpus.tokens(), corpus.phrases(PhraseKind::SubjectVerbObject), corpus.skipped());
+        let mut summary = Summary::default();
+        let [nouns, verbs, factors] = model.sizes();
+        let file = self.out.display().to_string();
+        let seconds = started.elapsed().as_secs_f64();
+        let tokens = corpus.tokens();
+        let triples = corpus.phrases(PhraseKind::SubjectVerbObject);
+        let skipped = corpus.skipped();
         let text = format!("{file}: {nouns} nouns, {verbs} verbs, {factors} factors");
         summary.add("model", text, json!({ "file": file, "nouns": nouns, "verbs": verbs }));
         summary.add(
@@ -124,7 +120,8 @@ pub(crate) struct Query {
 
 impl Query {
     fn run(self) -> anyhow::Result<Summary> {
-        let (model, mut summary) = (SvoModel::load(&self.model)?, Summary::default());
+        let model = SvoModel::load(&self.model)?;
+        let mut summary = Summary::default();
         let sentence = [&*self.subject, &self.verb, &self.object];
         let verbs = model.nearest_verbs(sentence, self.count)?;
         let cells =
@@ -136,12 +133,8 @@ impl Query {
             vec![subject.join(", "), object.join(", "), format!("{share:.3}")]
         });
         let objects = pairs.iter().map(|([subject, object], share)| json!({ "subject": subject, "object": object, "share": share }));
-        summary.add_table(
-            "factors",
-            &["subject's factor", "object's factor", "share"],
-            cells,
-            objects.collect(),
-        );
+        let headings = ["subject's factor", "object's factor", "share"];
+        summary.add_table("factors", &headings, cells, objects.collect());
         Ok(summary)
     }
 }
@@ -159,8 +152,8 @@ pub(crate) struct Evaluate {
 
 impl Evaluate {
     fn run(self) -> anyhow::Result<Summary> {
-        let (model, mut summary) = (SvoModel::load(&self.model)?, Summary::default());
-        let (mut cells, mut objects) = (Vec::new(), Vec::new());
+        let model = SvoModel::load(&self.model)?;
+        let mut rows = Vec::new();
         for path in &self.sets {
             let name = path.display().to_string();
             let Benchmark::Similarity(sets) = Benchmark::read(&find_set(path, &self.data)?)? else {
@@ -168,27 +161,17 @@ impl Evaluate {
             };
             for (compared, comparison) in COMPARISONS {
                 let score = model.score(&sets[0], comparison)?;
-                let (rho, covered, total) = (
-                    score.correlation.map(|rho| rho.value()),
-                    score.coverage.covered,
-                    score.coverage.total,
-                );
-                let shown = rho.map_or("-".to_owned(), |rho| format!("{rho:.3}"));
-                cells.push(vec![
-                    name.clone(),
-                    compared.to_owned(),
-                    shown,
-                    format!("{covered} of {total}"),
-                ]);
-                objects.push(json!({ "set": name, "compared": compared, "spearman": rho, "covered": covered, "items": total }));
+                rows.push(json!({
+                    "set": name,
+                    "compared": compared,
+                    "spearman": spearman(&score),
+                    "covered": score.coverage.covered,
+                    "items": score.coverage.total,
+                }));
             }
         }
-        summary.add_table(
-            "results",
-            &["set", "compared", "spearman", "covered"],
-            cells,
-            Value::from(objects),
-        );
+        let mut summary = Summary::default();
+        add_rows(&mut summary, "results", rows);
         Ok(summary)
     }
 }

@@ -1,6 +1,6 @@
 //! Lloyd's k-means, started by k-means++ (Arthur and Vassilvitskii 2007).
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
 use crate::Random;
 
@@ -8,7 +8,8 @@ const MAX_ROUNDS: usize = 100;
 
 /// The centres of at most `clusters` clusters of the rows: fewer if fewer rows differ.
 pub fn kmeans(points: ArrayView2<f32>, clusters: usize, random: &mut Random) -> Array2<f32> {
-    let (mut chosen, mut distances) = (Vec::new(), vec![1e30_f32; points.nrows()]);
+    let mut chosen = Vec::new();
+    let mut distances = vec![1e30_f32; points.nrows()];
     while chosen.len() < clusters {
         // The first of exponential clocks to ring is drawn in proportion to their rates.
         let clocks = random.uniform(distances.len(), 0.5).into_iter().zip(&distances).enumerate();
@@ -23,15 +24,13 @@ pub fn kmeans(points: ArrayView2<f32>, clusters: usize, random: &mut Random) -> 
         }
     }
 
-    let (mut centres, mut owners) = (points.select(Axis(0), &chosen), Vec::new());
+    let mut centres = points.select(Axis(0), &chosen);
+    let mut owners = Vec::new();
     for _ in 0..MAX_ROUNDS {
         let closeness = points.dot(&centres.t())
             - centres.map_axis(Axis(1), |centre| centre.dot(&centre) / 2.0);
-        let nearest = closeness
-            .rows()
-            .into_iter()
-            .filter_map(|row| (0..row.len()).max_by(|&a, &b| row[a].total_cmp(&row[b])));
-        let nearest: Vec<usize> = nearest.collect();
+        let best = |row: ArrayView1<f32>| (0..row.len()).max_by(|&a, &b| row[a].total_cmp(&row[b]));
+        let nearest: Vec<usize> = closeness.rows().into_iter().filter_map(best).collect();
         if nearest == owners {
             break;
         }
@@ -40,9 +39,8 @@ pub fn kmeans(points: ArrayView2<f32>, clusters: usize, random: &mut Random) -> 
         for (point, &owner) in points.rows().into_iter().zip(&owners) {
             sizes[owner] += 1.0;
             let share = 1.0 / sizes[owner];
-            centres
-                .row_mut(owner)
-                .zip_mut_with(&point, |mean, value| *mean += share * (value - *mean));
+            let mut centre = centres.row_mut(owner);
+            centre.zip_mut_with(&point, |mean, value| *mean += share * (value - *mean));
         }
     }
     centres

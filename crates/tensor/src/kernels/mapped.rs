@@ -8,8 +8,9 @@ use std::ops::{Deref, Range};
 
 use memmap2::{Mmap, MmapOptions};
 
-/// Read-only bytes of a file. The workspace replaces files and never changes one in place, so a
-/// mapping stays as it was; another program that rewrites the file under it would break that.
+/// Read-only bytes of a file, which must not be changed in place while this value lives.
+///
+/// Replacing the file by a rename, as `mv` and every writer in this workspace do, is harmless.
 #[derive(Debug)]
 pub struct Mapped(Mmap);
 
@@ -21,7 +22,10 @@ impl Mapped {
         if start > end || end > length {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        // SAFETY: the range is within the file, which is not changed while mapped: see above.
+        // SAFETY: the range is within the file. That the file stays as it is cannot be enforced. If
+        // another program writes to it in place, as `cp` does, the bytes change under a shared
+        // reference, which is undefined behaviour. If it shortens the file, reading past the new
+        // end kills this process with SIGBUS.
         unsafe { MmapOptions::new().offset(start).len((end - start) as usize).map(file).map(Self) }
     }
 }

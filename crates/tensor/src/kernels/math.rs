@@ -48,7 +48,7 @@ pub fn sigmoid<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     simd.div_f32s(one, simd.add_f32s(one, exp2(simd, simd.mul_f32s(x, simd.splat_f32s(-LOG2_E)))))
 }
 
-/// The inner product, as far as both go.
+/// The dot product, up to the end of the shorter slice.
 #[inline(always)]
 pub fn dot<S: Simd>(simd: S, a: &[S::f32s], b: &[S::f32s]) -> f32 {
     let mut sum = simd.splat_f32s(0.0);

@@ -1,6 +1,8 @@
-//! SIMD building blocks for the workspace's own fused code. Not part of the stable interface.
+//! Numerical routines on the CPU, which need no libtorch: arithmetic on slices, packed matrix
+//! products, lock-free rows, mapped files, ridge regression, SVD, NMF and k-means.
 //!
-//! The instruction set (AVX-512, AVX2, NEON or none) is chosen at run time.
+//! A function that takes a [`Simd`] is called from inside a kernel that [`dispatch`] runs. The
+//! instruction set (AVX-512, AVX2, NEON or none) is then chosen at run time.
 
 mod kmeans;
 mod mapped;

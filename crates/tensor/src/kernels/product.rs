@@ -9,12 +9,12 @@ use pulp::{Simd, WithSimd};
 
 use super::{Rows, dispatch, lanes};
 
-/// Rows of the left operand that meet one panel while it is in the first-level cache.
+/// How many rows of the left operand meet one panel while it is in the first-level cache.
 const ROW_BLOCK: usize = 48;
-/// Terms of a long sum that are added before moving on, so that both operands stay cached.
+/// How many terms of a long sum are added before moving on, so that both operands stay cached.
 const DEPTH_BLOCK: usize = 96;
 
-/// Terms for each turn of the innermost loop.
+/// How many terms each iteration of the innermost loop adds.
 const UNROLL: usize = 4;
 
 /// The right operand of [`multiply`], stored as narrow panels of columns.
@@ -76,7 +76,8 @@ impl WithSimd for Multiply<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let (depth, width, lanes) = (self.b.0.rows(), self.b.0.width(), S::F32_LANES);
+        let (depth, width) = (self.b.0.rows(), self.b.0.width());
+        let lanes = S::F32_LANES;
         assert_eq!(self.a.len() * width, self.out.len() * depth);
         let blocks = self.a.chunks(ROW_BLOCK * depth).zip(self.out.chunks_mut(ROW_BLOCK * width));
         for (a, out) in blocks {
@@ -109,7 +110,8 @@ impl WithSimd for MultiplyTransposed<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let (rows, width, lanes) = (self.out.len() / self.width, self.width, S::F32_LANES);
+        let (rows, width) = (self.out.len() / self.width, self.width);
+        let lanes = S::F32_LANES;
         assert!(width.is_multiple_of(lanes));
         assert_eq!(self.a.len() * width, self.b.len() * rows);
         for (a, b) in self.a.chunks(DEPTH_BLOCK * rows).zip(self.b.chunks(DEPTH_BLOCK * width)) {
@@ -135,7 +137,7 @@ struct Strip<'a> {
     rows: usize,
     depth: usize,
     a: &'a [f32],
-    /// From one row to the next, and from one term of the sum to the next.
+    /// The strides of `a` from one row to the next, and from one term of the sum to the next.
     a_strides: [usize; 2],
     b: &'a [f32],
     b_stride: usize,
@@ -179,7 +181,8 @@ impl Strip<'_> {
         first_row: usize,
     ) -> usize {
         let [row_stride, term_stride] = self.a_strides;
-        let (columns, last_term) = (VECTORS * S::F32_LANES, self.depth - 1);
+        let columns = VECTORS * S::F32_LANES;
+        let last_term = self.depth - 1;
         let a =
             &self.a[first_row * row_stride..][..=(ROWS - 1) * row_stride + last_term * term_stride];
         let b = &self.b[..last_term * self.b_stride + columns];
@@ -194,7 +197,8 @@ impl Strip<'_> {
             // instruction counts when two hardware threads share a core.
             a = std::hint::black_box(a);
         }
-        let (mut b, mut offset) = (b.as_ptr(), 0);
+        let mut b = b.as_ptr();
+        let mut offset = 0;
         let mut add_term = {
             #[inline(always)]
             || {
@@ -208,7 +212,8 @@ impl Strip<'_> {
                         *sum = simd.mul_add_e_f32s(a, b, *sum);
                     }
                 }
-                (b, offset) = (b.wrapping_add(self.b_stride), offset + term_stride);
+                b = b.wrapping_add(self.b_stride);
+                offset += term_stride;
             }
         };
         for _ in 0..self.depth / UNROLL {
@@ -225,11 +230,8 @@ impl Strip<'_> {
                 let out = out.as_mut_ptr().add(row * self.out_stride).cast::<S::f32s>();
                 for (column, sum) in sums.into_iter().enumerate() {
                     let out = out.add(column);
-                    out.write_unaligned(if ADD {
-                        simd.add_f32s(out.read_unaligned(), sum)
-                    } else {
-                        sum
-                    });
+                    let sum = if ADD { simd.add_f32s(out.read_unaligned(), sum) } else { sum };
+                    out.write_unaligned(sum);
                 }
             }
         }

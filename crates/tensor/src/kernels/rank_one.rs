@@ -6,7 +6,7 @@ use pulp::Simd;
 
 use super::{Rows, vectors, vectors_mut};
 
-/// Rows that share each load and store of the result.
+/// How many rows share each load and store of the result.
 const GROUP: usize = 4;
 
 /// `out += vector · matrix`.
@@ -31,9 +31,8 @@ pub fn add_product<S: Simd>(simd: S, vector: &[f32], matrix: &Rows, out: &mut [f
 /// `matrix += left ⊗ right`.
 #[inline(always)]
 pub fn add_outer<S: Simd>(simd: S, left: &[f32], right: &[f32], matrix: &mut Rows) {
-    let (width, right) = (right.len(), vectors::<S>(right));
-    for (row, &factor) in matrix.span_mut(0..left.len()).chunks_exact_mut(width).zip(left) {
-        add_scaled(simd, vectors_mut::<S>(row), factor, right);
+    for (row, &factor) in matrix.span_mut(0..left.len()).chunks_exact_mut(right.len()).zip(left) {
+        add_scaled(simd, vectors_mut::<S>(row), factor, vectors::<S>(right));
     }
 }
 

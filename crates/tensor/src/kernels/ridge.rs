@@ -4,15 +4,15 @@ use ndarray::linalg::general_mat_mul;
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 
-/// Rows that are factored, or multiplied by one thread, at a time.
+/// How many rows are factored, or multiplied by one thread, at a time.
 const BLOCK: usize = 256;
-/// Examples whose inputs are written out at a time.
+/// How many examples have their inputs written out at a time.
 const BATCH: usize = 1024;
 
 /// The inputs of a regression, one example in each row.
 #[derive(Debug, Clone)]
 pub enum Inputs {
-    /// `[examples, inputs]`.
+    /// A matrix of shape `[examples, inputs]`.
     Plain(Array2<f32>),
     /// Each example is the flattened outer product of its rows in two matrices. They are never all
     /// written out: two vectors of 100 make 10,000 inputs.
@@ -53,7 +53,7 @@ impl Inputs {
         })
     }
 
-    /// XᵀY.
+    /// The product XᵀY of these inputs X with `other`.
     fn transposed_times(&self, other: ArrayView2<f32>) -> Array2<f32> {
         let mut product = Array2::zeros((self.width(), other.ncols()));
         for (rows, batch) in self.batches() {
@@ -68,7 +68,7 @@ impl Inputs {
 pub struct Ridge {
     /// Each example is scaled by the root of its weight.
     inputs: Inputs,
-    /// `[examples, 1]`.
+    /// The square roots of the weights, of shape `[examples, 1]`.
     roots: Array2<f32>,
     /// The lower triangle of XᵀX in the primal form, and of XXᵀ in the dual.
     gram: Array2<f32>,
@@ -76,7 +76,7 @@ pub struct Ridge {
 }
 
 impl Ridge {
-    /// `weights` has one number, zero or more, for each example.
+    /// Computes the Gram matrix. `weights` has one number, zero or more, for each example.
     pub fn new(inputs: Inputs, weights: &[f32]) -> Self {
         let is_dual = inputs.examples() < inputs.width();
         Self::in_form(inputs, weights, is_dual)
@@ -138,28 +138,23 @@ fn kronecker_gram(gram: ArrayViewMut2<f32>, first: &Array2<f32>, second: &Array2
         }
         Array2::from_shape_vec((rows.nrows(), pair(rows.ncols(), 0)), values).expect("it is full")
     };
-    let (mut sums, width) =
-        (Array2::zeros((pair(first.ncols(), 0), pair(second.ncols(), 0))), second.ncols());
+    let width = second.ncols();
+    let mut sums = Array2::zeros((pair(first.ncols(), 0), pair(width, 0)));
     let share = sums.nrows().div_ceil(4 * rayon::current_num_threads());
-    for (a, b) in
-        first.axis_chunks_iter(Axis(0), BATCH).zip(second.axis_chunks_iter(Axis(0), BATCH))
-    {
+    let batches = first.axis_chunks_iter(Axis(0), BATCH);
+    for (a, b) in batches.zip(second.axis_chunks_iter(Axis(0), BATCH)) {
         let (a, b) = rayon::join(|| products(a), || products(b));
-        let parts: Vec<_> = sums
-            .axis_chunks_iter_mut(Axis(0), share)
-            .zip(a.axis_chunks_iter(Axis(1), share))
-            .collect();
-        parts
-            .into_par_iter()
-            .for_each(|(mut sums, a)| general_mat_mul(1.0, &a.t(), &b, 1.0, &mut sums));
+        let blocks = sums.axis_chunks_iter_mut(Axis(0), share);
+        let parts = Vec::from_iter(blocks.zip(a.axis_chunks_iter(Axis(1), share))).into_par_iter();
+        parts.for_each(|(mut sums, a)| general_mat_mul(1.0, &a.t(), &b, 1.0, &mut sums));
     }
     for_lower_blocks(gram, |rows, mut block| {
         for (row, mut entries) in rows.zip(block.rows_mut()) {
             for (k, mut part) in entries.axis_chunks_iter_mut(Axis(0), width).enumerate() {
                 let sums = sums.row(pair(row / width, k));
-                part.iter_mut()
-                    .enumerate()
-                    .for_each(|(l, entry)| *entry = sums[pair(row % width, l)]);
+                for (l, entry) in part.iter_mut().enumerate() {
+                    *entry = sums[pair(row % width, l)];
+                }
             }
         }
     });
@@ -251,7 +246,7 @@ mod tests {
                     let matrix = ridge.solve(targets.view(), 3.0).unwrap();
                     let gradient =
                         plain.t().dot(&((plain.dot(&matrix) - &targets) * &weights)) + matrix * 3.0;
-                    assert!(gradient.iter().all(|slope| slope.abs() < 0.02), "{gradient}");
+                    assert!(gradient.iter().all(|value| value.abs() < 0.02), "{gradient}");
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulp::Simd;
 
-/// Floats in a cache line.
+/// The number of floats in a cache line.
 pub(super) const LINE: usize = 16;
 
 /// A row-major `f32` matrix that starts on a cache line.
@@ -23,7 +23,8 @@ pub struct Rows {
 impl Rows {
     /// Drops all rows and sets the width of future ones.
     pub fn reset(&mut self, width: usize) {
-        (self.rows, self.width) = (0, width);
+        self.rows = 0;
+        self.width = width;
     }
 
     /// Sets the number of rows, keeping the values of those that stay.
@@ -35,7 +36,8 @@ impl Rows {
             let origin = memory.as_ptr().align_offset(LINE * size_of::<f32>()).min(LINE);
             let kept = self.all();
             memory[origin..origin + kept.len()].copy_from_slice(kept);
-            (self.memory, self.origin) = (memory, origin);
+            self.memory = memory;
+            self.origin = origin;
         }
         self.rows = rows;
     }

@@ -21,16 +21,17 @@ pub struct SharedRows {
     memory: MmapRaw,
     rows: usize,
     width: usize,
-    /// Whole cache lines, so that two threads on different rows share none.
+    /// A row takes whole cache lines, so that two threads on different rows share none.
     stride: usize,
 }
 
 impl SharedRows {
     /// A matrix of zeros, whose rows are `width` [padded](super::padded).
     pub fn zeros(rows: usize, width: usize) -> io::Result<Self> {
-        let stride = width.next_multiple_of(LINE);
-        let bytes =
-            rows.checked_mul(stride * size_of::<f32>()).ok_or(io::ErrorKind::OutOfMemory)?;
+        let too_large = io::ErrorKind::OutOfMemory;
+        let stride = width.checked_next_multiple_of(LINE).ok_or(too_large)?;
+        let floats = rows.checked_mul(stride).ok_or(too_large)?;
+        let bytes = floats.checked_mul(size_of::<f32>()).ok_or(too_large)?;
         let memory = MmapMut::map_anon(bytes.max(1))?;
         // Rows are visited at random, so small pages miss the TLB on nearly every one.
         #[cfg(target_os = "linux")]
@@ -49,7 +50,9 @@ impl SharedRows {
     pub fn read<S: Simd>(&self, row: usize, target: &mut [f32]) {
         let source = self.start(row).cast::<S::f32s>();
         for (at, target) in vectors_mut::<S>(&mut target[..self.width]).iter_mut().enumerate() {
-            // SAFETY: `start` checked the row, it is aligned to a line, and `at` is within it.
+            // SAFETY: `start` checked the row, it is aligned to a line, and `at` is within it. The
+            // read races with other threads' `add` (Hogwild). By Rust's rules that is undefined
+            // behaviour. We accept it, since a torn value is still a float and decides no address.
             *target = unsafe { source.add(at).read() };
         }
     }
@@ -59,7 +62,8 @@ impl SharedRows {
     pub fn add<S: Simd>(&self, simd: S, row: usize, values: &[f32]) {
         let target = self.start(row).cast::<S::f32s>();
         for (at, &value) in vectors::<S>(&values[..self.width]).iter().enumerate() {
-            // SAFETY: as in `read`.
+            // SAFETY: the bounds hold as in `read`. This read and write race with other threads'
+            // in the same way, so an update may be lost.
             unsafe { target.add(at).write(simd.add_f32s(target.add(at).read(), value)) };
         }
     }
@@ -88,5 +92,18 @@ impl SharedRows {
     fn start(&self, row: usize) -> *mut f32 {
         assert!(row < self.rows);
         self.memory.as_mut_ptr().cast::<f32>().wrapping_add(row * self.stride)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_that_overflows_is_an_error() {
+        for (rows, width) in [(1, usize::MAX), (1, usize::MAX / 4 + 1), (usize::MAX / 2, 16)] {
+            let error = SharedRows::zeros(rows, width).unwrap_err();
+            assert_eq!(error.kind(), io::ErrorKind::OutOfMemory);
+        }
     }
 }

@@ -3,21 +3,21 @@
 use nalgebra::{DMatrix, DMatrixView};
 use rayon::prelude::*;
 
-use super::vectorised;
+use super::{add_scaled, vectorised};
 use crate::Random;
 
 const OVERSAMPLING: usize = 20;
-/// Count matrices have flat spectra, which need several.
+/// Count matrices have flat spectra, which need several power iterations.
 const POWER_ITERATIONS: usize = 4;
 /// A direction this much weaker than the strongest is rounding error.
 const NEGLIGIBLE: f64 = 1e-6;
-/// Rows that are turned to f64 at a time.
+/// How many rows are converted to f64 at a time.
 const BLOCK: usize = 2048;
 
 /// A sparse matrix: each row lists (column, value).
 #[derive(Debug, Clone, PartialEq)]
 pub struct SparseRows {
-    /// The rows.
+    /// Each row's entries that are not zero.
     pub rows: Vec<Vec<(u32, f32)>>,
     /// The number of columns.
     pub columns: usize,
@@ -26,18 +26,19 @@ pub struct SparseRows {
 /// The leading singular triples. Those past the matrix's rank are zero.
 #[derive(Debug)]
 pub struct Svd {
-    /// Row-major, `[rows, rank]`.
+    /// The left singular vectors: row-major, `[rows, rank]`.
     pub left: Vec<f32>,
-    /// Largest first.
+    /// The singular values, largest first.
     pub values: Vec<f32>,
-    /// Row-major, `[columns, rank]`.
+    /// The right singular vectors: row-major, `[columns, rank]`.
     pub right: Vec<f32>,
 }
 
 impl SparseRows {
     /// Approximates the first `rank` singular values and vectors.
     pub fn svd(&self, rank: usize, random: &mut Random) -> Svd {
-        let (width, transposed) = (rank + OVERSAMPLING, self.transposed());
+        let width = rank + OVERSAMPLING;
+        let transposed = self.transposed();
         let range_of = |right: &[f32]| principal_axes(&self.times(right, width), width, width).0;
         let mut left = range_of(&random.normal(self.columns * width, 1.0));
         for _ in 0..POWER_ITERATIONS {
@@ -54,9 +55,9 @@ impl SparseRows {
         self.rows.iter().flatten().for_each(|&(column, _)| sizes[column as usize] += 1);
         let mut rows: Vec<_> = sizes.into_iter().map(Vec::with_capacity).collect();
         for (row, entries) in self.rows.iter().enumerate() {
-            entries
-                .iter()
-                .for_each(|&(column, value)| rows[column as usize].push((row as u32, value)));
+            for &(column, value) in entries {
+                rows[column as usize].push((row as u32, value));
+            }
         }
         Self { rows, columns: self.rows.len() }
     }
@@ -68,8 +69,7 @@ impl SparseRows {
                 #[inline(always)]
                 || {
                     for &(column, value) in entries {
-                        let terms = &dense[column as usize * width..][..width];
-                        sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += value * term);
+                        add_scaled(sums, value, &dense[column as usize * width..][..width]);
                     }
                 },
             );
@@ -97,20 +97,17 @@ fn principal_axes(tall: &[f32], width: usize, kept: usize) -> (Vec<f32>, Vec<f32
     let rotation = DMatrix::from_fn(width, kept, |row, axis| {
         if is_real(axis) { eigen.eigenvectors[(row, order[axis])] } else { 0.0 }
     });
-    let whitening =
-        rotation.map_with_location(
-            |_, axis, value| if is_real(axis) { value / singular(axis) } else { 0.0 },
-        );
+    let whiten = |_, axis, value: f64| if is_real(axis) { value / singular(axis) } else { 0.0 };
+    let whitening = rotation.map_with_location(whiten);
     let values = (0..kept).map(|axis| if is_real(axis) { singular(axis) as f32 } else { 0.0 });
     (transform(tall, &whitening), values.collect(), rotation)
 }
 
 fn transform(tall: &[f32], by: &DMatrix<f64>) -> Vec<f32> {
-    let (width, by) = (by.nrows(), by.transpose());
-    let blocks = tall
-        .par_chunks(BLOCK * width)
-        .map(|rows| (&by * as_columns(rows, width)).map(|value| value as f32));
-    blocks.flat_map_iter(|block| block.as_slice().to_vec()).collect()
+    let width = by.nrows();
+    let by = by.transpose();
+    let blocks = tall.par_chunks(BLOCK * width).map(|rows| &by * as_columns(rows, width));
+    blocks.flat_map_iter(|block| block.map(|value| value as f32).as_slice().to_vec()).collect()
 }
 
 #[cfg(test)]

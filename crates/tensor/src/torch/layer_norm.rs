@@ -27,7 +27,7 @@ impl LayerNorm {
         input.layer_norm(self.gain.size(), Some(&*self.gain), Some(&*self.bias), EPSILON, false)
     }
 
-    /// The same with no gain and no bias.
+    /// Layer normalisation with no gain and no bias.
     pub fn standardise(input: &Tensor) -> Tensor {
         input.layer_norm::<Tensor>([input.size()[input.dim() - 1]], None, None, EPSILON, false)
     }

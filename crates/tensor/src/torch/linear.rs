@@ -5,10 +5,10 @@ use tch::{Device, Tensor};
 use super::Parameter;
 use crate::Random;
 
-/// `x ↦ W x + b`.
+/// The affine map `x ↦ W x + b`.
 #[derive(Debug)]
 pub struct Linear {
-    /// `[outputs, inputs]`.
+    /// W, of shape `[outputs, inputs]`.
     weight: Parameter,
     bias: Parameter,
 }
@@ -22,14 +22,9 @@ impl Linear {
         random: &mut Random,
         device: Device,
     ) -> Self {
+        let shape = [outputs, inputs];
         Self {
-            weight: Parameter::uniform(
-                format!("{name}.weight"),
-                &[outputs, inputs],
-                inputs,
-                random,
-                device,
-            ),
+            weight: Parameter::uniform(format!("{name}.weight"), &shape, inputs, random, device),
             bias: Parameter::new(format!("{name}.bias"), &vec![0.0; outputs], &[outputs], device),
         }
     }

@@ -45,7 +45,7 @@ impl Parameter {
         Self::new(name, &values, shape, device)
     }
 
-    /// The name under which it is saved.
+    /// The name under which the parameter is saved.
     pub fn name(&self) -> &str {
         &self.name
     }

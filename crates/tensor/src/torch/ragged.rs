@@ -26,18 +26,11 @@ impl Ragged {
     /// Takes each group's number of rows.
     pub fn new(sizes: &[usize], device: Device) -> Self {
         let longest = sizes.iter().copied().max().unwrap_or(0);
-        let groups = || sizes.iter().enumerate();
-        Self {
-            owners: indices(
-                groups().flat_map(|(group, &size)| (0..size).map(move |_| group)),
-                device,
-            ),
-            places: indices(
-                groups().flat_map(|(group, &size)| group * longest..group * longest + size),
-                device,
-            ),
-            shape: [sizes.len() as i64, longest as i64],
-        }
+        let groups = sizes.iter().enumerate();
+        let owners = groups.clone().flat_map(|(group, &size)| std::iter::repeat_n(group, size));
+        let places = groups.flat_map(|(group, &size)| group * longest..group * longest + size);
+        let shape = [sizes.len() as i64, longest as i64];
+        Self { owners: indices(owners, device), places: indices(places, device), shape }
     }
 
     /// Adds up each group: `[rows, width]` to `[groups, width]`.

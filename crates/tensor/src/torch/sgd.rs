@@ -14,7 +14,7 @@ pub struct Sgd {
 }
 
 impl Sgd {
-    /// Takes what [`Adam::new`](super::Adam::new) does.
+    /// Takes the same arguments as [`Adam::new`](super::Adam::new).
     pub fn new(
         dense: Vec<Parameter>,
         table: Option<Parameter>,
@@ -38,7 +38,8 @@ impl Sgd {
             * clipping_scale(&gradients, table.map(|(_, rows)| rows), self.max_norm)?;
         for (parameter, mut gradient) in self.dense.iter().zip(gradients) {
             gradient *= rate;
-            let _ = (parameter.detach().g_sub_(&gradient), gradient.zero_());
+            let _ = parameter.detach().g_sub_(&gradient);
+            let _ = gradient.zero_();
         }
         if let Some((table, gradient)) = table {
             let _ = table.detach().index_add_(0, &gradient.rows, &(&gradient.values * -rate));

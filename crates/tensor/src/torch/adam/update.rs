@@ -4,10 +4,9 @@
 
 use std::slice;
 
-use pulp::{Simd, WithSimd};
 use tch::{Device, Kind, Tensor};
 
-use crate::kernels::dispatch;
+use crate::kernels::vectorised;
 
 const MEAN_DECAY: f64 = 0.9;
 const SQUARE_DECAY: f64 = 0.999;
@@ -30,7 +29,7 @@ impl Update {
         Self { gradient_scale, rate, epsilon: EPSILON * root }
     }
 
-    /// Updates `[weights, mean, square]` in place. The four tensors must not share memory.
+    /// Updates `[weights, mean, square]` in place.
     pub(super) fn apply(self, state: [&Tensor; 3], gradient: &Tensor) {
         let count = gradient.numel();
         let is_plain = |tensor: &Tensor| {
@@ -39,18 +38,35 @@ impl Update {
                 && tensor.is_contiguous()
                 && tensor.numel() == count
         };
-        if count == 0 || !state.into_iter().chain([gradient]).all(is_plain) {
+        let tensors = [state[0], state[1], state[2], gradient];
+        if count == 0 || !tensors.into_iter().all(is_plain) || overlap(tensors, count) {
             return self.apply_on_device(state, gradient);
         }
-        // SAFETY: each tensor was just checked to be `count` contiguous floats in main memory. The
-        // optimiser made the moments itself, and autograd the gradient, so none overlaps another.
-        let (state, gradient) = unsafe {
-            (
-                state.map(|tensor| slice::from_raw_parts_mut(tensor.data_ptr().cast(), count)),
-                slice::from_raw_parts(gradient.data_ptr().cast(), count),
-            )
+        // SAFETY: each tensor was just checked to be `count` contiguous floats in main memory, and
+        // to overlap none of the others.
+        let slices = tensors
+            .map(|tensor| unsafe { slice::from_raw_parts_mut(tensor.data_ptr().cast(), count) });
+        vectorised(
+            #[inline(always)]
+            || self.apply_to_slices(slices),
+        );
+    }
+
+    /// A plain loop, which the compiler vectorises for the chosen instruction set.
+    #[inline(always)]
+    fn apply_to_slices(self, [weights, means, squares, gradients]: [&mut [f32]; 4]) {
+        let blend = |old: f32, new: f32, decay: f64| {
+            let blended = old + (1.0 - decay) as f32 * (new - old);
+            if blended.abs() < NEGLIGIBLE { 0.0 } else { blended }
         };
-        dispatch(OnePass { update: self, state, gradient });
+        for (((weight, mean), square), gradient) in
+            weights.iter_mut().zip(means).zip(squares).zip(gradients)
+        {
+            let gradient = *gradient * self.gradient_scale as f32;
+            *mean = blend(*mean, gradient, MEAN_DECAY);
+            *square = blend(*square, gradient * gradient, SQUARE_DECAY);
+            *weight -= self.rate as f32 * *mean / (square.sqrt() + self.epsilon as f32);
+        }
     }
 
     fn apply_on_device(self, state: [&Tensor; 3], gradient: &Tensor) {
@@ -62,33 +78,11 @@ impl Update {
     }
 }
 
-struct OnePass<'a> {
-    update: Update,
-    state: [&'a mut [f32]; 3],
-    gradient: &'a [f32],
-}
-
-impl WithSimd for OnePass<'_> {
-    type Output = ();
-
-    /// A plain loop, which the compiler vectorises for the chosen instruction set.
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, _: S) {
-        let Update { gradient_scale, rate, epsilon } = self.update;
-        let blend = |old: f32, new: f32, decay: f64| {
-            let blended = old + (1.0 - decay) as f32 * (new - old);
-            if blended.abs() < NEGLIGIBLE { 0.0 } else { blended }
-        };
-        let [weights, means, squares] = self.state;
-        for (((weight, mean), square), gradient) in
-            weights.iter_mut().zip(means).zip(squares).zip(self.gradient)
-        {
-            let gradient = gradient * gradient_scale as f32;
-            *mean = blend(*mean, gradient, MEAN_DECAY);
-            *square = blend(*square, gradient * gradient, SQUARE_DECAY);
-            *weight -= rate as f32 * *mean / (square.sqrt() + epsilon as f32);
-        }
-    }
+/// Whether any two tensors of `count` contiguous floats share memory, as views of one tensor can.
+fn overlap(tensors: [&Tensor; 4], count: usize) -> bool {
+    let mut starts = tensors.map(|tensor| tensor.data_ptr().addr());
+    starts.sort_unstable();
+    starts.windows(2).any(|pair| pair[1] - pair[0] < count * size_of::<f32>())
 }
 
 #[cfg(test)]
@@ -97,12 +91,22 @@ mod tests {
     use crate::Random;
 
     #[test]
+    fn views_of_one_tensor_overlap_only_if_they_share_a_value() {
+        let whole = Tensor::from_slice(&[0_f32; 16]);
+        for (last, expected) in [(12, false), (11, true), (4, true)] {
+            let views = [8, 0, 4, last].map(|start| whole.narrow(0, start, 4));
+            assert_eq!(overlap(views.each_ref(), 4), expected, "{last}");
+        }
+    }
+
+    #[test]
     fn the_device_path_agrees_with_the_cpu_path() {
         let state = || {
             let mut random = Random::new(2);
             [(); 3].map(|()| Tensor::from_slice(&random.uniform(21, 1.0)).abs())
         };
-        let (one_pass, on_device) = (state(), state());
+        let one_pass = state();
+        let on_device = state();
         let gradient = Tensor::from_slice(&Random::new(3).normal(21, 1.0));
         let update = Update::new(0.1, 0.5, 3);
         update.apply(one_pass.each_ref(), &gradient);
