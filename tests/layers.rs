@@ -35,3 +35,23 @@ fn the_folders_of_training_import_only_those_below_them() {
         &["setting", "error", "config", "data", "encoders", "model", "objectives", "run"],
     );
 }
+
+#[test]
+fn the_folders_of_embeddings_import_only_those_below_them() {
+    let layers = [
+        "setting",
+        "error",
+        "dense",
+        "id_corpus",
+        "model",
+        "formats",
+        "sampling",
+        "train",
+        "query",
+        "derived",
+        "benchmarks",
+        "sentences",
+        "harness",
+    ];
+    assert_layered("embeddings", &layers);
+}

@@ -75,7 +75,7 @@ fn a_flag_that_would_have_no_effect_is_refused() {
     copy_tiny_bert(&sandbox, "tiny");
     sandbox.write("cat", "cat\n");
     for command in ["attention tiny", "patterns tiny", "compare tiny tiny", "encode tiny"] {
-        for (flag, value) in [("--seed", "2"), ("--backend", "fused"), ("--catalogue", "cat")] {
+        for (flag, value) in [("--backend", "fused"), ("--catalogue", "cat")] {
             let error = sandbox.fail(&format!("compsem bert {command} cat {flag} {value}"));
             assert_mentions(&error, &format!("leave out {flag}"));
         }

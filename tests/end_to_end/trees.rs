@@ -87,19 +87,17 @@ fn a_flag_that_would_have_no_effect_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("a", "( a b )\n");
     for (command, flag) in [
-        ("trees make left a", "--seed 2"),
-        ("trees make random a", "--threads 2"),
         ("trees make left a --input text", "--text-column x"),
         ("trees show a", "--backend fused"),
         ("trees show a", "--tokenised"),
         ("trees compare a a", "--device cuda"),
-        ("listops 1", "--threads 2"),
+        ("listops 1", "--device cuda"),
     ] {
         sandbox.succeed(&format!("compsem {command}"));
         let error = sandbox.fail(&format!("compsem {command} {flag}"));
         assert_mentions(&error, flag.split(' ').next().unwrap());
     }
-    sandbox.succeed("compsem trees make random a --seed 2");
+    sandbox.succeed("compsem trees make left a --seed 2 --threads 1");
     let output = sandbox.command("compsem trees show a --format svg --json").output().unwrap();
     assert_mentions(&String::from_utf8_lossy(&output.stderr), "cannot be used with");
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 use clap::{Args, value_parser};
 use compsem_corpora::synthetic::ListOps;
 use compsem_corpora::{LabelledOptions, LabelledReader};
@@ -32,7 +32,6 @@ pub(crate) struct Generate {
 
 impl Generate {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
-        ensure!(common.typed_threads().is_none(), "listops uses one thread: leave out --threads");
         let mut excluded = HashSet::new();
         for path in &self.exclude {
             for example in LabelledReader::open(path, &LabelledOptions::default())? {

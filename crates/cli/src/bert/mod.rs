@@ -31,8 +31,6 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
-        let has_seed = common.settings().contains_key("seed");
-        ensure!(!has_seed, "a BERT draws no random numbers: leave out --seed");
         let device = start(common)?;
         match self {
             Self::Attention(attention) => attention.run(common, device),

@@ -4,7 +4,6 @@ mod compare;
 mod make;
 pub(crate) mod printer;
 
-use anyhow::ensure;
 use clap::{Args, Subcommand};
 use printer::{Format, Printer};
 
@@ -35,7 +34,7 @@ pub(crate) struct Show {
 
 impl Trees {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
-        self.refuse_unused_flags(common)?;
+        common.require_cpu()?;
         match self {
             Self::Compare(compare) => compare.run(common),
             Self::Make(make) => make.run(common),
@@ -48,14 +47,5 @@ impl Trees {
                 Ok(printer.finish()?)
             }
         }
-    }
-
-    fn refuse_unused_flags(&self, common: &Common) -> anyhow::Result<()> {
-        ensure!(common.typed_threads().is_none(), "trees uses one thread: leave out --threads");
-        let is_random = matches!(self, Self::Make(make) if make.shape == make::Shape::Random);
-        for flag in common.settings().keys() {
-            ensure!(flag == "seed" && is_random, "--{flag} has no effect here: leave it out");
-        }
-        Ok(())
     }
 }

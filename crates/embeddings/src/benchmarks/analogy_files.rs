@@ -58,7 +58,11 @@ impl AnalogySet {
 
     fn checked(path: &Path, sections: Vec<Section>) -> Result<Self, Error> {
         if sections.is_empty() {
-            return Err(FileError::file(path, "it holds no analogies").into());
+            return Err(FileError::file(
+                path,
+                "it holds neither analogies nor rated pairs of words",
+            )
+            .into());
         }
         if let Some(Section { name, .. }) = sections.iter().find(|one| one.pairs.len() < 2) {
             return Err(FileError::file(path, format!("`{name}` has fewer than two pairs")).into());

@@ -138,6 +138,10 @@ pub(super) fn read(mut lines: Lines) -> Result<Vec<([String; 2], f64)>, Error> {
             }
             (None, _) => Layout::of_row(&row.cells).ok_or_else(|| refuse(EXPECTED))?,
         };
+        if let Some(rating) = row.cells.get(own.rating) {
+            parse_number(rating, "rating")
+                .map_err(|problem| refuse(&format!("{problem}: {EXPECTED}")))?;
+        }
         let pair = own.pair(&row.cells).filter(|_| own == *layout.get_or_insert(own));
         pairs.push(pair.ok_or_else(|| refuse(EXPECTED))?);
         if names.is_some() {
