@@ -1,6 +1,8 @@
 //! The Rust examples of the first release's user docs (commit 48e107c). Programs that follow those
 //! docs must keep working, so change no example here: only what makes each a test is new.
 
+#![allow(clippy::field_reassign_with_default)]
+
 mod categorial_readme {
     use compsem_categorial::{Composer, Model, PhraseCorpus, TrainConfig, Trainer};
 

@@ -17,7 +17,7 @@ pub struct Lock {
 impl Lock {
     /// Creates the file `path`, and waits until no other process has it locked.
     pub fn wait(path: &Path) -> Result<Self, Error> {
-        let file = File::create(path).map_err(Error::io(path))?;
+        let file = open(path)?;
         if is_taken(file.try_lock()) {
             file.lock().map_err(Error::io(path))?;
         }
@@ -26,9 +26,14 @@ impl Lock {
 
     /// Creates and locks the file `path`. Returns `None` at once if another process has the lock.
     pub fn take(path: &Path) -> Result<Option<Self>, Error> {
-        let file = File::create(path).map_err(Error::io(path))?;
+        let file = open(path)?;
         Ok((!is_taken(file.try_lock())).then_some(Self { _file: file }))
     }
+}
+
+/// Leaves the contents alone, in case the file is another program's.
+fn open(path: &Path) -> Result<File, Error> {
+    File::options().create(true).append(true).open(path).map_err(Error::io(path))
 }
 
 fn is_taken(attempt: Result<(), TryLockError>) -> bool {

@@ -62,7 +62,7 @@ impl Train {
         let has_classifier = !self.train.is_empty()
             && self.targets.is_none()
             && model.head.pair != Some(PairHead::Manhattan);
-        let has_decoder = model.pretext().is_some_and(Pretext::writes);
+        let has_decoder = model.pretext().is_some_and(Pretext::has_decoder);
         // The first release took --head-dim for any model, and its checkpoints' hash depends on it.
         if !has_classifier && !has_decoder && self.first_release_tokeniser().is_none() {
             unused

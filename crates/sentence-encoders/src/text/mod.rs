@@ -35,7 +35,7 @@ impl Pretext {
     }
 
     /// Whether the objective decodes words, and so has a decoder and a softmax over the vocabulary.
-    pub fn writes(self) -> bool {
+    pub fn has_decoder(self) -> bool {
         self != Self::QuickThoughts
     }
 }
@@ -118,8 +118,8 @@ impl PretextHead {
         Self {
             pretext,
             decoders: names.iter().map(|name| Decoder::new(name, sizes, random, device)).collect(),
-            softmax: pretext.writes().then(|| WordSoftmax::new(sizes, random, device)),
-            response: (!pretext.writes() && !sizes.is_twin).then(|| {
+            softmax: pretext.has_decoder().then(|| WordSoftmax::new(sizes, random, device)),
+            response: (!pretext.has_decoder() && !sizes.is_twin).then(|| {
                 ["response.1", "response.2"]
                     .map(|name| Linear::new(name, size, size, random, device))
             }),
@@ -177,7 +177,7 @@ impl PretextHead {
     /// This first trains two critics to tell a sentence's form: the discriminator from the meaning
     /// half of its vector, and the motivator from the form half. The encoder lowers the loss by
     /// hindering the discriminator and helping the motivator.
-    pub fn contest(&self, vectors: &Tensor, passages: &Passages) -> Option<Tensor> {
+    pub fn adversarial_loss(&self, vectors: &Tensor, passages: &Passages) -> Option<Tensor> {
         let [discriminator, motivator] = self.critics.as_ref()?;
         let [meaning, form] = halves(vectors, 1);
         let leaked = discriminator.separation(&meaning, passages.forms);

@@ -85,8 +85,8 @@ fn adnet_draws_the_forms_together_in_meaning_and_apart_in_form() {
     with_passages(Pretext::Adnet, |head, noise, passages| {
         let signs = Tensor::from_slice(&[1_f32, 1.0, 1.0, -1.0, -1.0, -1.0]).unsqueeze(1);
         let vectors = (&signs * 0.5 + noise.detach()).set_requires_grad(true);
-        (0..40).for_each(|_| _ = head.contest(&vectors, passages));
-        head.contest(&vectors, passages).unwrap().backward();
+        (0..40).for_each(|_| _ = head.adversarial_loss(&vectors, passages));
+        head.adversarial_loss(&vectors, passages).unwrap().backward();
         let outwards = (-vectors.grad() * signs).view([6, 2, 2]).sum_dim_intlist(
             [0_i64, 2].as_slice(),
             false,

@@ -57,7 +57,7 @@ impl Objective for Unsupervised<'_> {
                         head.loss(&encoding.roots, passages, false);
                     let loss = total * (share / count as f64);
                     let adversarial =
-                        head.contest(&encoding.roots, passages).map(|loss| loss * weight);
+                        head.adversarial_loss(&encoding.roots, passages).map(|loss| loss * weight);
                     encoding.auxiliary_loss =
                         adversarial.or(encoding.auxiliary_loss).map(|own| own * share);
                     encoding.backward(&loss);
