@@ -44,10 +44,9 @@ fn snli_is_downloaded_trained_and_cached_by_settings_and_inputs() {
     let row = &report["tables"][0]["rows"][0];
     assert_eq!(row["data"], "Part of SNLI: 64 training pairs; 30 test pairs; random word vectors");
     let ours = &row["ours"];
-    assert!(
-        ours["interval"][0].as_f64() < ours["value"].as_f64()
-            && ours["value"].as_f64() < ours["interval"][1].as_f64()
-    );
+    let [low, value, high] = [&ours["interval"][0], &ours["value"], &ours["interval"][1]]
+        .map(|number| number.as_f64().unwrap());
+    assert!(low < value && value < high, "{ours}");
     let model = ours["model"].as_str().unwrap();
     let score =
         sandbox.json(&format!("compsem evaluate results/{model} cache/snli/snli_1.0_test.jsonl"));
@@ -174,7 +173,8 @@ fn the_ablation_scores_on_dev_and_only_the_preset_meets_the_test_set() {
     Upstream::snli(&sandbox, &[Reply::Whole]);
     let report = sandbox.json("compsem reproduce --only snli-ablation,snli-preset --catalogue catalogue.toml --limit 4 --epochs 1 --threads 1");
     for row in rows(&report, "snli-ablation") {
-        assert_eq!(row["ours"]["value"], row["ours"]["history"]["checks"][0]["dev_score"]);
+        let value = row["ours"]["value"].as_f64().unwrap();
+        assert_eq!(value, row["ours"]["history"]["checks"][0]["dev_score"]);
     }
     let tuned = &rows(&report, "snli-preset")[1]["ours"];
     let model = tuned["model"].as_str().unwrap();

@@ -37,13 +37,13 @@ pub(crate) struct Reproduce {
     /// Train each sentence model on N seeds [default: the profile's]
     #[arg(long, value_name = "N")]
     runs: Option<NonZeroUsize>,
-    /// Train word vectors on this file or folder [default: the mirror's Wikipedia, or text8]
+    /// Train word vectors on this file or folder [default: the wikipedia-parsed data set, or text8]
     #[arg(long, value_name = "PATH")]
     corpus: Option<PathBuf>,
     /// The folder for the report and the cache of finished steps [default: results]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
-    /// What the default folders are relative to
+    /// The folder that the default folders are relative to
     #[arg(long, hide = true, default_value = ".")]
     root: PathBuf,
     #[command(flatten)]
@@ -61,26 +61,20 @@ impl Reproduce {
             runs: self.runs,
             corpus: self.corpus,
             runtime: common.start()?.0,
+            ..Settings::default()
         };
         let folder = self.out.unwrap_or_else(|| self.root.join("results"));
 
         let reproduction =
             Reproduction::plan(settings, &Store::open(&self.data, &self.root)?, &folder)?;
-        tracing::info!(
-            "estimated time: {}, or less if training stops early",
-            HumanDuration(reproduction.estimate()?)
-        );
+        let time = HumanDuration(reproduction.estimate()?);
+        tracing::info!("estimated time: {time}, or less if training stops early");
         let mut bar = TrainingBar::new("items");
         let report = reproduction.run(move |step, done, total| bar.show(step, done, total))?;
 
-        tracing::info!(
-            "wrote {}, and the same as .md, .csv and .json",
-            folder.join("report.html").display()
-        );
-        Ok(writeln!(
-            io::stdout(),
-            "{}",
-            if common.json { json!(report).to_string() } else { report.to_string() }
-        )?)
+        let page = folder.join("report.html");
+        tracing::info!("wrote {}, and the same as .md, .csv and .json", page.display());
+        let text = if common.json { json!(report).to_string() } else { report.to_string() };
+        Ok(writeln!(io::stdout(), "{text}")?)
     }
 }

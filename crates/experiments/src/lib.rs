@@ -24,7 +24,7 @@ pub enum Error {
     /// No table has this name.
     #[error("there is no table `{0}`; the tables are {names}", names = table_names().join(", "))]
     UnknownTable(String),
-    /// The catalogue or a data file is at fault.
+    /// The catalogue or a data file could not be used.
     #[error(transparent)]
     Data(#[from] compsem_datasets::Error),
     /// Training failed.
@@ -42,7 +42,10 @@ pub enum Error {
     /// The catalogue's file for a set holds something else.
     #[error("a data file should hold {0}, and does not")]
     WrongSet(&'static str),
-    /// A result could not be written.
+    /// A file could not be read or written.
     #[error(transparent)]
     File(#[from] compsem_files::Error),
+    /// [`Settings::cancel`] was set. Finished steps stay in the cache.
+    #[error(transparent)]
+    Cancelled(#[from] compsem_tensor::Cancelled),
 }

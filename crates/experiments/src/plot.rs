@@ -17,6 +17,7 @@ const COLOURS: [RGBColor; 7] = [
 const PLOT_SIZE: (u32, u32) = (460, 250);
 const SCATTER_SIDE: u32 = 420;
 const LEGEND_WIDTH: u32 = 240;
+const FONT: (&str, i32) = ("sans-serif", 15);
 
 /// One line. It is in the legend if it has a name.
 pub(crate) struct Series {
@@ -50,14 +51,14 @@ fn draw(x_label: &str, y_label: &str, lines: &[Series]) -> Result<String, Box<dy
             .build_cartesian_2d(0.0..1.02 * right, low - margin..high + margin)?;
         let mut mesh = chart.configure_mesh();
         mesh.x_desc(x_label).y_desc(y_label).x_labels(6).y_labels(6).max_light_lines(0);
-        mesh.bold_line_style(BLACK.mix(0.08)).label_style(("sans-serif", 15)).draw()?;
+        mesh.bold_line_style(BLACK.mix(0.08)).label_style(FONT).draw()?;
         for ((line, colour), place) in lines.iter().zip(COLOURS.iter().cycle()).zip(0..) {
             let style = colour.filled().stroke_width(2);
             chart.draw_series(LineSeries::new(line.points.iter().copied(), style).point_size(3))?;
             if !line.name.is_empty() {
                 let top = 14 + 20 * place;
                 legend.draw(&Rectangle::new([(0, top + 2), (12, top + 10)], style))?;
-                legend.draw(&Text::new(line.name.as_str(), (18, top), ("sans-serif", 15)))?;
+                legend.draw(&Text::new(line.name.as_str(), (18, top), FONT))?;
             }
         }
         area.present()?;
@@ -78,20 +79,18 @@ fn scatter(groups: &[Series]) -> Result<String, Box<dyn Error>> {
             10 + ((axis(&point) - low) / (high - low) * f64::from(SCATTER_SIDE - 20)) as i32
         }
     };
-    let (across, down, mut svg) = (scale(|point| point.0), scale(|point| point.1), String::new());
+    let across = scale(|point| point.0);
+    let down = scale(|point| point.1);
+    let mut svg = String::new();
     {
         let size = (SCATTER_SIDE + LEGEND_WIDTH / 2, SCATTER_SIDE);
         let area = SVGBackend::with_string(&mut svg, size).into_drawing_area();
         for (at, group) in groups.iter().enumerate() {
             let colour = COLOURS[at % COLOURS.len()];
             let key = (SCATTER_SIDE as i32 + 24, 20 + 21 * at as i32);
-            area.draw(&Text::new(
-                group.name.as_str(),
-                (key.0 + 12, key.1 - 6),
-                ("sans-serif", 15),
-            ))?;
-            for place in group.points.iter().map(|&point| (across(point), down(point))).chain([key])
-            {
+            area.draw(&Text::new(group.name.as_str(), (key.0 + 12, key.1 - 6), FONT))?;
+            let places = group.points.iter().map(|&point| (across(point), down(point)));
+            for place in places.chain([key]) {
                 match at / COLOURS.len() {
                     0 => area.draw(&Circle::new(place, 3, colour.filled()))?,
                     1 => area.draw(&Cross::new(place, 3, colour))?,

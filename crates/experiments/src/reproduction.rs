@@ -1,12 +1,14 @@
 //! Planning the tables, and then running them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use compsem_datasets::Store;
 use compsem_files::OutputGate;
+use compsem_tensor::Progress;
 
-use crate::tables::Plan;
+use crate::work::{Plan, Runner};
 use crate::{Error, Report, Settings, tables};
 
 /// Tables whose data has been found and read, and whose models are yet to be trained.
@@ -20,27 +22,93 @@ impl Reproduction {
     /// Finds the data, downloading what it must. Results will go in `folder`, which is made now.
     pub fn plan(settings: Settings, store: &Store, folder: &Path) -> Result<Self, Error> {
         Report::admit(folder, &mut OutputGate::new(&settings.corpus))?;
-        Ok(Self {
-            tables: tables::plan(&settings, store, folder)?,
-            settings,
-            folder: folder.to_owned(),
-        })
+        let tables = tables::plan(&settings, store, folder)?;
+        Ok(Self { settings, tables, folder: folder.to_owned() })
     }
 
     /// How long the steps that are not cached would take if none stopped early.
     pub fn estimate(&self) -> Result<Duration, Error> {
-        self.tables.iter().map(|table| table.estimate(&self.folder)).sum()
+        let cancel = &self.settings.cancel;
+        let runner = Runner { results: &self.folder, cancel, on_progress: &|_, _| {} };
+        self.tables.iter().map(|table| table.estimate(runner)).sum()
     }
 
-    /// Trains what is not cached and writes the report. `report` hears each step's name, how
-    /// many of its items are done, and how many there are.
-    pub fn run(self, mut report: impl FnMut(&str, usize, usize) + Send) -> Result<Report, Error> {
+    /// Trains what is not cached and writes the report. `report` is called with each step's name,
+    /// how many of its items are done, and how many there are.
+    pub fn run(self, report: impl FnMut(&str, usize, usize) + Send) -> Result<Report, Error> {
+        let report = Mutex::new(report);
+        let on_progress = &|step: &str, Progress { done, total }| {
+            report.lock().expect("the callback has not panicked")(step, done, total);
+        };
+        let runner = Runner { results: &self.folder, cancel: &self.settings.cancel, on_progress };
         let mut tables = Vec::new();
         for experiment in self.tables {
-            tables.extend(experiment.run(&self.folder, &mut report)?);
+            let measured = experiment.run(runner);
+            // Each trainer has its own error for a cancelled run, and the caller should see one.
+            runner.cancel.check()?;
+            tables.extend(measured?);
         }
         let report = Report::new(self.settings.profile, tables);
         report.write(&self.folder)?;
         Ok(report)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use compsem_datasets::StoreOptions;
+    use compsem_tensor::CancelFlag;
+
+    use super::*;
+
+    /// Plans `table` on a small corpus and a similarity set, with no other data.
+    fn plan(root: &Path, table: &str, cancel: &CancelFlag) -> Reproduction {
+        let corpus = root.join("corpus.txt");
+        std::fs::write(&corpus, "the dog sees a cat in the park\n".repeat(500)).unwrap();
+        std::fs::create_dir_all(root.join("mirror/men")).unwrap();
+        std::fs::write(root.join("mirror/men/men.txt"), "dog cat 9\ndog park 1\n").unwrap();
+        let options = StoreOptions {
+            cache: Some(root.join("cache")),
+            mirror: Some(root.join("mirror")),
+            offline: true,
+            ..StoreOptions::default()
+        };
+        let settings = Settings {
+            only: vec![table.to_owned()],
+            limit: Some(40),
+            corpus: Some(corpus),
+            cancel: cancel.clone(),
+            ..Settings::default()
+        };
+        let store = Store::open(&options, root).unwrap();
+        Reproduction::plan(settings, &store, &root.join("results")).unwrap()
+    }
+
+    fn finished_steps(root: &Path) -> usize {
+        let steps = std::fs::read_dir(root.join("results/cache")).into_iter().flatten();
+        steps.filter(|step| step.as_ref().unwrap().path().join("result.json").exists()).count()
+    }
+
+    #[test]
+    fn cancelling_stops_a_sentence_model_or_word_vectors_during_training() {
+        for table in ["synthetic", "word-similarity"] {
+            let root = tempfile::tempdir().unwrap();
+            let cancel = CancelFlag::default();
+            let result = plan(root.path(), table, &cancel).run(|_, _, _| cancel.cancel());
+            assert!(matches!(result, Err(Error::Cancelled(_))), "{table}: {result:?}");
+            assert_eq!(finished_steps(root.path()), 0, "{table}");
+            assert!(!root.path().join("results/report.json").exists());
+        }
+    }
+
+    #[test]
+    fn no_step_starts_after_cancelling() {
+        let root = tempfile::tempdir().unwrap();
+        let cancel = CancelFlag::default();
+        let reproduction = plan(root.path(), "synthetic", &cancel);
+        cancel.cancel();
+        let result = reproduction.run(|step, _, _| panic!("{step} started"));
+        assert!(matches!(result, Err(Error::Cancelled(_))), "{result:?}");
+        assert!(!root.path().join("results/cache").exists());
     }
 }

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use compsem_tensor::CancelFlag;
 use compsem_training::Runtime;
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +22,7 @@ pub enum Profile {
 /// The settings of a [`Reproduction`](crate::Reproduction).
 #[derive(Debug, Clone)]
 pub struct Settings {
-    /// Some of [`table_names`](crate::table_names). Empty means all.
+    /// The tables to run, from [`table_names`](crate::table_names). Empty means all.
     pub only: Vec<String>,
     /// How much time to spend.
     pub profile: Profile,
@@ -33,10 +34,13 @@ pub struct Settings {
     pub epochs: Option<usize>,
     /// Train each sentence model on this many seeds, in place of the profile's number.
     pub runs: Option<NonZeroUsize>,
-    /// The text for word vectors, in place of the mirror's Wikipedia or text8.
+    /// The text for word vectors, in place of the `wikipedia-parsed` data set or text8.
     pub corpus: Option<PathBuf>,
     /// Where to train.
     pub runtime: Runtime,
+    /// Stops the run with [`Error::Cancelled`](crate::Error::Cancelled). Sentence models and word
+    /// vectors stop during training, and other steps run to their end.
+    pub cancel: CancelFlag,
 }
 
 impl Default for Settings {
@@ -50,14 +54,23 @@ impl Default for Settings {
             runs: None,
             corpus: None,
             runtime: Runtime::default(),
+            cancel: CancelFlag::default(),
         }
     }
 }
 
 impl Settings {
-    /// Whether every table must share the quick profile's 15 minutes.
-    pub(crate) fn is_hurried(&self) -> bool {
-        self.profile == Profile::Quick && self.only.is_empty()
+    pub(crate) fn is_quick(&self) -> bool {
+        self.profile == Profile::Quick
+    }
+
+    /// The user's number of epochs for a sentence model, or else the profile's.
+    pub(crate) fn epochs(&self) -> usize {
+        self.epochs.unwrap_or(match self.profile {
+            Profile::Quick => 1,
+            Profile::Standard => 10,
+            Profile::Full => 30,
+        })
     }
 
     /// The profile's number of training examples, or the user's if that is smaller.

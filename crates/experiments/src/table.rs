@@ -3,7 +3,7 @@
 use compsem_training::{Backend, History, Outcome};
 use serde::{Deserialize, Serialize};
 
-/// `R` is what stands behind a row: first the work to do, then its result.
+/// `R` is the work that will measure a row or, once that has run, its result.
 #[derive(Debug, Serialize)]
 pub(crate) struct Table<R = Measurement> {
     pub(crate) name: &'static str,
@@ -12,7 +12,7 @@ pub(crate) struct Table<R = Measurement> {
     /// The method, for whoever reads the figures.
     pub(crate) note: String,
     pub(crate) rows: Vec<Row<R>>,
-    /// Only the HTML report shows them.
+    /// Only the HTML report has figures.
     #[serde(skip)]
     pub(crate) figures: Vec<Figure>,
 }
@@ -25,7 +25,7 @@ pub(crate) struct Figure {
     pub(crate) pictures: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub(crate) struct Row<R = Measurement> {
     pub(crate) system: String,
     pub(crate) published: Option<f64>,
@@ -46,31 +46,87 @@ pub(crate) struct Measurement {
     pub(crate) parameters: Option<usize>,
     pub(crate) backend: Option<Backend>,
     pub(crate) seed: u64,
-    /// Of how many seeds this one did best on dev, and the time that they all took.
+    /// How many seeds were trained. This one did best on dev.
     pub(crate) runs: usize,
+    /// The time that all the runs took.
     pub(crate) seconds: f64,
-    /// Where the model is, from the results folder.
+    /// The model's path, relative to the results folder.
     pub(crate) model: String,
     pub(crate) history: History,
 }
 
+impl<R> Table<R> {
+    pub(crate) fn new(
+        name: &'static str,
+        title: &'static str,
+        metric: Metric,
+        note: &str,
+        rows: Vec<Row<R>>,
+    ) -> Self {
+        Self { name, title, metric, note: note.to_owned(), rows, figures: Vec::new() }
+    }
+
+    /// The work or the result of each row that has one.
+    pub(crate) fn filled(&self) -> impl Iterator<Item = &R> {
+        self.rows.iter().flat_map(|row| &row.ours)
+    }
+}
+
+/// A value, or advice on how to get the data that it needs.
+pub(crate) type OrAdvice<T> = Result<T, String>;
+
+impl<R> Row<R> {
+    /// `found` has the row's work or result, and a description of its data.
+    pub(crate) fn new(system: &str, published: Option<f64>, found: OrAdvice<(R, String)>) -> Self {
+        let system = system.to_owned();
+        match found {
+            Ok((ours, data)) => Self { system, published, data, ours: Some(ours) },
+            Err(advice) => Self { system, published, data: advice, ours: None },
+        }
+    }
+
+    /// A copy of this row that has a result in place of its work.
+    pub(crate) fn with_result(&self, ours: Option<Measurement>) -> Row {
+        let Self { system, published, data, .. } = self;
+        Row { system: system.clone(), published: *published, data: data.clone(), ours }
+    }
+
+    pub(crate) fn map<T>(self, change: impl FnOnce(R) -> T) -> Row<T> {
+        let Self { system, published, data, ours } = self;
+        Row { system, published, data, ours: ours.map(change) }
+    }
+}
+
 impl Measurement {
-    /// All but the score, of the model in the folder `model`.
+    /// A single run, with no score yet.
+    pub(crate) fn of_seed(seed: u64) -> Self {
+        Self { seed, runs: 1, ..Self::default() }
+    }
+
+    /// The run that trained the sentence model in the folder `model`, with no score yet.
     pub(crate) fn of_run(outcome: &Outcome, seed: u64, model: &str) -> Self {
         Self {
             parameters: Some(outcome.model.parameter_count()),
             backend: Some(outcome.model.backend()),
-            seed,
-            runs: 1,
             seconds: outcome.history.seconds,
             model: model.to_owned(),
             history: outcome.history.clone(),
-            ..Self::default()
+            ..Self::of_seed(seed)
         }
     }
 
-    pub(crate) fn new(value: f64, interval: [f64; 2]) -> Self {
-        Self { value, interval: Some(interval), ..Self::default() }
+    pub(crate) fn scored(self, value: f64, interval: impl Into<Option<[f64; 2]>>) -> Self {
+        Self { value, interval: interval.into(), ..self }
+    }
+
+    /// Adds a column.
+    pub(crate) fn add(&mut self, heading: &str, cell: String) {
+        self.details.push((heading.to_owned(), cell));
+    }
+
+    pub(crate) fn with(mut self, heading: &str, cell: String) -> Self {
+        self.add(heading, cell);
+        self
     }
 }
 
@@ -98,9 +154,7 @@ impl Table {
     /// The headings and the rows for people to read, without the columns that no row fills.
     pub(crate) fn grid(&self) -> (Vec<&str>, Vec<Vec<String>>) {
         let mut details = Vec::new();
-        for (heading, _) in
-            self.rows.iter().flat_map(|row| &row.ours).flat_map(|ours| &ours.details)
-        {
+        for (heading, _) in self.filled().flat_map(|ours| &ours.details) {
             if !details.contains(&heading.as_str()) {
                 details.push(heading.as_str());
             }
@@ -120,11 +174,10 @@ impl Row {
     /// Each column's heading and cell.
     fn cells<'a>(&self, metric: Metric, details: &[&'a str]) -> Vec<(&'a str, Option<String>)> {
         let show = |value: f64| match metric {
-            Metric::Accuracy => percent(value),
+            Metric::Accuracy | Metric::Map => percent(value),
             Metric::MedianRank => format!("{value:.1}"),
             Metric::F1 => out_of_100(value),
             Metric::Spearman | Metric::Loss => format!("{value:.3}"),
-            Metric::Map => percent(value),
             Metric::WelchT => format!("{value:.2}"),
         };
         let ours = self.ours.as_ref();
@@ -169,7 +222,7 @@ pub(crate) fn out_of_100(share: f64) -> String {
     format!("{:.1}", 100.0 * share)
 }
 
-/// With commas between thousands.
+/// The number with commas between thousands.
 pub(crate) fn grouped(number: usize) -> String {
     match number {
         ..1000 => number.to_string(),

@@ -3,29 +3,20 @@
 use compsem_corpora::Tree;
 use compsem_eval_metrics::span_f1;
 
-/// A tree for each sentence of a corpus.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Treebank(Vec<Tree>);
+/// A tree for each sentence of a corpus, in order. A sentence that is repeated counts again.
+#[derive(Clone)]
+pub(crate) struct Treebank(pub(crate) Vec<Tree>);
 
 impl Treebank {
-    /// Takes the trees in the corpus's order. A sentence that is repeated counts again.
-    pub(crate) fn new(trees: Vec<Tree>) -> Self {
-        Self(trees)
-    }
-
     /// Other trees for the same sentences, from their lengths.
     pub(crate) fn reshaped(&self, shape: impl FnMut(usize) -> Tree) -> Self {
         Self(self.0.iter().map(Tree::leaves).map(shape).collect())
     }
 
     /// The mean over sentences of [`span_f1`].
-    ///
-    /// # Panics
-    /// If `other` has another number of sentences.
     pub(crate) fn f1(&self, other: &Self) -> f64 {
         assert_eq!(self.0.len(), other.0.len(), "the treebanks are over the same sentences");
-        let scores =
-            self.0.iter().zip(&other.0).map(|(ours, theirs)| span_f1(ours.spans(), theirs.spans()));
+        let scores = self.0.iter().zip(&other.0).map(|(a, b)| span_f1(a.spans(), b.spans()));
         scores.sum::<f64>() / self.0.len() as f64
     }
 
@@ -36,10 +27,8 @@ impl Treebank {
 
     /// The F1 of each unordered pair of `runs`. Their mean is the self-F1.
     pub(crate) fn pairwise_f1(runs: &[Self]) -> Vec<f64> {
-        let earlier = |(at, run): (usize, &Self)| {
-            runs[..at].iter().map(|other| run.f1(other)).collect::<Vec<_>>()
-        };
-        runs.iter().enumerate().flat_map(earlier).collect()
+        let pairs = (0..runs.len()).flat_map(|later| (0..later).map(move |first| (later, first)));
+        pairs.map(|(later, first)| runs[later].f1(&runs[first])).collect()
     }
 }
 
@@ -51,8 +40,8 @@ mod tests {
 
     #[test]
     fn random_trees_agree_with_left_branching_ones_as_the_harmonic_numbers_predict() {
-        let (left, mut random) =
-            (Treebank::new(vec![Tree::left_branching(9); 5000]), Random::new(1));
+        let left = Treebank(vec![Tree::left_branching(9); 5000]);
+        let mut random = Random::new(1);
         let found =
             left.reshaped(|leaves| Tree::by_merging(leaves, |pairs| random.below(pairs))).f1(&left);
         let expected = (1..=8).map(|term| 1.0 / f64::from(term)).sum::<f64>() / 8.0;
@@ -61,7 +50,7 @@ mod tests {
 
     #[test]
     fn each_pair_of_runs_counts_once_and_each_sentence_equally() {
-        let left = Treebank::new(vec![Tree::left_branching(1), Tree::left_branching(5)]);
+        let left = Treebank(vec![Tree::left_branching(1), Tree::left_branching(5)]);
         let runs = [left.clone(), left.reshaped(Tree::right_branching), left];
         assert_eq!(Treebank::pairwise_f1(&runs), [0.625, 1.0, 0.625]);
         assert_eq!(runs[0].mean_depth(), 1.4);

@@ -8,7 +8,6 @@ mod modular;
 mod recurrent;
 mod recursive;
 mod text;
-mod two_regimes;
 mod universal;
 
 use compsem_treelstm::{Batch, Error, Pass};
@@ -17,7 +16,6 @@ pub use modular::ModularLayer;
 pub use recurrent::{Reading, Recurrent};
 pub use recursive::{MatrixVector, RecursiveAutoencoder};
 pub use text::{Passages, Pretext, PretextHead, PretextLoss, PretextSizes};
-pub use two_regimes::TwoRegimes;
 pub use universal::{DeepAveraging, Transformer};
 
 /// Refuses a batch of the wrong width, and a request for nodes, which no encoder here gives.

@@ -27,7 +27,7 @@ struct Line<'a> {
     seconds: Option<f64>,
     profile: Profile,
     format_version: u32,
-    /// The table's own columns, as `heading: cell` parted by semicolons.
+    /// The table's own columns, as `heading: cell` separated by semicolons.
     details: String,
 }
 

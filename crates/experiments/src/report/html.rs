@@ -36,18 +36,13 @@ fn curves(row: &Row) -> Option<Figure> {
             ours.history.checks.iter().filter_map(|check| Some((check.epochs, value(check)?)));
         line_plot("epochs", label, &[Series { name: String::new(), points: points.collect() }])
     };
-    let pictures = vec![
-        // Training maximises the negative of a loss.
-        match ours
-            .history
-            .checks
-            .iter()
-            .all(|check| check.dev_score.is_some_and(|score| score < 0.0))
-        {
-            true => curve("dev loss", |check| Some(-check.dev_score?)),
-            false => curve("dev score (%)", |check| Some(100.0 * check.dev_score?)),
-        },
-        curve("training loss", |check| Some(check.train_loss)),
-    ];
+    // Where the dev score is a loss, training maximises its negative.
+    let is_loss = |check: &Check| check.dev_score.is_some_and(|score| score < 0.0);
+    let dev = if ours.history.checks.iter().all(is_loss) {
+        curve("dev loss", |check| Some(-check.dev_score?))
+    } else {
+        curve("dev score (%)", |check| Some(100.0 * check.dev_score?))
+    };
+    let pictures = vec![dev, curve("training loss", |check| Some(check.train_loss))];
     Some(Figure { caption: row.system.clone(), pictures })
 }

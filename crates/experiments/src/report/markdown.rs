@@ -21,8 +21,6 @@ fn line(cells: &[impl AsRef<str>]) -> String {
             .iter()
             .fold(one_line, |text, mark| text.replace(mark, &format!("\\{mark}")))
     };
-    format!(
-        "| {} |\n",
-        cells.iter().map(|cell| escape(cell.as_ref())).collect::<Vec<_>>().join(" | ")
-    )
+    let cells: Vec<String> = cells.iter().map(|cell| escape(cell.as_ref())).collect();
+    format!("| {} |\n", cells.join(" | "))
 }

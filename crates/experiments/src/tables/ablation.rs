@@ -1,24 +1,23 @@
-//! Each option past the thesis against its CKY model, on SNLI dev; and the best of them on test.
+//! Each parser option against the thesis's CKY model, on SNLI dev; and the best of them on test.
 
 use std::num::NonZeroUsize;
-use std::rc::Rc;
 
 use compsem_training::{CellKind, ModelConfig, Parses, Prior, Schedule, TreePrior, encoders};
 
 use super::Plan;
-use super::inference::Reader;
-use super::sources::Sources;
+use super::inference::{Limits, Reader};
+use super::sources::{Sources, or_advice};
+use crate::Error;
 use crate::table::{Metric, Row, Table};
 use crate::work::ablation::Ablation;
-use crate::work::classifier::{ClassifierJob, Inputs};
-use crate::{Error, Profile};
+use crate::work::classifier::ClassifierJob;
 
 pub(super) const OPTIONS: &str = "snli-ablation";
 pub(super) const PRESET: &str = "snli-preset";
 
-/// As many as the mirror has with parses, which the tree loss needs.
-const PAIRS: usize = 21_520;
-const QUICK_PAIRS: usize = 2_000;
+/// The training pairs are as many as `snli-parsed` has, since the tree loss needs parses.
+const PAIRS: Limits = Limits { train: 21_520, ..Limits::NONE };
+const QUICK_PAIRS: Limits = Limits { train: 2_000, dev: 2_000, ..Limits::NONE };
 const EPOCHS: usize = 2;
 
 type System = (&'static str, fn(&mut ModelConfig, &mut Schedule));
@@ -30,7 +29,8 @@ const SYSTEMS: &[System] = &[
     ("CKY --leaf-lstm", |model, _| model.options.leaf_lstm = true),
     ("CKY --dropout 0.1", |model, _| model.options.dropout = 0.1),
     ("CKY --learning-rate 0.003 --half-life 0.5", |_, schedule| {
-        (schedule.learning_rate, schedule.half_life) = (0.003, Some(0.5));
+        schedule.learning_rate = 0.003;
+        schedule.half_life = Some(0.5);
     }),
     ("CKY --attention", |model, _| model.attention = true),
     ("CKY --noise 1", |model, _| model.options.noise = Some(1.0)),
@@ -42,18 +42,22 @@ const SYSTEMS: &[System] = &[
     ("CKY --tree-loss 0.1", |model, _| model.options.tree_loss = 0.1),
     // Pruned, since a full chart on libtorch would take longer than all the other rows together.
     ("CKY --max-span 4 --cell layer-norm", |model, _| {
-        (model.options.max_span, model.options.cell) = (Some(4), CellKind::LayerNorm);
+        model.options.max_span = Some(4);
+        model.options.cell = CellKind::LayerNorm;
     }),
     ("CKY --max-span 4 --scorer-dim 50", |model, _| {
-        (model.options.max_span, model.options.scorer_size) = (Some(4), Some(50));
+        model.options.max_span = Some(4);
+        model.options.scorer_size = Some(50);
     }),
     ("shift-reduce", |model, _| model.encoder = &encoders::SHIFT_REDUCE),
     ("shift-reduce --scorer-dim 200", |model, _| {
-        (model.encoder, model.options.scorer_size) = (&encoders::SHIFT_REDUCE, Some(200));
+        model.encoder = &encoders::SHIFT_REDUCE;
+        model.options.scorer_size = Some(200);
     }),
     ("beam tree", |model, _| model.encoder = &encoders::BEAM_TREE),
     ("beam tree --cell gated", |model, _| {
-        (model.encoder, model.options.cell) = (&encoders::BEAM_TREE, CellKind::Gated);
+        model.encoder = &encoders::BEAM_TREE;
+        model.options.cell = CellKind::Gated;
     }),
     ("ON-LSTM", |model, _| model.encoder = &encoders::ON_LSTM),
     TUNED,
@@ -70,55 +74,38 @@ pub fn apply_tuned_preset(model: &mut ModelConfig, schedule: &mut Schedule) {
 }
 
 pub(super) fn options(sources: &Sources) -> Result<Plan, Error> {
-    let (title, note) = (
-        "Options past the thesis, on SNLI dev",
-        "Dev accuracy at 100D after the best epoch, from the same pairs, vectors and number of epochs.",
-    );
-    Ok(Box::new(Ablation {
-        table: table(sources, OPTIONS, title, note, SYSTEMS)?,
-        is_final: false,
-    }))
+    let title = "Options past the thesis, on SNLI dev";
+    let note = "Dev accuracy at 100D after the best epoch, from the same pairs, vectors and number of epochs.";
+    let rows = rows(sources, OPTIONS, SYSTEMS)?;
+    let table = Table::new(OPTIONS, title, Metric::Accuracy, note, rows);
+    Ok(Box::new(Ablation { table, is_final: false }))
 }
 
 pub(super) fn preset(sources: &Sources) -> Result<Plan, Error> {
-    let (title, note) = (
-        "The options that dev chose, on SNLI test",
-        "Test accuracy of two models of the ablation; p is from a paired permutation test over the pairs.",
-    );
-    Ok(Box::new(Ablation {
-        table: table(sources, PRESET, title, note, &[THESIS, TUNED])?,
-        is_final: true,
-    }))
+    let title = "The options that dev chose, on SNLI test";
+    let note = "Test accuracy of two models of the ablation; p is from a paired permutation test over the pairs.";
+    let rows = rows(sources, PRESET, &[THESIS, TUNED])?;
+    let table = Table::new(PRESET, title, Metric::Accuracy, note, rows);
+    Ok(Box::new(Ablation { table, is_final: true }))
 }
 
-fn table(
+fn rows(
     sources: &Sources,
-    name: &'static str,
-    title: &'static str,
-    note: &str,
+    table: &str,
     systems: &[System],
-) -> Result<Table<ClassifierJob>, Error> {
+) -> Result<Vec<Row<ClassifierJob>>, Error> {
     let settings = sources.settings;
-    let limits = match settings.profile {
-        Profile::Quick => [QUICK_PAIRS, QUICK_PAIRS, usize::MAX],
-        _ => [PAIRS, usize::MAX, usize::MAX],
-    };
-    let data = match settings.is_hurried() {
-        true => Err(super::left_out(name)),
-        false => Reader::always(sources, limits).snli(Parses::Binary)?,
-    };
+    let reader = Reader::always(sources, if settings.is_quick() { QUICK_PAIRS } else { PAIRS });
+    let data = or_advice(sources.check_time(table).and_then(|()| reader.snli(Parses::Binary)))?;
     let row = |(system, change): &System| {
-        let job = |(inputs, _): &(Rc<Inputs>, String)| {
-            let mut job = super::classifier(settings, inputs.clone(), ModelConfig::default());
-            (job.schedule.epochs, job.is_tuning) = (settings.epochs.unwrap_or(EPOCHS), true);
-            job.runs = settings.runs.map_or(1, NonZeroUsize::get);
+        Row::new(system, None, data.clone()).map(|inputs| {
+            let job = super::classifier(settings, inputs, ModelConfig::default());
+            let schedule = Schedule { epochs: settings.epochs.unwrap_or(EPOCHS), ..job.schedule };
+            let runs = settings.runs.map_or(1, NonZeroUsize::get);
+            let mut job = ClassifierJob { schedule, runs, is_tuning: true, ..job };
             change(&mut job.model, &mut job.schedule);
             job
-        };
-        let (Ok((_, description)) | Err(description)) = &data;
-        let (system, ours) = (system.to_string(), data.as_ref().ok().map(job));
-        Row { system, published: None, data: description.clone(), ours }
+        })
     };
-    let (rows, note) = (systems.iter().map(row).collect(), note.to_owned());
-    Ok(Table { name, title, metric: Metric::Accuracy, note, rows, figures: Vec::new() })
+    Ok(systems.iter().map(row).collect())
 }

@@ -2,7 +2,7 @@
 //! scores against the size of the corpus.
 
 use super::Plan;
-use super::sources::Sources;
+use super::sources::{Sources, or_advice};
 use crate::Error;
 use crate::table::Metric;
 use crate::work::categorial::{
@@ -19,6 +19,7 @@ pub(super) const CURVES: &str = "corpus-size";
 
 const PHRASES: &str = "mitchell-lapata-2010";
 
+/// Finds the corpus and `sets`, or else the advice for everything that is missing.
 fn tables(
     sources: &Sources,
     sets: &[&str],
@@ -26,16 +27,15 @@ fn tables(
     cost: f64,
     layouts: Vec<Layout>,
 ) -> Result<Tables, Error> {
-    let paths = sets.iter().map(|name| sources.path(name)).collect::<Result<Vec<_>, _>>()?;
+    let paths = sets.iter().map(|name| or_advice(sources.path(name)));
+    let paths = paths.collect::<Result<Vec<_>, _>>()?;
     let mut advice: Vec<String> = paths.iter().filter_map(|path| path.clone().err()).collect();
     // The corpus may take hours to parse, which is no use without the sets.
     let study = sources.study(advice.is_empty())?;
     advice.extend(study.as_ref().err().cloned());
+    let sets = paths.iter().flatten().map(|path| Data::read(path));
     let inputs = match study {
-        Ok(study) if advice.is_empty() => Ok((
-            study,
-            paths.iter().flatten().map(|path| Data::read(path)).collect::<Result<_, _>>()?,
-        )),
+        Ok(study) if advice.is_empty() => Ok((study, sets.collect::<Result<_, _>>()?)),
         _ => Err(advice.join(" ")),
     };
     Ok(Tables { layouts, inputs, measure, figures: |_| Vec::new(), cost })
@@ -46,14 +46,12 @@ fn published<const N: usize>(
     prefixes: [&str; N],
     systems: &[(&str, [f64; N])],
 ) -> Vec<(String, f64)> {
-    let column = |(at, prefix): (usize, &str)| {
-        let separator = if prefix.is_empty() { "" } else { ": " };
-        systems
-            .iter()
-            .map(|(system, values)| (format!("{prefix}{separator}{system}"), values[at]))
-            .collect::<Vec<_>>()
-    };
-    prefixes.into_iter().enumerate().flat_map(column).collect()
+    let mut figures = Vec::new();
+    for (at, prefix) in prefixes.into_iter().enumerate() {
+        let figure = |(name, values): &(_, [f64; N])| (format!("{prefix}: {name}"), values[at]);
+        figures.extend(systems.iter().map(figure));
+    }
+    figures
 }
 
 pub(super) fn transitive(sources: &Sources) -> Result<Plan, Error> {
@@ -74,13 +72,8 @@ pub(super) fn transitive(sources: &Sources) -> Result<Plan, Error> {
             ],
         ),
     };
-    Ok(Box::new(tables(
-        sources,
-        &["anvan1", "anvan2", "gs2011"],
-        transitive::measure,
-        1.0,
-        vec![layout],
-    )?))
+    let sets = ["anvan1", "anvan2", "gs2011"];
+    Ok(Box::new(tables(sources, &sets, transitive::measure, 1.0, vec![layout])?))
 }
 
 pub(super) fn relpron(sources: &Sources) -> Result<Plan, Error> {
@@ -93,7 +86,7 @@ pub(super) fn relpron(sources: &Sources) -> Result<Plan, Error> {
         ("VArg", [0.448, 0.397]),
         ("VHn", [0.219, 0.204]),
     ];
-    let split = |at: usize| published([""], &splits.map(|(system, values)| (system, [values[at]])));
+    let split = |at: usize| splits.map(|(name, values)| (name.to_owned(), values[at])).into();
     let by_function = published(
         ["Subject", "Object"],
         &[
@@ -157,23 +150,18 @@ pub(super) fn adjectives(sources: &Sources) -> Result<Plan, Error> {
             &[("baseline skip-gram", [0.78, 0.64]), ("TBSG", [0.77, 0.65])],
         ),
     };
-    Ok(Box::new(tables(
-        sources,
-        &[PHRASES, "men-lemma-test", "men-lemma"],
-        adjectives::words,
-        0.2,
-        vec![layout],
-    )?))
+    let sets = [PHRASES, "men-lemma-test", "men-lemma"];
+    Ok(Box::new(tables(sources, &sets, adjectives::words, 0.2, vec![layout])?))
 }
 
 pub(super) fn adjective_noun(sources: &Sources) -> Result<Plan, Error> {
     let systems = [
-        ("TBSG", [0.50]),
-        ("Baseline skip-gram, addition", [0.48]),
-        ("Baseline skip-gram, noun only", [0.43]),
-        ("Noun only", [0.42]),
-        ("LR", [0.37]),
-        ("People", [0.52]),
+        ("TBSG", 0.50),
+        ("Baseline skip-gram, addition", 0.48),
+        ("Baseline skip-gram, noun only", 0.43),
+        ("Noun only", 0.42),
+        ("LR", 0.37),
+        ("People", 0.52),
     ];
     let layout = Layout {
         name: ADJECTIVE_NOUN,
@@ -182,7 +170,7 @@ pub(super) fn adjective_noun(sources: &Sources) -> Result<Plan, Error> {
         note: "Spearman's correlation with Mitchell and Lapata's individual ratings. Penalties and rates are tuned on \
                their noun-noun and verb-object pairs. Intervals and the paired permutation test count pairs, not ratings. \
                The published baseline is 300D, from Google News, and the published LR is 600D, from counts.",
-        published: published([""], &systems),
+        published: systems.map(|(name, value)| (name.to_owned(), value)).into(),
     };
     Ok(Box::new(tables(sources, &[PHRASES], adjectives::phrases, 0.3, vec![layout])?))
 }
@@ -203,13 +191,8 @@ pub(super) fn anomaly(sources: &Sources) -> Result<Plan, Error> {
                The published figures are from the far smaller sets of Vecchi et al. (2011), so they are not comparable.",
         published: published(["Cosine", "Density"], &systems),
     };
-    Ok(Box::new(tables(
-        sources,
-        &[PHRASES, "vecchi-2017"],
-        adjectives::anomaly,
-        0.3,
-        vec![layout],
-    )?))
+    let sets = [PHRASES, "vecchi-2017"];
+    Ok(Box::new(tables(sources, &sets, adjectives::anomaly, 0.3, vec![layout])?))
 }
 
 pub(super) fn mitchell_lapata(sources: &Sources) -> Result<Plan, Error> {
@@ -249,13 +232,10 @@ pub(super) fn mitchell_lapata(sources: &Sources) -> Result<Plan, Error> {
 pub(super) fn curves(sources: &Sources) -> Result<Plan, Error> {
     let note = "Word vectors, functors and tuning are all done again on the first eighth, quarter and half of the corpus.";
     let layout = |name, title, metric| Layout { name, title, metric, note, published: Vec::new() };
+    let title = "Adjective-noun similarity, by the size of the corpus";
     let layouts = vec![
         layout(CURVES, "RELPRON's test set, by the size of the corpus", Metric::Map),
-        layout(
-            "corpus-size-adjective-noun",
-            "Adjective-noun similarity, by the size of the corpus",
-            Metric::Spearman,
-        ),
+        layout("corpus-size-adjective-noun", title, Metric::Spearman),
     ];
     let tables =
         tables(sources, &["relpron-dev", "relpron-test", PHRASES], curves::measure, 2.0, layouts)?;

@@ -1,21 +1,22 @@
 //! Table 7.4: the reverse dictionary.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
 use compsem_embeddings::Model;
-use compsem_training::{Dataset, EncoderSpec, ModelConfig, Parses, ReadOptions, TooLong, encoders};
+use compsem_training::{
+    Dataset, EncoderSpec, ModelConfig, Parses, ReadOptions, Schedule, TooLong, Training, encoders,
+};
 
 use super::Plan;
-use super::inference::Reader;
-use super::sources::{Found, Sources};
+use super::inference::{Limits, Reader};
+use super::sources::{Found, NotFound, Sources, or_advice};
+use crate::Error;
 use crate::table::{Metric, Row, Table};
 use crate::work::classifier::ClassifierJob;
 use crate::work::dictionary::{Definitions, DictionaryJob};
-use crate::work::vectors::VectorJob;
-use crate::work::{Experiment, Report};
-use crate::{Error, Profile};
+use crate::work::{Experiment, Runner};
 
 pub(super) const NAME: &str = "reverse-dictionary";
 
@@ -28,7 +29,7 @@ const SETS: [(&str, &str); 3] = [
 
 /// For each set: the median rank, and the top-10 and top-100 percentages.
 type Published = [[f64; 3]; 3];
-const SYSTEMS: [(&str, &'static EncoderSpec, Published); 6] = [
+const SYSTEMS: [(&str, &EncoderSpec, Published); 6] = [
     ("Bag of words", &encoders::BOW, [[75.0, 30.3, 53.7], [66.0, 29.9, 55.2], [70.5, 25.8, 56.6]]),
     ("LSTM", &encoders::LSTM, [[57.5, 28.9, 55.3], [59.0, 29.7, 56.8], [48.5, 29.3, 57.1]]),
     (
@@ -50,177 +51,121 @@ const SYSTEMS: [(&str, &'static EncoderSpec, Published); 6] = [
 ];
 
 const TARGET_SIZE: usize = 500;
-/// 128 batches.
+/// The most definitions to hold out for dev: 128 batches.
 const HELD_OUT: usize = 2048;
 const QUICK_DEFINITIONS: usize = 40_000;
 const QUICK_SIZE: usize = 100;
-/// Enough for the parser that stands in for Stanford's.
-const PARSER_PAIRS: usize = 20_000;
+/// The data of the parser that stands in for Stanford's.
+const PARSER_PAIRS: Limits = Limits { train: 20_000, dev: 500, test: 500 };
 
-/// For each system, its job and a description of its data.
-struct ReverseDictionary(Vec<Found<(DictionaryJob, String)>>);
-
-struct Shared {
-    definitions: Rc<Definitions>,
-    vectors: Rc<VectorJob>,
-    description: String,
-}
+/// One row for each system, which becomes a row for each test set when it is measured.
+struct ReverseDictionary(Vec<Row<DictionaryJob>>);
 
 pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
-    let (settings, shared) = (sources.settings, shared(sources)?);
-    let (epochs, size) = match settings.profile {
-        Profile::Quick => (1, Some(QUICK_SIZE)),
-        Profile::Standard => (10, None),
-        Profile::Full => (30, None),
-    };
+    let shared = or_advice(shared_job(sources))?;
     let job = |encoder| {
-        let Shared { definitions, vectors, description } = match &shared {
-            Ok(shared) => shared,
-            Err(advice) => return Ok(Err(advice.clone())),
-        };
-        let parser =
-            (encoder == &encoders::SUPERVISED).then(|| parser(sources)).transpose()?.transpose();
-        Ok(parser.map(|parser| {
-            let trees = if parser.is_some() {
-                "; trees from SPINN, trained here on SNLI's parses"
-            } else {
-                ""
-            };
-            let job = DictionaryJob {
-                encoder,
-                definitions: definitions.clone(),
-                vectors: vectors.clone(),
-                parser,
-                size,
-                epochs: settings.epochs.unwrap_or(epochs),
-                seed: settings.seed,
-                runtime: settings.runtime,
-            };
-            (job, format!("{description}{trees}"))
-        }))
+        let (job, mut description) = shared.clone().map_err(NotFound::Missing)?;
+        let mut job = DictionaryJob { encoder, ..job };
+        if encoder == &encoders::SUPERVISED {
+            job.parser = Some(parser(sources)?);
+            description += "; trees from SPINN, trained here on SNLI's parses";
+        }
+        Ok((job, description))
     };
-    let jobs = SYSTEMS.iter().map(|&(_, encoder, _)| job(encoder)).collect::<Result<_, Error>>()?;
-    Ok(Box::new(ReverseDictionary(jobs)))
+    let row = |(system, encoder, _)| Ok(Row::new(system, None, or_advice(job(encoder))?));
+    Ok(Box::new(ReverseDictionary(SYSTEMS.into_iter().map(row).collect::<Result<_, Error>>()?)))
 }
 
-fn parser(sources: &Sources) -> Result<Found<ClassifierJob>, Error> {
-    Ok(Reader::always(sources, [PARSER_PAIRS, 500, 500]).snli(Parses::Binary)?.map(
-        |(inputs, _)| {
-            let mut model = ModelConfig::default();
-            model.encoder = &encoders::SPINN;
-            let mut job = super::classifier(sources.settings, inputs, model);
-            // Only the last model is of interest: dev scores its labels, not its trees.
-            (job.runs, job.schedule.epochs, job.schedule.check_every) = (1, 1, PARSER_PAIRS);
-            job
-        },
-    ))
+fn parser(sources: &Sources) -> Found<ClassifierJob> {
+    let (inputs, _) = Reader::always(sources, PARSER_PAIRS).snli(Parses::Binary)?;
+    let model = ModelConfig { encoder: &encoders::SPINN, ..ModelConfig::default() };
+    let job = super::classifier(sources.settings, inputs, model);
+    // Only the last model is of interest: dev scores its labels, not its trees.
+    let schedule = Schedule { epochs: 1, check_every: PARSER_PAIRS.train, ..job.schedule };
+    Ok(ClassifierJob { runs: 1, schedule, ..job })
 }
 
-/// Hill et al.'s definitions if the user has them, and else WordNet's.
-fn training_file(sources: &Sources) -> Result<Found<(PathBuf, &'static str)>, Error> {
-    if let Some(hill) = sources.store.locate("hill-definitions")? {
-        return Ok(Ok((hill.path("data")?.to_owned(), "Hill et al.'s definitions")));
+/// The path and the name of Hill et al.'s definitions if the user has them, and else of WordNet's.
+fn training_file(sources: &Sources) -> Found<(PathBuf, &'static str)> {
+    if let Some(hill) = sources.local_path("hill-definitions")? {
+        return Ok((hill, "Hill et al.'s definitions"));
     }
-    Ok(match sources.obtain("wordnet")? {
-        Ok(wordnet) => Ok((
-            wordnet.path("noun")?.with_file_name(""),
-            "WordNet's glosses, in place of Hill et al.'s definitions",
-        )),
-        Err(advice) => Err(advice),
-    })
+    let folder = sources.obtain("wordnet")?.path("noun")?.with_file_name("");
+    Ok((folder, "WordNet's glosses, in place of Hill et al.'s definitions"))
 }
 
-fn shared(sources: &Sources) -> Result<Found<Shared>, Error> {
-    let (settings, is_quick) = (sources.settings, sources.settings.profile == Profile::Quick);
-    if settings.is_hurried() {
-        return Ok(Err(super::left_out(NAME)));
-    }
-    let paths: Found<Vec<PathBuf>> =
-        SETS.iter().map(|(set, _)| sources.path(set)).collect::<Result<_, _>>()?;
-    let model = if is_quick { Model::SkipGram } else { Model::Cbow };
-    let (paths, (file, source), (vectors, corpus)) =
-        match (paths, training_file(sources)?, sources.vectors(model)?) {
-            (Ok(paths), Ok(file), Ok(vectors)) => (paths, file, vectors),
-            (Err(advice), ..) | (_, Err(advice), _) | (.., Err(advice)) => return Ok(Err(advice)),
-        };
-    let mut options = ReadOptions::default();
-    (options.max_tokens, options.too_long, options.skip_empty) =
-        (ModelConfig::default().max_tokens(settings.runtime), TooLong::Truncate, true);
-    let read = |path: &Path| Dataset::read(path, &options);
-    let tests @ [seen, unseen, _] = &[read(&paths[0])?, read(&paths[1])?, read(&paths[2])?];
+/// The job of the bag of words, which the other systems vary, and a description of its data.
+fn shared_job(sources: &Sources) -> Found<(DictionaryJob, String)> {
+    sources.check_time(NAME)?;
+    let settings = sources.settings;
+    let is_quick = settings.is_quick();
+    let paths = SETS.iter().map(|(set, _)| sources.path(set)).collect::<Found<Vec<_>>>()?;
+    let (file, source) = training_file(sources)?;
+    let (vectors, corpus) =
+        sources.vectors(if is_quick { Model::SkipGram } else { Model::Cbow })?;
+    let options = ReadOptions {
+        max_tokens: ModelConfig::default().max_tokens(settings.runtime),
+        too_long: TooLong::Truncate,
+        skip_empty: true,
+        ..ReadOptions::default()
+    };
+    let read = |path: &PathBuf| Dataset::read(path, &options);
+    let tests = [read(&paths[0])?, read(&paths[1])?, read(&paths[2])?];
+    let [seen, unseen, _] = &tests;
 
     let mut train = read(&file)?;
     train.exclude_labels_of(unseen);
     let dev = train.hold_out(HELD_OUT.min(train.len().div_ceil(10)));
-    // A random part, since a dictionary comes in order.
+    // The part that is kept is random, since a dictionary comes in order.
     let limit = settings.capped(if is_quick { QUICK_DEFINITIONS } else { usize::MAX });
     let part = if limit < train.len() { "Part of " } else { "" };
     train.hold_out(train.len().saturating_sub(limit));
     train.append(seen.clone())?;
 
-    let (vectors, kind) = if is_quick {
-        (vectors, "100D skip-gram")
-    } else {
-        (Rc::new(vectors.resized(TARGET_SIZE)), "500D CBOW")
-    };
+    let kind = if is_quick { "100D skip-gram" } else { "500D CBOW" };
     let description = format!(
         "{part}{source}, with the seen set and without the unseen set's words; {kind} targets trained here on {corpus}"
     );
-    Ok(Ok(Shared {
-        definitions: Rc::new(Definitions { train, dev, tests: tests.clone() }),
-        vectors,
-        description,
-    }))
+    let job = DictionaryJob {
+        encoder: &encoders::BOW,
+        definitions: Rc::new(Definitions { train, dev, tests }),
+        vectors: if is_quick { vectors } else { Rc::new(vectors.resized(TARGET_SIZE)) },
+        parser: None,
+        size: if is_quick { QUICK_SIZE } else { Training::DICTIONARY_SIZE },
+        epochs: settings.epochs(),
+        seed: settings.seed,
+        runtime: settings.runtime,
+    };
+    Ok((job, description))
 }
 
 impl Experiment for ReverseDictionary {
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        self.0.iter().flatten().map(|(job, _)| job.estimate(results)).sum()
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        self.0.iter().flat_map(|row| &row.ours).map(|job| job.estimate(runner)).sum()
     }
 
-    fn run(self: Box<Self>, results: &Path, report: Report) -> Result<Vec<Table>, Error> {
+    fn run(&self, runner: Runner) -> Result<Vec<Table>, Error> {
         let mut rows = Vec::new();
-        for (job, (system, _, published)) in self.0.into_iter().zip(SYSTEMS) {
-            let (measured, data) = match job {
-                Ok((job, data)) => (job.run(results, report)?, data),
-                Err(advice) => (Vec::new(), advice),
-            };
-            let mut measured = measured.into_iter();
-            for (at, ((_, set), [median, ten, hundred])) in
-                SETS.into_iter().zip(published).enumerate()
-            {
-                let mut ours = measured.next();
+        for (planned, (system, _, published)) in self.0.iter().zip(SYSTEMS) {
+            let measured = planned.ours.as_ref().map(|job| job.run(runner)).transpose()?;
+            for (at, [median, ten, hundred]) in published.into_iter().enumerate() {
+                let mut ours = measured.as_ref().and_then(|runs| runs.get(at)).cloned();
                 if let Some(ours) = &mut ours {
-                    ours.details.insert(
-                        1,
-                        (
-                            "Published top 10, top 100".to_owned(),
-                            format!("{ten:.1}%, {hundred:.1}%"),
-                        ),
-                    );
-                    // One learning curve for each model.
+                    let heading = "Published top 10, top 100".to_owned();
+                    ours.details.insert(1, (heading, format!("{ten:.1}%, {hundred:.1}%")));
+                    // A model's learning curve is drawn once.
                     ours.history.checks.retain(|_| at == 0);
                 }
-                rows.push(Row {
-                    system: format!("{system}: {set}"),
-                    published: Some(median),
-                    data: data.clone(),
-                    ours,
-                });
+                let system = format!("{system}: {}", SETS[at].1);
+                let data = planned.data.clone();
+                rows.push(Row { system, published: Some(median), data, ours });
             }
         }
         let note = "The median rank of the defined word; lower is better. A definition whose word has no vector is left \
                     out: see the coverage. The seen and unseen sets are MultiRD's (Zhang et al. 2020), not Hill et al.'s. \
                     The published figures are Maillard's (2019), from 852,000 definitions and 66,000 ranked words, and are \
                     not comparable.";
-        let (title, note) = ("The reverse dictionary (Table 7.4)", note.to_owned());
-        Ok(vec![Table {
-            name: NAME,
-            title,
-            metric: Metric::MedianRank,
-            note,
-            rows,
-            figures: Vec::new(),
-        }])
+        let title = "The reverse dictionary (Table 7.4)";
+        Ok(vec![Table::new(NAME, title, Metric::MedianRank, note, rows)])
     }
 }

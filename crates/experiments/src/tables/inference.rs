@@ -3,83 +3,83 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use compsem_corpora::NliReader;
 use compsem_datasets::Located;
 use compsem_embeddings::Model;
 use compsem_training::{Dataset, ModelConfig, Parses, ReadOptions, Runtime, TooLong};
 
-use super::sources::{Found, Sources};
+use super::sources::{Found, NotFound, Sources, or_advice};
+use crate::Error;
 use crate::table::grouped;
 use crate::work::classifier::{Inputs, Start};
-use crate::work::parsed_dev::ParsedDev;
-use crate::{Error, Profile};
+use crate::work::parsed_dev::{ParsedDev, read_pairs};
 
 pub(super) const SNLI_PAIRS: usize = 549_367;
 const MULTINLI_PAIRS: usize = 392_702;
 
-/// Inputs with their description, or how to get them.
-pub(super) type Data = Found<(Rc<Inputs>, String)>;
+/// Inputs, and their description.
+pub(super) type Data = (Rc<Inputs>, String);
 
-/// Reads the pairs of each split, and under `quick` only so many of train, dev and test.
+/// The most pairs to read from each split.
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    pub(super) train: usize,
+    pub(super) dev: usize,
+    pub(super) test: usize,
+}
+
+impl Limits {
+    pub(super) const NONE: Self = Self { train: usize::MAX, dev: usize::MAX, test: usize::MAX };
+}
+
+/// Reads the pairs of each split.
 pub(super) struct Reader<'a> {
     sources: &'a Sources<'a>,
-    limits: [usize; 3],
+    limits: Limits,
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(sources: &'a Sources, quick_pairs: [usize; 3]) -> Self {
-        let is_quick = sources.settings.profile == Profile::Quick;
-        Self::always(sources, if is_quick { quick_pairs } else { [usize::MAX; 3] })
+    /// A reader that has limits under the quick profile only.
+    pub(super) fn new(sources: &'a Sources, quick: Limits) -> Self {
+        Self::always(sources, if sources.settings.is_quick() { quick } else { Limits::NONE })
     }
 
-    /// With the same limits under every profile.
-    pub(super) fn always(sources: &'a Sources, mut limits: [usize; 3]) -> Self {
-        limits[0] = sources.settings.capped(limits[0]);
-        Self { sources, limits }
+    /// A reader that has the same limits under every profile.
+    pub(super) fn always(sources: &'a Sources, limits: Limits) -> Self {
+        Self { sources, limits: Limits { train: sources.settings.capped(limits.train), ..limits } }
     }
 
-    pub(super) fn snli(&self, parses: Parses) -> Result<Data, Error> {
-        let snli = match self.sources.obtain("snli")? {
-            Ok(snli) => snli,
-            Err(advice) => return Ok(Err(advice)),
-        };
-        let sample;
-        let (train, caveat) = if parses == Parses::Ignored || has_parses(snli.path("train")?)? {
-            (snli.path("train")?, snli.caveat())
-        } else {
-            sample = self.sources.store.locate("snli-parsed")?;
-            let Some(sample) = &sample else { return Ok(Err(lacks_parses("snli"))) };
-            (sample.path("data")?, Some("those that have parses in the mirror".to_owned()))
-        };
-        let [limit, dev_limit, test_limit] = self.limits;
+    pub(super) fn snli(&self, parses: Parses) -> Found<Data> {
+        let snli = self.sources.obtain("snli")?;
+        let mut train = snli.path("train")?.to_owned();
+        let mut caveat = snli.caveat();
+        if parses != Parses::Ignored && !has_parses(&train)? {
+            train = self.sources.local_path("snli-parsed")?.ok_or_else(|| lacks_parses("snli"))?;
+            caveat = Some("those that have parses in the mirror".to_owned());
+        }
         let splits = [
-            read(train, limit, parses, self.training_tokens())?,
-            read(snli.path("dev")?, dev_limit, parses, scored_tokens())?,
-            read(snli.path("test")?, test_limit, parses, scored_tokens())?,
+            read(&train, self.limits.train, parses, self.training_tokens())?,
+            read(snli.path("dev")?, self.limits.dev, parses, scored_tokens())?,
+            read(snli.path("test")?, self.limits.test, parses, scored_tokens())?,
         ];
         self.describe("SNLI", SNLI_PAIRS, splits, caveat)
     }
 
-    /// With SNLI's training pairs added (§8.2). MultiNLI's test labels are secret, so models are
-    /// chosen on the mismatched dev set and scored on the matched one.
-    pub(super) fn multinli(&self) -> Result<Data, Error> {
-        let (multinli, snli) =
-            match (self.sources.obtain("multinli")?, self.sources.obtain("snli")?) {
-                (Ok(multinli), Ok(snli)) => (multinli, snli),
-                (Err(advice), _) | (_, Err(advice)) => return Ok(Err(advice)),
-            };
+    /// MultiNLI with SNLI's training pairs added (§8.2). MultiNLI's test labels are secret, so
+    /// models are chosen on the mismatched dev set and scored on the matched one.
+    pub(super) fn multinli(&self) -> Found<Data> {
+        let multinli = self.sources.obtain("multinli")?;
+        let snli = self.sources.obtain("snli")?;
         let training = |set: &Located, limit| {
             read(set.path("train")?, limit, Parses::Ignored, self.training_tokens())
         };
         let scored =
             |role, limit| read(multinli.path(role)?, limit, Parses::Ignored, scored_tokens());
-        let [limit, dev_limit, test_limit] = self.limits;
+        let Limits { train: limit, dev, test } = self.limits;
         let mut train = training(&multinli, limit.div_ceil(2))?;
         if limit > train.len() {
             train.append(training(&snli, limit - train.len())?)?;
         }
-        let splits =
-            [train, scored("dev_mismatched", dev_limit)?, scored("dev_matched", test_limit)?];
+        let splits = [train, scored("dev_mismatched", dev)?, scored("dev_matched", test)?];
         self.describe("MultiNLI and SNLI", MULTINLI_PAIRS + SNLI_PAIRS, splits, multinli.caveat())
     }
 
@@ -94,7 +94,7 @@ impl<'a> Reader<'a> {
         official_pairs: usize,
         splits: [Dataset; 3],
         caveat: Option<String>,
-    ) -> Result<Data, Error> {
+    ) -> Found<Data> {
         let (start, words) = word_vectors(self.sources)?;
         let extent = if splits[0].len() < official_pairs { "Part of " } else { "" };
         let caveat = caveat.map(|caveat| format!(" ({caveat})")).unwrap_or_default();
@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
         let description = format!(
             "{extent}{name}: {train} training pairs{caveat}; {test} test pairs{truncated}; {words}"
         );
-        Ok(Ok((Inputs::new(splits, start)?, description)))
+        Ok((Inputs::new(splits, start)?, description))
     }
 }
 
@@ -118,52 +118,51 @@ fn scored_tokens() -> usize {
 
 /// Long sentences are cut, so that every model sees the same tokens and every test pair is scored.
 fn read(path: &Path, limit: usize, parses: Parses, max_tokens: usize) -> Result<Dataset, Error> {
-    let mut options = ReadOptions::default();
-    options.limit = Some(limit);
-    options.parses = parses;
-    options.max_tokens = max_tokens;
-    options.too_long = TooLong::Truncate;
+    let too_long = TooLong::Truncate;
+    let limit = Some(limit);
+    let options = ReadOptions { limit, parses, max_tokens, too_long, ..ReadOptions::default() };
     Ok(Dataset::read(path, &options)?)
 }
 
 fn has_parses(path: &Path) -> Result<bool, Error> {
-    Ok(NliReader::open(path)?.next().transpose()?.is_some_and(|pair| pair.premise.tree.is_some()))
+    Ok(read_pairs(path)?.next().transpose()?.is_some_and(|[premise, _]| premise.tree.is_some()))
 }
 
-fn lacks_parses(set: &str) -> String {
-    format!("Missing: this copy has no parses; run `cargo xtask data fetch {set}` when online.")
+fn lacks_parses(set: &str) -> NotFound {
+    NotFound::Missing(format!(
+        "Missing: this copy has no parses; run `cargo xtask data fetch {set}` when online."
+    ))
 }
 
-/// The dev sentences of `snli`, or the matched ones of `multinli`.
-pub(super) fn parsed_dev(sources: &Sources, set: &str) -> Result<Found<ParsedDev>, Error> {
-    let official = match sources.obtain(set)? {
-        Ok(official) => official,
-        Err(advice) => return Ok(Err(advice)),
-    };
-    let read = |path| ParsedDev::read(path, scored_tokens());
-    let is_snli = set == "snli";
-    let mut dev = read(official.path(if is_snli { "dev" } else { "dev_matched" })?)?;
-    let sample =
-        if dev.is_none() && !is_snli { sources.store.locate("multinli-parsed")? } else { None };
-    if let Some(sample) = &sample {
-        dev = read(sample.path("data")?)?;
+pub(super) fn snli_dev(sources: &Sources) -> Found<ParsedDev> {
+    let dev = ParsedDev::read(sources.obtain("snli")?.path("dev")?, scored_tokens())?;
+    dev.ok_or_else(|| lacks_parses("snli"))
+}
+
+/// MultiNLI's matched dev sentences or, if those have no parses, a sample that has.
+pub(super) fn multinli_dev(sources: &Sources) -> Found<ParsedDev> {
+    let mut dev =
+        ParsedDev::read(sources.obtain("multinli")?.path("dev_matched")?, scored_tokens())?;
+    if dev.is_none()
+        && let Some(sample) = sources.local_path("multinli-parsed")?
+    {
+        dev = ParsedDev::read(&sample, scored_tokens())?;
     }
-    Ok(dev.ok_or_else(|| lacks_parses(set)))
+    dev.ok_or_else(|| lacks_parses("multinli"))
 }
 
+/// The best word vectors that can be had, and their description.
 pub(super) fn word_vectors(sources: &Sources) -> Result<(Start, String), Error> {
     // GloVe's download alone can outlast the quick profile.
-    let glove = match sources.settings.profile {
-        Profile::Quick => sources.store.locate("glove-6b")?,
-        _ => sources.obtain("glove-6b")?.ok(),
+    let glove = match sources.settings.is_quick() {
+        true => sources.store.locate("glove-6b")?,
+        false => or_advice(sources.obtain("glove-6b"))?.ok(),
     };
-    Ok(match glove {
-        Some(glove) => (Start::File(glove.path("100d")?.to_owned()), "GloVe 6B".to_owned()),
-        None => match sources.vectors(Model::SkipGram)? {
-            Ok((job, corpus)) => {
-                (Start::Trained(job), format!("skip-gram vectors trained here on {corpus}"))
-            }
-            Err(_) => (Start::Random, "random word vectors".to_owned()),
-        },
-    })
+    if let Some(glove) = glove {
+        return Ok((Start::File(glove.path("100d")?.to_owned()), "GloVe 6B".to_owned()));
+    }
+    let Ok((job, corpus)) = or_advice(sources.vectors(Model::SkipGram))? else {
+        return Ok((Start::Random, "random word vectors".to_owned()));
+    };
+    Ok((Start::Trained(job), format!("skip-gram vectors trained here on {corpus}")))
 }

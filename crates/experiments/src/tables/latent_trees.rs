@@ -1,6 +1,5 @@
 //! Tables 8.1, 8.2 and 8.3: the two parsers of chapter 8, and the trees that they induce.
 
-use std::path::Path;
 use std::time::Duration;
 
 use compsem_corpora::Tree;
@@ -9,23 +8,22 @@ use compsem_tensor::Random;
 use compsem_training::{EncoderSpec, ModelConfig, Parses, encoders};
 
 use super::Plan;
-use super::inference::{Data, Reader, parsed_dev};
-use super::sources::{Found, Sources};
+use super::inference::{Limits, Reader, multinli_dev, snli_dev};
+use super::sources::{Sources, or_advice};
 use crate::Error;
-use crate::table::{Measurement, Metric, Row, Table, out_of_100};
+use crate::table::{Measurement, Metric, OrAdvice, Row, Table, out_of_100};
 use crate::treebank::Treebank;
 use crate::work::classifier::{ClassifierJob, best_on_dev};
 use crate::work::parsed_dev::ParsedDev;
-use crate::work::sentence_models::with_saving;
-use crate::work::{Experiment, Report, Work};
+use crate::work::sentence_models::add_saving;
+use crate::work::{Experiment, Runner, Work};
 
 pub(super) const NAME: &str = "latent-trees";
 
-const PARSERS: [(&str, &'static EncoderSpec); 2] =
+const PARSERS: [(&str, &EncoderSpec); 2] =
     [("100D CKY", &encoders::CKY_ST), ("100D shift-reduce", &encoders::SHIFT_REDUCE)];
 const REFERENCES: [&str; 3] = ["left-branching", "right-branching", "the parser"];
-/// Of train, dev and test.
-const QUICK_PAIRS: [usize; 3] = [3_000, 500, 1_000];
+const QUICK_PAIRS: Limits = Limits { train: 3_000, dev: 500, test: 1_000 };
 const RANDOM_RUNS: u64 = 5;
 
 /// Percentages, for the two parsers and then for random trees.
@@ -63,11 +61,9 @@ const MULTINLI: Published = Published {
 
 struct Corpus {
     published: Published,
-    /// One for each parser, if there is data.
-    jobs: Vec<ClassifierJob>,
-    /// What they train on, or how to get it.
-    data: String,
-    dev: Found<ParsedDev>,
+    /// Each parser's row of Table 8.1.
+    parsers: [Row<ClassifierJob>; 2],
+    dev: OrAdvice<ParsedDev>,
 }
 
 struct LatentTrees {
@@ -76,42 +72,37 @@ struct LatentTrees {
 }
 
 pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
-    let (settings, reader) = (sources.settings, Reader::new(sources, QUICK_PAIRS));
-    let corpus = |published, data: Data, dev| {
-        let job = |inputs, encoder| {
-            let mut model = ModelConfig::default();
-            model.encoder = encoder;
-            let job = super::classifier(settings, inputs, model);
-            // Self-F1 needs two.
-            ClassifierJob { runs: job.runs.max(2), ..job }
-        };
-        let jobs = data
-            .iter()
-            .flat_map(|(inputs, _)| PARSERS.map(|(_, encoder)| job(inputs.clone(), encoder)))
-            .collect();
-        Corpus { published, jobs, data: data.map_or_else(|advice| advice, |(_, data)| data), dev }
+    let settings = sources.settings;
+    let reader = Reader::new(sources, QUICK_PAIRS);
+    let corpus = |published: Published, data, dev| {
+        let data = or_advice(data)?;
+        let parsers = [0, 1].map(|at| {
+            let (name, encoder) = PARSERS[at];
+            let system = format!("{name}, {}", published.corpus);
+            Row::new(&system, Some(published.accuracy[at] / 100.0), data.clone()).map(|inputs| {
+                let model = ModelConfig { encoder, ..ModelConfig::default() };
+                let job = super::classifier(settings, inputs, model);
+                // Self-F1 needs two runs.
+                ClassifierJob { runs: job.runs.max(2), ..job }
+            })
+        });
+        Ok::<_, Error>(Corpus { published, parsers, dev: or_advice(dev)? })
     };
     let corpora = [
-        corpus(SNLI, reader.snli(Parses::Ignored)?, parsed_dev(sources, "snli")?),
-        corpus(MULTINLI, reader.multinli()?, parsed_dev(sources, "multinli")?),
+        corpus(SNLI, reader.snli(Parses::Ignored), snli_dev(sources))?,
+        corpus(MULTINLI, reader.multinli(), multinli_dev(sources))?,
     ];
     Ok(Box::new(LatentTrees { corpora, seed: settings.seed }))
 }
 
 impl Experiment for LatentTrees {
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        self.corpora.iter().flat_map(|corpus| &corpus.jobs).map(|job| job.estimate(results)).sum()
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        let rows = self.corpora.iter().flat_map(|corpus| &corpus.parsers);
+        rows.flat_map(|row| &row.ours).map(|job| job.estimate(runner)).sum()
     }
 
-    fn run(self: Box<Self>, results: &Path, report: Report) -> Result<Vec<Table>, Error> {
-        let table = |name, title, metric, note: &str| Table {
-            name,
-            title,
-            metric,
-            note: note.to_owned(),
-            rows: Vec::new(),
-            figures: Vec::new(),
-        };
+    fn run(&self, runner: Runner) -> Result<Vec<Table>, Error> {
+        let table = |name, title, metric, note| Table::new(name, title, metric, note, Vec::new());
         let mut accuracy = table(
             NAME,
             "Latent tree learners on SNLI and MultiNLI (Table 8.1)",
@@ -134,9 +125,9 @@ impl Experiment for LatentTrees {
              mean number of branches above a token.",
         );
         for corpus in &self.corpora {
-            let mut treebanks = corpus.train(results, report, &mut accuracy)?;
-            treebanks
-                .push(corpus.dev.iter().flat_map(|dev| random_trees(dev, self.seed)).collect());
+            let mut treebanks = corpus.train(runner, &mut accuracy)?;
+            let random = corpus.dev.iter().flat_map(|dev| random_trees(dev, self.seed));
+            treebanks.push(random.collect());
             consistency.rows.extend(corpus.consistency(&treebanks));
             shapes.rows.extend(corpus.shapes(&treebanks));
         }
@@ -158,120 +149,84 @@ fn systems() -> impl Iterator<Item = &'static str> {
 
 impl Corpus {
     /// Adds this corpus to Table 8.1. Returns the dev trees of each parser's runs.
-    fn train(
-        &self,
-        results: &Path,
-        report: Report,
-        table: &mut Table,
-    ) -> Result<Vec<Vec<Treebank>>, Error> {
-        let (corpus, dev) = (self.published.corpus, self.dev.as_ref().ok());
-        table.figures.extend(dev.map(ParsedDev::parser_figure));
+    fn train(&self, runner: Runner, table: &mut Table) -> Result<Vec<Vec<Treebank>>, Error> {
+        table.figures.extend(self.dev.iter().map(ParsedDev::parser_figure));
         let mut treebanks = vec![Vec::new(); PARSERS.len()];
-        for (at, (name, _)) in PARSERS.iter().enumerate() {
-            let (system, job) = (format!("{name}, {corpus}"), self.jobs.get(at));
-            let runs = job.map(|job| job.run_all(results, report)).transpose()?.unwrap_or_default();
-            let best = best_on_dev(&runs);
-            if let Some(((job, dev), best)) = job.zip(dev).zip(best.as_ref()) {
-                treebanks[at] = runs
-                    .iter()
-                    .map(|run| dev.induced(job, run, results))
-                    .collect::<Result<_, _>>()?;
-                table.figures.push(dev.tree_figure(&system, &job.load(best, results)?)?);
+        for (row, trees) in self.parsers.iter().zip(&mut treebanks) {
+            let mut ours = None;
+            if let Some(job) = &row.ours {
+                let runs = job.run_all(runner)?;
+                let best = ours.insert(best_on_dev(&runs).expect("a job has a run"));
+                add_saving(best);
+                if let Ok(dev) = &self.dev {
+                    for run in &runs {
+                        trees.push(dev.induced(job, run, runner)?);
+                    }
+                    table.figures.push(dev.tree_figure(&row.system, &job.load(best, runner)?)?);
+                }
             }
-            let published = Some(self.published.accuracy[at] / 100.0);
-            table.rows.push(Row {
-                system,
-                published,
-                data: self.data.clone(),
-                ours: best.map(with_saving),
-            });
+            table.rows.push(row.with_result(ours));
         }
         Ok(treebanks)
     }
 
+    /// This corpus's rows of Table 8.2.
     fn consistency(&self, treebanks: &[Vec<Treebank>]) -> Vec<Row> {
-        let systems = systems().zip(treebanks).zip(self.published.self_f1);
-        let mut rows: Vec<Row> = systems
-            .map(|((name, runs), published)| {
-                self.row(
-                    &format!("{name}, self-F1"),
-                    Some(published),
-                    &Treebank::pairwise_f1(runs),
-                    runs.len(),
-                )
-            })
-            .collect();
+        let mut rows = Vec::new();
+        for ((name, runs), published) in systems().zip(treebanks).zip(self.published.self_f1) {
+            let scores = Treebank::pairwise_f1(runs);
+            rows.push(self.row(&format!("{name}, self-F1"), Some(published), &scores, runs.len()));
+        }
         let across =
             treebanks[0].iter().flat_map(|chart| treebanks[1].iter().map(|beam| chart.f1(beam)));
+        let scores: Vec<f64> = across.collect();
         let published = Some(self.published.inter_model_f1);
-        rows.push(self.row(
-            "CKY against shift-reduce",
-            published,
-            &across.collect::<Vec<_>>(),
-            treebanks[0].len(),
-        ));
+        rows.push(self.row("CKY against shift-reduce", published, &scores, treebanks[0].len()));
         rows
     }
 
+    /// This corpus's rows of Table 8.3.
     fn shapes(&self, treebanks: &[Vec<Treebank>]) -> Vec<Row> {
-        let references = self.dev.as_ref().ok().map(|ParsedDev { parser, .. }| {
-            [
-                parser.reshaped(Tree::left_branching),
-                parser.reshaped(Tree::right_branching),
-                parser.clone(),
-            ]
-        });
-        let reference =
-            |at: usize| references.as_ref().map_or(&[][..], |references| &references[at..=at]);
-        let compare =
-            |name: &str, runs: &[Treebank], against: usize, published: Option<[f64; 3]>| {
-                let scores = runs
-                    .iter()
-                    .flat_map(|run| reference(against).iter().map(|reference| run.f1(reference)));
-                let system = format!("{name} against {}", REFERENCES[against]);
-                let mut row = self.row(
-                    &system,
-                    published.map(|[mean, ..]| mean),
-                    &scores.collect::<Vec<_>>(),
-                    runs.len(),
-                );
-                if let Some(Measurement { details, .. }) = &mut row.ours {
-                    let spread =
-                        published.map(|[_, deviation, max]| format!("{deviation:.1}, {max:.1}"));
-                    details.extend(
-                        spread.map(|spread| ("Published deviation, maximum".to_owned(), spread)),
-                    );
-                    let depth =
-                        runs.iter().map(Treebank::mean_depth).sum::<f64>() / runs.len() as f64;
-                    details.push(("Depth".to_owned(), format!("{depth:.2}")));
+        let references: Vec<Treebank> = self.dev.iter().flat_map(ParsedDev::references).collect();
+        let compare = |name, runs: &[Treebank], against: usize, published: Option<[f64; 3]>| {
+            let scores: Vec<f64> = runs.iter().map(|run| run.f1(&references[against])).collect();
+            let system = format!("{name} against {}", REFERENCES[against]);
+            let mut row = self.row(&system, published.map(|[mean, ..]| mean), &scores, runs.len());
+            if let Some(ours) = &mut row.ours {
+                if let Some([_, deviation, max]) = published {
+                    ours.add("Published deviation, maximum", format!("{deviation:.1}, {max:.1}"));
                 }
-                row
-            };
+                let depth = runs.iter().map(Treebank::mean_depth).sum::<f64>() / runs.len() as f64;
+                ours.add("Depth", format!("{depth:.2}"));
+            }
+            row
+        };
         let mut rows = Vec::new();
         for ((name, runs), published) in systems().zip(treebanks).zip(self.published.f1) {
-            rows.extend(
-                (0..REFERENCES.len())
-                    .map(|against| compare(name, runs, against, Some(published[against]))),
-            );
+            for (against, figures) in published.into_iter().enumerate() {
+                rows.push(compare(name, runs, against, Some(figures)));
+            }
         }
+        // The references are also compared with each other. Without a dev set there are none.
         let fixed = [("Left-branching", 0, 2), ("Right-branching", 1, 0), ("The parser", 2, 1)];
-        rows.extend(fixed.map(|(name, own, against)| compare(name, reference(own), against, None)));
+        for (name, own, against) in fixed {
+            rows.push(compare(name, references.get(own..=own).unwrap_or_default(), against, None));
+        }
         rows
     }
 
-    /// The mean of `scores`, which come from so many `runs`. `published` is a percentage.
+    /// A row with the mean of `scores`, which come from `runs` runs. `published` is a percentage.
     fn row(&self, system: &str, published: Option<f64>, scores: &[f64], runs: usize) -> Row {
         let ours = Spread::of(scores).map(|Spread { mean, deviation, max, .. }| {
-            let spread = deviation.map(|deviation| [deviation, max].map(out_of_100).join(", "));
-            let details = spread
-                .map(|spread| ("Deviation, maximum".to_owned(), spread))
-                .into_iter()
-                .collect();
-            Measurement { value: mean, details, ..Measurement::default() }
+            let mut ours = Measurement { value: mean, ..Measurement::default() };
+            if let Some(deviation) = deviation {
+                ours.add("Deviation, maximum", [deviation, max].map(out_of_100).join(", "));
+            }
+            ours
         });
         let data = match &self.dev {
             Err(advice) => advice.clone(),
-            Ok(_) if ours.is_none() => self.data.clone(),
+            Ok(_) if ours.is_none() => self.parsers[0].data.clone(),
             Ok(dev) if runs == 1 => dev.description(),
             Ok(dev) => format!("{}; {runs} runs", dev.description()),
         };

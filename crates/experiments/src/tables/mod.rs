@@ -19,16 +19,13 @@ use std::rc::Rc;
 
 pub use ablation::apply_tuned_preset;
 use compsem_datasets::Store;
-use compsem_training::{EncoderSpec, ModelConfig, Schedule, encoders};
+use compsem_training::{ModelConfig, Schedule, encoders};
 use sources::Sources;
 
-use crate::table::Row;
+use crate::work::Plan;
 use crate::work::classifier::{ClassifierJob, Inputs};
-use crate::work::{Experiment, Work};
 use crate::{Error, Profile, Settings};
 
-pub(crate) type Plan = Box<dyn Experiment>;
-type PlannedRow = Row<Box<dyn Work>>;
 type Planner = fn(&Sources) -> Result<Plan, Error>;
 
 const TABLES: &[(&str, Planner)] = &[
@@ -72,27 +69,19 @@ pub(crate) fn plan(settings: &Settings, store: &Store, results: &Path) -> Result
     chosen.map(|(_, plan)| plan(&sources)).collect()
 }
 
-/// What stands in a row that the quick profile has no time for.
-fn left_out(table: &str) -> String {
-    format!("Left out to save time: run with `--only {table}`.")
-}
-
-/// The number of seeds from which the thesis took the best: five in chapter 8, and three before.
-fn thesis_runs(encoder: &'static EncoderSpec) -> usize {
-    if [&encoders::CKY_ST, &encoders::SHIFT_REDUCE].contains(&encoder) { 5 } else { 3 }
-}
-
+/// A job with the profile's number of epochs and of runs.
 fn classifier(settings: &Settings, inputs: Rc<Inputs>, model: ModelConfig) -> ClassifierJob {
-    let (epochs, runs) = match settings.profile {
-        Profile::Quick => (1, 1),
-        Profile::Standard => (10, 1),
-        Profile::Full => (30, thesis_runs(model.encoder)),
+    let is_in_chapter_8 = [&encoders::CKY_ST, &encoders::SHIFT_REDUCE].contains(&model.encoder);
+    let runs = match settings.profile {
+        Profile::Full if is_in_chapter_8 => 5,
+        Profile::Full => 3,
+        _ => 1,
     };
-    let mut schedule = Schedule::default();
-    (schedule.seed, schedule.epochs) = (settings.seed, settings.epochs.unwrap_or(epochs));
-    // Enough points for a curve, unless scoring would take much of the time.
-    let spacing = (inputs.train.len() / 4).max(2 * inputs.dev.len());
-    schedule.check_every = schedule.check_every.min(spacing);
+    let epochs = settings.epochs();
     let runs = settings.runs.map_or(runs, NonZeroUsize::get);
+    // Dev is scored often enough for a curve, unless scoring would take much of the time.
+    let spacing = (inputs.train.len() / 4).max(2 * inputs.dev.len());
+    let check_every = Schedule::default().check_every.min(spacing);
+    let schedule = Schedule { seed: settings.seed, epochs, check_every, ..Schedule::default() };
     ClassifierJob { inputs, model, schedule, runs, runtime: settings.runtime, is_tuning: false }
 }

@@ -6,22 +6,23 @@ use compsem_datasets::Error as DataError;
 use compsem_embeddings::SentenceTask;
 use compsem_sentence_encoders::bert::{Checkpoint, Error as BertError, Purpose};
 
-use super::sources::{Found, Sources};
-use super::{Plan, categorial, left_out};
+use super::sources::{Found, NotFound, Sources, or_advice};
+use super::{Plan, categorial};
+use crate::Error;
 use crate::hub::{locate_checkpoint, obtain_checkpoint};
-use crate::table::{Metric, Row, Table};
-use crate::work::Work;
-use crate::work::pretrained::{Extended, Pretrained, RelpronJob};
-use crate::{Error, Profile};
+use crate::table::Row;
+use crate::work::Extended;
+use crate::work::pretrained::{Pretrained, RelpronJob};
 
-/// The other tasks would take BERT half an hour of one core.
+/// BERT's tasks. The others would take half an hour of one core.
 const CORRELATIONS: &[SentenceTask] =
     &[SentenceTask::Sts, SentenceTask::SickRelatedness, SentenceTask::SickEntailment];
 
 struct Reference {
     system: &'static str,
-    /// Its name on the hub, and the commit that the documented figures are from.
+    /// The model's name on the hub.
     name: &'static str,
+    /// The commit that the documented figures are from.
     commit: &'static str,
     tasks: &'static [SentenceTask],
 }
@@ -43,13 +44,13 @@ const REFERENCES: [Reference; 2] = [
 
 impl Reference {
     /// The quick profile uses a model that is at hand, and downloads none.
-    fn find(&self, sources: &Sources) -> Result<Found<Checkpoint>, Error> {
+    fn find(&self, sources: &Sources) -> Found<Checkpoint> {
         let &Self { name, commit, .. } = self;
-        let missing =
+        let advice =
             format!("Missing: run `--profile standard` when online, which downloads {name}.");
-        if sources.settings.profile == Profile::Quick {
+        if sources.settings.is_quick() {
             let checkpoint = locate_checkpoint(sources.store, name, commit, Purpose::Vectors)?;
-            return Ok(checkpoint.ok_or(missing));
+            return checkpoint.ok_or(NotFound::Missing(advice));
         }
         match obtain_checkpoint(sources.store, name, commit, Purpose::Vectors) {
             Err(
@@ -57,9 +58,9 @@ impl Reference {
                 | Error::Pretrained(BertError::Fetch(_))),
             ) => {
                 tracing::warn!("{reason}");
-                Ok(Err(missing))
+                Err(NotFound::Missing(advice))
             }
-            checkpoint => Ok(Ok(checkpoint?)),
+            checkpoint => Ok(checkpoint?),
         }
     }
 
@@ -73,47 +74,26 @@ impl Reference {
 }
 
 pub(super) fn rows(sources: &Sources, table: &str) -> Result<Vec<Row<Pretrained>>, Error> {
-    let settings = sources.settings;
-    let row = |reference: &Reference| {
-        let found =
-            if settings.is_hurried() { Err(left_out(table)) } else { reference.find(sources)? };
-        let data = found.as_ref().map_or_else(String::clone, |found| reference.describe(found));
-        let ours = found.ok().map(|checkpoint| Pretrained {
-            checkpoint: Rc::new(checkpoint),
-            tasks: reference.tasks,
-            runtime: settings.runtime,
-        });
-        Ok(Row { system: reference.system.to_owned(), published: None, data, ours })
+    let model = |reference: &Reference| {
+        sources.check_time(table)?;
+        let checkpoint = Rc::new(reference.find(sources)?);
+        let description = reference.describe(&checkpoint);
+        let runtime = sources.settings.runtime;
+        Ok((Pretrained { checkpoint, tasks: reference.tasks, runtime }, description))
     };
+    let row = |each: &Reference| Ok(Row::new(each.system, None, or_advice(model(each))?));
     REFERENCES.iter().map(row).collect()
 }
 
 /// RELPRON's tables, with these models in the first two. They read a property as its lemmas.
 pub(super) fn relpron(sources: &Sources) -> Result<Plan, Error> {
-    let (tables, mut more) = (categorial::relpron(sources)?, Vec::new());
-    let paths = ["relpron-dev", "relpron-test"].map(|set| sources.store.locate(set));
-    if let [Ok(Some(dev)), Ok(Some(test))] = paths {
-        let models = rows(sources, categorial::RELPRON)?;
-        for path in [dev.path("data")?, test.path("data")?] {
-            let rows = models.iter().map(|row| Row {
-                system: row.system.clone(),
-                published: None,
-                data: row.data.clone(),
-                ours: row
-                    .ours
-                    .clone()
-                    .map(|model| Box::new(RelpronJob(model, path.to_owned())) as Box<dyn Work>),
-            });
-            let (name, note, figures) = (categorial::RELPRON, String::new(), Vec::new());
-            more.push(Table {
-                name,
-                title: "",
-                metric: Metric::Map,
-                note,
-                rows: rows.collect(),
-                figures,
-            });
-        }
-    }
-    Ok(Box::new(Extended(tables, more)))
+    let tables = categorial::relpron(sources)?;
+    let paths = ["relpron-dev", "relpron-test"].map(|set| sources.local_path(set));
+    let [Ok(Some(dev)), Ok(Some(test))] = paths else { return Ok(tables) };
+    let models = rows(sources, categorial::RELPRON)?;
+    let rows = [dev, test].map(|path| {
+        let job = |model| RelpronJob { model, path: path.clone() };
+        models.iter().map(|row| row.clone().map(job)).collect()
+    });
+    Ok(Box::new(Extended { tables, rows: rows.into() }))
 }

@@ -3,10 +3,10 @@
 use compsem_training::{EncoderSpec, ModelConfig, Parses, encoders};
 
 use super::Plan;
-use super::inference::{Data, Reader, SNLI_PAIRS, parsed_dev};
-use super::sources::Sources;
+use super::inference::{Data, Limits, Reader, SNLI_PAIRS, snli_dev};
+use super::sources::{Sources, or_advice};
 use crate::Error;
-use crate::table::{Metric, Row, Table, grouped};
+use crate::table::{Metric, OrAdvice, Row, Table, grouped};
 use crate::work::classifier::ClassifierJob;
 use crate::work::sentence_models::SentenceModels;
 
@@ -44,60 +44,56 @@ const ATTENTION_SYSTEMS: [System; 2] = [
     ("100D CKY tree-LSTM + attention", &encoders::CKY, Some(0.832)),
 ];
 
-/// Of train, dev and test.
-const QUICK_PAIRS: [usize; 3] = [12_000, 2_000, usize::MAX];
+const QUICK_PAIRS: Limits = Limits { train: 12_000, dev: 2_000, ..Limits::NONE };
 
 pub(super) fn plain(sources: &Sources) -> Result<Plan, Error> {
-    let data = Reader::new(sources, QUICK_PAIRS).snli(Parses::Ignored)?;
-    let rows = PLAIN_SYSTEMS.map(|system| row(sources, PLAIN, system, &data));
+    let data = or_advice(Reader::new(sources, QUICK_PAIRS).snli(Parses::Ignored))?;
+    // The quick profile still has chapter 8's two parsers, in their own tables.
+    let if_time = if_time(sources, PLAIN, &data)?;
+    let rows = PLAIN_SYSTEMS.map(|system @ (_, encoder, _)| {
+        let is_slow = encoder.is_parser && encoder != &encoders::CKY;
+        row(sources, system, ModelConfig::default(), if is_slow { &if_time } else { &data })
+    });
     table(sources, PLAIN, "Encoders that need no parse, on SNLI (Table 7.2)", rows.into())
 }
 
 /// All rows read the same pairs, each with the kind of parse that its encoder needs.
 pub(super) fn parsed(sources: &Sources) -> Result<Plan, Error> {
     let reader = Reader::new(sources, QUICK_PAIRS);
-    let (binary, full) = (reader.snli(Parses::Binary)?, reader.snli(Parses::Full)?);
-    let rows = PARSED_SYSTEMS.map(|system @ (_, encoder, _)| {
-        row(
-            sources,
-            PARSED,
-            system,
-            if encoder.parses_to_train == Parses::Full { &full } else { &binary },
-        )
-    });
-    table(
-        sources,
-        PARSED,
-        "Encoders that use parses, and related parsers, on SNLI (Table 7.2)",
-        rows.into(),
-    )
+    let binary = or_advice(reader.snli(Parses::Binary))?;
+    let full = or_advice(reader.snli(Parses::Full))?;
+    let mut rows = Vec::new();
+    for system @ (_, encoder, _) in PARSED_SYSTEMS {
+        let data = if encoder.parses_to_train == Parses::Full { &full } else { &binary };
+        let data = if encoder.is_parser { &if_time(sources, PARSED, data)? } else { data };
+        rows.push(row(sources, system, ModelConfig::default(), data));
+    }
+    let title = "Encoders that use parses, and related parsers, on SNLI (Table 7.2)";
+    table(sources, PARSED, title, rows)
 }
 
 pub(super) fn attention(sources: &Sources) -> Result<Plan, Error> {
-    let data = Reader::new(sources, QUICK_PAIRS).snli(Parses::Ignored)?;
-    let rows = ATTENTION_SYSTEMS.map(|system| row(sources, ATTENTION, system, &data));
+    let data = or_advice(Reader::new(sources, QUICK_PAIRS).snli(Parses::Ignored))?;
+    let model = ModelConfig { attention: true, ..ModelConfig::default() };
+    let rows = ATTENTION_SYSTEMS.map(|system| row(sources, system, model.clone(), &data));
     table(sources, ATTENTION, "Attention, on SNLI (Table 7.3)", rows.into())
+}
+
+/// The data for a slow row of `table`. Advice about missing data comes before that about time.
+fn if_time(sources: &Sources, table: &str, data: &OrAdvice<Data>) -> Result<OrAdvice<Data>, Error> {
+    let time = or_advice(sources.check_time(table))?;
+    Ok(data.clone().and_then(|data| time.map(|()| data)))
 }
 
 fn row(
     sources: &Sources,
-    table: &str,
     (system, encoder, published): System,
-    data: &Data,
+    model: ModelConfig,
+    data: &OrAdvice<Data>,
 ) -> Row<ClassifierJob> {
-    let settings = sources.settings;
-    // Quick still has chapter 8's two parsers, in their own tables.
-    let is_slow = encoder.is_parser && (table == PARSED || encoder != &encoders::CKY);
-    let (ours, data) = match data {
-        Err(advice) => (None, advice.clone()),
-        Ok(_) if settings.is_hurried() && is_slow => (None, super::left_out(table)),
-        Ok((inputs, description)) => {
-            let mut model = ModelConfig::default();
-            (model.encoder, model.attention) = (encoder, table == ATTENTION);
-            (Some(super::classifier(settings, inputs.clone(), model)), description.clone())
-        }
-    };
-    Row { system: system.to_owned(), published, data, ours }
+    let model = ModelConfig { encoder, ..model };
+    let row = Row::new(system, published, data.clone());
+    row.map(|inputs| super::classifier(sources.settings, inputs, model))
 }
 
 fn table(
@@ -106,7 +102,7 @@ fn table(
     title: &'static str,
     rows: Vec<Row<ClassifierJob>>,
 ) -> Result<Plan, Error> {
-    let epochs = rows.iter().flat_map(|row| &row.ours).map(|job| job.schedule.epochs).next();
+    let epochs = rows.iter().find_map(|row| Some(row.ours.as_ref()?.schedule.epochs));
     let budget = epochs.map(|epochs| format!(" Epochs: at most {epochs}.")).unwrap_or_default();
     let note = format!(
         "Test accuracy of the model that did best on dev.{budget} Any F1 is of its trees on dev. The published \
@@ -114,6 +110,6 @@ fn table(
          not comparable with them.",
         grouped(SNLI_PAIRS)
     );
-    let table = Table { name, title, metric: Metric::Accuracy, note, rows, figures: Vec::new() };
-    Ok(Box::new(SentenceModels { table, dev: parsed_dev(sources, "snli")?.ok() }))
+    let table = Table::new(name, title, Metric::Accuracy, &note, rows);
+    Ok(Box::new(SentenceModels { table, dev: or_advice(snli_dev(sources))?.ok() }))
 }

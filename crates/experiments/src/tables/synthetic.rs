@@ -6,11 +6,11 @@ use std::hash::Hash;
 use compsem_corpora::synthetic::{ListOps, ToyInference};
 use compsem_training::{Dataset, ModelConfig};
 
+use super::Plan;
 use super::sources::Sources;
-use super::{Plan, PlannedRow};
 use crate::table::{Metric, Row, Table, grouped, percent};
-use crate::work::classifier::{Inputs, Start};
-use crate::{Error, Profile, Settings};
+use crate::work::classifier::{ClassifierJob, Inputs, Start};
+use crate::{Error, Settings};
 
 pub(super) const NAME: &str = "synthetic";
 
@@ -21,39 +21,23 @@ const LISTOPS_TOKENS: usize = 20;
 
 pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
     let settings = sources.settings;
-    let size =
-        |quick| settings.capped(if settings.profile == Profile::Quick { quick } else { 100_000 });
+    let size = |quick| settings.capped(if settings.is_quick() { quick } else { 100_000 });
     let grammar = splits(ToyInference::new(DATA_SEED), size(20_000)).map(Dataset::from_nli);
     let listops =
         splits(ListOps::new(DATA_SEED, LISTOPS_TOKENS), size(40_000)).map(Dataset::from_listops);
+    let pairs = "pairs from a small English-like grammar";
+    let expressions = format!("expressions of at most {LISTOPS_TOKENS} tokens");
     let rows = vec![
-        row(
-            settings,
-            "100D CKY on toy inference",
-            "pairs from a small English-like grammar",
-            grammar,
-        )?,
-        row(
-            settings,
-            "100D CKY on short ListOps",
-            &format!("expressions of at most {LISTOPS_TOKENS} tokens"),
-            listops,
-        )?,
+        row(settings, "100D CKY on toy inference", pairs, grammar)?,
+        row(settings, "100D CKY on short ListOps", &expressions, listops)?,
     ];
     let note = "Test accuracy of the model that did best on dev. No item is in two splits. These tasks show that \
                 training works; they reproduce no published figure.";
-    Ok(Box::new(Table {
-        name: NAME,
-        title: "Synthetic tasks",
-        metric: Metric::Accuracy,
-        note: note.to_owned(),
-        rows,
-        figures: Vec::new(),
-    }))
+    Ok(Box::new(Table::new(NAME, "Synthetic tasks", Metric::Accuracy, note, rows)))
 }
 
-/// Train, dev and test. Dealing each block of distinct items to all three keeps them alike, since
-/// short items run out as the stream goes on.
+/// Splits `items` into train, dev and test. Dealing each block of distinct items to all three keeps
+/// them alike, since short items run out as the stream goes on.
 fn splits<T: Clone + Eq + Hash>(items: impl Iterator<Item = T>, train_size: usize) -> [Vec<T>; 3] {
     let mut seen = HashSet::new();
     let mut distinct = items.filter(|item| seen.insert(item.clone()));
@@ -68,10 +52,10 @@ fn splits<T: Clone + Eq + Hash>(items: impl Iterator<Item = T>, train_size: usiz
 
 fn row(
     settings: &Settings,
-    system: &'static str,
+    system: &str,
     items: &str,
     splits: [Dataset; 3],
-) -> Result<PlannedRow, Error> {
+) -> Result<Row<ClassifierJob>, Error> {
     let inputs = Inputs::new(splits, Start::Random)?;
     let (train, test) = (grouped(inputs.train.len()), grouped(inputs.test.len()));
     let majority = percent(inputs.test.majority_share());
@@ -79,7 +63,7 @@ fn row(
         "Synthetic: {train} training and {test} test {items}; the commonest label scores {majority}"
     );
     let job = super::classifier(settings, inputs, ModelConfig::default());
-    Ok(Row { system: system.to_owned(), published: None, data, ours: Some(Box::new(job)) })
+    Ok(Row::new(system, None, Ok((job, data))))
 }
 
 #[cfg(test)]

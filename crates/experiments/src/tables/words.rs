@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use compsem_datasets::file_sha256;
 use compsem_embeddings::{Method, Model};
 
-use super::sources::{Found, Sources};
-use super::{Plan, PlannedRow};
-use crate::table::{Metric, Row, Table};
+use super::Plan;
+use super::sources::{Found, NotFound, Sources, or_advice};
+use crate::Error;
+use crate::table::{Metric, OrAdvice, Row, Table};
 use crate::work::vectors::{ScoreJob, Test};
-use crate::{Error, Profile};
 
 pub(super) const SIMILARITY: &str = "word-similarity";
 pub(super) const BATS: &str = "bats";
 
-/// The quick profile has the first two.
+/// The quick profile has only the first two models.
 const MODELS: [(Model, &str); 6] = [
     (Model::SkipGram, "Skip-gram"),
     (Model::Count, "PPMI with SVD"),
@@ -41,48 +41,33 @@ const METHODS: [(Method, Option<[[f64; 4]; 2]>); 5] = [
 ];
 
 pub(super) fn similarity(sources: &Sources) -> Result<Plan, Error> {
-    let models = if sources.settings.profile == Profile::Quick { &MODELS[..2] } else { &MODELS };
+    let models = if sources.settings.is_quick() { &MODELS[..2] } else { &MODELS };
     let mut rows = Vec::new();
     for (set, title) in SETS {
-        let set = sources.path(set)?;
+        let set = or_advice(sources.path(set))?;
         for &(model, name) in models {
-            rows.push(row(sources, format!("{title}: {name}"), model, &set, Test::Similarity)?);
+            let job = or_advice(job(sources, model, &set, Test::Similarity))?;
+            rows.push(Row::new(&format!("{title}: {name}"), None, job));
         }
     }
     let note = "Spearman's correlation of cosines with the ratings, over the pairs whose words have vectors. The time \
                 is that of training the 100D vectors. The quick profile leaves out CBOW, fastText, GloVe and LSA.";
-    Ok(Box::new(Table {
-        name: SIMILARITY,
-        title: "Word similarity",
-        metric: Metric::Spearman,
-        note: note.to_owned(),
-        rows: condensed(rows),
-        figures: Vec::new(),
-    }))
+    Ok(Box::new(Table::new(SIMILARITY, "Word similarity", Metric::Spearman, note, condensed(rows))))
 }
 
 pub(super) fn bats(sources: &Sources) -> Result<Plan, Error> {
     let models = [(Model::SkipGram, "Skip-gram"), (Model::Glove, "GloVe")];
-    let (set, mut rows) = (sources.path("bats")?, Vec::new());
+    let models = if sources.settings.is_quick() { &models[..1] } else { &models };
+    let set = or_advice(sources.path("bats"))?;
     let sha256 = set.as_deref().map_or(Ok(String::new()), file_sha256)?;
-    for (side, (model, name)) in models
-        .into_iter()
-        .enumerate()
-        .take(if sources.settings.profile == Profile::Quick { 1 } else { 2 })
-    {
+    let mut rows = Vec::new();
+    for (side, &(model, name)) in models.iter().enumerate() {
         for (column, category) in CATEGORIES.into_iter().enumerate() {
             for (method, published) in METHODS {
-                let row = row(
-                    sources,
-                    format!("{name}, {category}: {method}"),
-                    model,
-                    &set,
-                    Test::Analogy(method, category, sha256.clone()),
-                )?;
-                rows.push(Row {
-                    published: published.map(|published| published[side][column] / 100.0),
-                    ..row
-                });
+                let published = published.map(|published| published[side][column] / 100.0);
+                let test = Test::Analogy { method, category, sha256: sha256.clone() };
+                let job = or_advice(job(sources, model, &set, test))?;
+                rows.push(Row::new(&format!("{name}, {category}: {method}"), published, job));
             }
         }
     }
@@ -90,37 +75,24 @@ pub(super) fn bats(sources: &Sources) -> Result<Plan, Error> {
                 others leave them out. The published figures are Drozd et al.'s (2016), as the tutorial gives them; \
                 their vectors come from another corpus, so only the order of the methods is comparable. The quick \
                 profile leaves out GloVe.";
-    Ok(Box::new(Table {
-        name: BATS,
-        title: "Analogy methods on BATS",
-        metric: Metric::Accuracy,
-        note: note.to_owned(),
-        rows: condensed(rows),
-        figures: Vec::new(),
-    }))
+    let title = "Analogy methods on BATS";
+    Ok(Box::new(Table::new(BATS, title, Metric::Accuracy, note, condensed(rows))))
 }
 
-fn row(
+/// The job that scores `model` on `set`, and a description of the corpus.
+fn job(
     sources: &Sources,
-    system: String,
     model: Model,
-    set: &Found<PathBuf>,
+    set: &OrAdvice<PathBuf>,
     test: Test,
-) -> Result<PlannedRow, Error> {
-    let found = match set.clone() {
-        Ok(set) => sources
-            .vectors(model)?
-            .map(|(vectors, corpus)| (ScoreJob { vectors, set, test }, corpus)),
-        Err(advice) => Err(advice),
-    };
-    Ok(match found {
-        Ok((job, data)) => Row { system, published: None, data, ours: Some(Box::new(job)) },
-        Err(data) => Row { system, published: None, data, ours: None },
-    })
+) -> Found<(ScoreJob, String)> {
+    let set = set.clone().map_err(NotFound::Missing)?;
+    let (vectors, corpus) = sources.vectors(model)?;
+    Ok((ScoreJob { vectors, set, test }, corpus))
 }
 
 /// Gives the same advice once, not on each of many rows.
-fn condensed(mut rows: Vec<PlannedRow>) -> Vec<PlannedRow> {
+fn condensed(mut rows: Vec<Row<ScoreJob>>) -> Vec<Row<ScoreJob>> {
     rows.dedup_by(|row, earlier| row.ours.is_none() && row.data == earlier.data);
     rows
 }

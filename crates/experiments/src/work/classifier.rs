@@ -1,6 +1,6 @@
 //! Training a sentence model and scoring it on test.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use compsem_training::{
 use serde_json::json;
 
 use super::vectors::VectorJob;
-use super::{Report, Work, cached, step_folder, stored, train_in};
+use super::{Runner, Work, step_folder};
 use crate::Error;
 use crate::table::Measurement;
 
@@ -45,130 +45,106 @@ impl Inputs {
     }
 
     /// The time that the word vectors still need.
-    pub(super) fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        if let Start::Trained(job) = &self.start {
-            job.estimate(results)
-        } else {
-            Ok(Duration::ZERO)
+    pub(super) fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        match &self.start {
+            Start::Trained(job) => job.estimate(runner),
+            _ => Ok(Duration::ZERO),
         }
     }
 
-    /// Their file, unless they are random.
-    pub(super) fn vectors(&self, results: &Path, report: Report) -> Result<Option<PathBuf>, Error> {
+    /// The file of the word vectors, unless they are random.
+    pub(super) fn vectors(&self, runner: Runner) -> Result<Option<PathBuf>, Error> {
         Ok(match &self.start {
             Start::Random => None,
             Start::File(path) => Some(path.clone()),
-            Start::Trained(job) => Some(job.file(results, report)?.0),
+            Start::Trained(job) => Some(job.file(runner)?.0),
         })
     }
 }
 
-/// Train `runs` models on consecutive seeds, and report the test score of the best on dev.
+/// Trains `runs` models on consecutive seeds, and reports the test score of the best on dev.
+#[derive(Clone)]
 pub(crate) struct ClassifierJob {
     pub(crate) inputs: Rc<Inputs>,
     pub(crate) model: ModelConfig,
     pub(crate) schedule: Schedule,
     pub(crate) runs: usize,
     pub(crate) runtime: Runtime,
-    /// Report the dev score, and leave the test set unscored.
+    /// Whether to report the dev score, and leave the test set unscored.
     pub(crate) is_tuning: bool,
 }
 
 impl Work for ClassifierJob {
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        let is_pending = |training: &Training| {
-            stored::<Measurement>(&results.join(self.folder(training))).is_none()
-        };
-        let pending: Vec<_> = self.trainings().filter(is_pending).collect();
-        let Some(first) = pending.first() else { return Ok(Duration::ZERO) };
-        Ok(self.inputs.estimate(results)? + first.estimate()? * pending.len() as u32)
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        let is_pending = |&seed: &u64| runner.stored::<Measurement>(&self.folder(seed)).is_none();
+        let pending: Vec<u64> = self.seeds().filter(is_pending).collect();
+        let Some(&first) = pending.first() else { return Ok(Duration::ZERO) };
+        Ok(self.inputs.estimate(runner)? + self.training(first).estimate()? * pending.len() as u32)
     }
 
-    fn run(&self, results: &Path, report: Report) -> Result<Option<Measurement>, Error> {
-        Ok(best_on_dev(&self.run_all(results, report)?))
+    fn run(&self, runner: Runner) -> Result<Option<Measurement>, Error> {
+        Ok(best_on_dev(&self.run_all(runner)?))
     }
 }
 
-/// The run that did best on dev, with the count and the time of them all.
+fn dev_score(run: &Measurement) -> Option<f64> {
+    run.history.best()?.dev_score
+}
+
+/// The run that did best on dev, with the number of runs and their total time.
 pub(crate) fn best_on_dev(runs: &[Measurement]) -> Option<Measurement> {
-    let dev_score = |run: &Measurement| run.history.best().and_then(|check| check.dev_score);
-    let best = runs
-        .iter()
-        .reduce(|best, run| if dev_score(run) > dev_score(best) { run } else { best })?;
-    Some(Measurement {
-        runs: runs.len(),
-        seconds: runs.iter().map(|run| run.seconds).sum(),
-        ..best.clone()
-    })
+    let better = |best, run| if dev_score(run) > dev_score(best) { run } else { best };
+    let best = runs.iter().reduce(better)?;
+    let seconds = runs.iter().map(|run| run.seconds).sum();
+    Some(Measurement { runs: runs.len(), seconds, ..best.clone() })
 }
 
 impl ClassifierJob {
-    pub(crate) fn run_all(
-        &self,
-        results: &Path,
-        report: Report,
-    ) -> Result<Vec<Measurement>, Error> {
-        let run = |training| {
-            cached(&results.join(self.folder(&training)), || {
-                self.run_one(training, results, report)
-            })
-        };
-        self.trainings().map(run).collect()
+    pub(crate) fn run_all(&self, runner: Runner) -> Result<Vec<Measurement>, Error> {
+        let run = |seed| runner.cached(&self.folder(seed), || self.run_one(seed, runner));
+        self.seeds().map(run).collect()
     }
 
-    pub(crate) fn load(&self, run: &Measurement, results: &Path) -> Result<SentenceModel, Error> {
-        Ok(SentenceModel::load(&results.join(&run.model), self.runtime)?)
+    pub(crate) fn load(&self, run: &Measurement, runner: Runner) -> Result<SentenceModel, Error> {
+        Ok(SentenceModel::load(&runner.results.join(&run.model), self.runtime)?)
     }
 
-    fn run_one(
-        &self,
-        training: Training,
-        results: &Path,
-        report: Report,
-    ) -> Result<Measurement, Error> {
-        let vectors = self.inputs.vectors(results, report)?;
-        let (model, seed, mut training) =
-            (self.folder(&training), training.schedule.seed, training);
-        training.vectors = vectors.as_deref().map(VectorSource::File);
+    fn run_one(&self, seed: u64, runner: Runner) -> Result<Measurement, Error> {
+        let file = self.inputs.vectors(runner)?;
+        let vectors = file.as_deref().map(VectorSource::File);
         // The model will see only its own data, and a table has many runs to store.
-        training.kept_words = Some(0);
-        let outcome = train_in(results, &model, training, report)?;
+        let training = Training { vectors, kept_words: Some(0), ..self.training(seed) };
+        let folder = self.folder(seed);
+        let outcome = runner.train(&folder, training)?;
+        let run = Measurement::of_run(&outcome, seed, &folder);
         if self.is_tuning {
-            let value =
-                outcome.history.best().and_then(|check| check.dev_score).unwrap_or_default();
-            return Ok(Measurement { value, ..Measurement::of_run(&outcome, seed, &model) });
+            return Ok(Measurement { value: dev_score(&run).unwrap_or_default(), ..run });
         }
-        let Evaluation::Labels { accuracy, .. } = outcome.model.evaluate(&self.inputs.test)? else {
-            return Err(
-                TrainingError::Setting("this table needs data with labels".to_owned()).into()
-            );
-        };
-        let (value, interval) = (accuracy.value(), Some(accuracy.interval()));
-        Ok(Measurement { value, interval, ..Measurement::of_run(&outcome, seed, &model) })
+        match outcome.model.evaluate(&self.inputs.test)? {
+            Evaluation::Labels { accuracy, .. } => {
+                Ok(run.scored(accuracy.value(), accuracy.interval()))
+            }
+            _ => Err(TrainingError::Setting("this table needs data with labels".to_owned()).into()),
+        }
     }
 
-    fn trainings(&self) -> impl Iterator<Item = Training<'_>> {
-        (0..self.runs as u64).map(|run| {
-            let mut training = Training::new(&self.inputs.train);
-            (training.dev, training.extra_words) =
-                (Some(&self.inputs.dev), Some(&self.inputs.test));
-            (training.model, training.schedule, training.runtime) =
-                (self.model.clone(), self.schedule.clone(), self.runtime);
-            training.schedule.seed = self.schedule.seed.wrapping_add(run);
-            training
-        })
+    pub(super) fn seeds(&self) -> impl Iterator<Item = u64> {
+        (0..self.runs as u64).map(|run| self.schedule.seed.wrapping_add(run))
     }
 
-    pub(super) fn folders(&self) -> Vec<String> {
-        self.trainings().map(|training| self.folder(&training)).collect()
+    fn training(&self, seed: u64) -> Training<'_> {
+        Training {
+            dev: Some(&self.inputs.dev),
+            extra_words: Some(&self.inputs.test),
+            model: self.model.clone(),
+            schedule: Schedule { seed, ..self.schedule.clone() },
+            runtime: self.runtime,
+            ..Training::new(&self.inputs.train)
+        }
     }
 
-    fn folder(&self, training: &Training) -> String {
-        step_folder(json!([
-            training.model,
-            training.schedule,
-            self.runtime.backend(),
-            self.inputs.fingerprint.clone() + if self.is_tuning { "dev" } else { "" }
-        ]))
+    pub(super) fn folder(&self, seed: u64) -> String {
+        let data = self.inputs.fingerprint.clone() + if self.is_tuning { "dev" } else { "" };
+        step_folder(json!([self.model, self.training(seed).schedule, self.runtime.backend(), data]))
     }
 }

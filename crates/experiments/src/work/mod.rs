@@ -1,4 +1,4 @@
-//! The work behind a row, and the cache of finished steps.
+//! The work that measures a row, and the cache of finished steps.
 
 pub(crate) mod ablation;
 pub(crate) mod categorial;
@@ -9,6 +9,7 @@ pub(crate) mod neural;
 pub(crate) mod parsed_dev;
 pub(crate) mod pretrained;
 pub(crate) mod sentence_models;
+pub(crate) mod two_regimes;
 pub(crate) mod vectors;
 
 use std::fs;
@@ -16,6 +17,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use compsem_files::{Error as FileError, write_atomically};
+use compsem_tensor::{CancelFlag, Progress};
 use compsem_training::{Error as TrainingError, Outcome, Training};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -26,68 +28,83 @@ use crate::Error;
 use crate::table::{Measurement, Row, Table};
 
 const FORMAT_VERSION: u32 = 1;
+/// Ends the description of the data of a row that could not be scored.
+const TOO_FEW_WORDS: &str = "; too few of the set's words have vectors";
 
-/// Hears a step's name, how many of its items are done, and how many there are.
-pub(crate) type Report<'a> = &'a mut (dyn FnMut(&str, usize, usize) + Send);
-
+/// The work that measures one row.
 pub(crate) trait Work {
-    /// The most time that it can take. Work that rows share is counted by the first to be asked.
-    fn estimate(&self, results: &Path) -> Result<Duration, Error>;
+    /// The most time that the work can take, or zero if that is only seconds. A step that several
+    /// rows share is counted by the first row that is asked.
+    fn estimate(&self, _: Runner) -> Result<Duration, Error> {
+        Ok(Duration::ZERO)
+    }
 
-    /// `None` if nothing could be measured.
-    fn run(&self, results: &Path, report: Report) -> Result<Option<Measurement>, Error>;
+    /// Returns `None` if nothing could be measured.
+    fn run(&self, runner: Runner) -> Result<Option<Measurement>, Error>;
 }
 
-/// The work behind a whole table, or several that share it.
+/// The work that measures a whole table, or several tables together.
 pub(crate) trait Experiment {
-    /// The most time that it can take.
-    fn estimate(&self, results: &Path) -> Result<Duration, Error>;
+    /// The most time that the work can take.
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error>;
 
-    fn run(self: Box<Self>, results: &Path, report: Report) -> Result<Vec<Table>, Error>;
+    fn run(&self, runner: Runner) -> Result<Vec<Table>, Error>;
+}
+
+pub(crate) type Plan = Box<dyn Experiment>;
+
+impl<W: Work> Row<W> {
+    fn measure(&self, runner: Runner) -> Result<Row, Error> {
+        runner.cancel.check()?;
+        let Some(work) = &self.ours else { return Ok(self.with_result(None)) };
+        let mut row = self.with_result(work.run(runner)?);
+        if row.ours.is_none() {
+            row.data += TOO_FEW_WORDS;
+        }
+        Ok(row)
+    }
+}
+
+impl<W: Work> Table<W> {
+    fn measure(&self, runner: Runner) -> Result<Table, Error> {
+        let rows = self.rows.iter().map(|row| row.measure(runner)).collect::<Result<_, _>>()?;
+        Ok(Table::new(self.name, self.title, self.metric, &self.note, rows))
+    }
 }
 
 /// A table whose rows are independent.
-impl Experiment for Table<Box<dyn Work>> {
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        self.rows.iter().flat_map(|row| &row.ours).map(|work| work.estimate(results)).sum()
+impl<W: Work> Experiment for Table<W> {
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        self.filled().map(|work| work.estimate(runner)).sum()
     }
 
-    fn run(self: Box<Self>, results: &Path, report: Report) -> Result<Vec<Table>, Error> {
-        let Table { name, title, metric, note, rows: planned, figures } = *self;
-        let mut rows = Vec::new();
-        for Row { system, published, data, ours } in planned {
-            let result = ours.map(|work| work.run(results, report)).transpose()?;
-            let data = if matches!(result, Some(None)) {
-                format!("{data}; too few of the set's words have vectors")
-            } else {
-                data
-            };
-            rows.push(Row { system, published, data, ours: result.flatten() });
-        }
-        Ok(vec![Table { name, title, metric, note, rows, figures }])
+    fn run(&self, runner: Runner) -> Result<Vec<Table>, Error> {
+        Ok(vec![self.measure(runner)?])
     }
 }
 
-/// Runs `training` in the step's `folder`.
-fn train_in(
-    results: &Path,
-    folder: &str,
-    mut training: Training,
-    report: Report,
-) -> Result<Outcome, Error> {
-    let name = format!("{}, seed {}", training.model.encoder.name, training.schedule.seed);
-    tracing::info!("training {name} in {folder}");
-    let mut train = |training: &Training| {
-        training.run(&results.join(folder), |progress| report(&name, progress.done, progress.total))
-    };
-    Ok(match train(&training) {
-        // Word vectors that were trained again differ from those under the checkpoint.
-        Err(TrainingError::Occupied(_)) => {
-            training.overwrite = true;
-            train(&training)
+/// Tables that end in rows of another kind of work.
+pub(crate) struct Extended<W> {
+    pub(crate) tables: Plan,
+    /// The rows to add to the first table, to the second, and so on.
+    pub(crate) rows: Vec<Vec<Row<W>>>,
+}
+
+impl<W: Work> Experiment for Extended<W> {
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        let added = self.rows.iter().flatten().flat_map(|row| &row.ours);
+        added.map(|work| work.estimate(runner)).chain([self.tables.estimate(runner)]).sum()
+    }
+
+    fn run(&self, runner: Runner) -> Result<Vec<Table>, Error> {
+        let mut tables = self.tables.run(runner)?;
+        for (table, rows) in tables.iter_mut().zip(&self.rows) {
+            for row in rows {
+                table.rows.push(row.measure(runner)?);
+            }
         }
-        outcome => outcome,
-    }?)
+        Ok(tables)
+    }
 }
 
 /// A step's folder within the results, named by a hash of its settings and inputs.
@@ -102,22 +119,54 @@ struct Stored<T> {
     result: T,
 }
 
-/// A result that cannot be read is computed again.
-fn stored<T: DeserializeOwned>(folder: &Path) -> Option<T> {
-    let stored: Stored<T> =
-        serde_json::from_slice(&fs::read(folder.join("result.json")).ok()?).ok()?;
-    (stored.format_version == FORMAT_VERSION).then_some(stored.result)
+/// Runs steps, each in its own folder, and caches their results.
+#[derive(Clone, Copy)]
+pub(crate) struct Runner<'a> {
+    /// The folder that the steps' folders are relative to.
+    pub(crate) results: &'a Path,
+    pub(crate) cancel: &'a CancelFlag,
+    /// Called with the name of the step that is running.
+    pub(crate) on_progress: &'a (dyn Fn(&str, Progress) + Sync),
 }
 
-fn cached<T: Serialize + DeserializeOwned>(
-    folder: &Path,
-    compute: impl FnOnce() -> Result<T, Error>,
-) -> Result<T, Error> {
-    if let Some(result) = stored(folder) {
-        return Ok(result);
+impl Runner<'_> {
+    /// The result of a finished step. One that cannot be read counts as unfinished.
+    fn stored<T: DeserializeOwned>(self, folder: &str) -> Option<T> {
+        let bytes = fs::read(self.results.join(folder).join("result.json")).ok()?;
+        let stored: Stored<T> = serde_json::from_slice(&bytes).ok()?;
+        (stored.format_version == FORMAT_VERSION).then_some(stored.result)
     }
-    fs::create_dir_all(folder).map_err(FileError::io(folder))?;
-    let stored = Stored { format_version: FORMAT_VERSION, result: compute()? };
-    write_atomically(&folder.join("result.json"), format!("{:#}\n", json!(stored)).as_bytes())?;
-    Ok(stored.result)
+
+    /// The step's stored result, or else that of `compute`, which is then stored.
+    fn cached<T: Serialize + DeserializeOwned>(
+        self,
+        folder: &str,
+        compute: impl FnOnce() -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.cancel.check()?;
+        if let Some(result) = self.stored(folder) {
+            return Ok(result);
+        }
+        let folder = self.results.join(folder);
+        fs::create_dir_all(&folder).map_err(FileError::io(&folder))?;
+        let stored = Stored { format_version: FORMAT_VERSION, result: compute()? };
+        write_atomically(&folder.join("result.json"), format!("{:#}\n", json!(stored)).as_bytes())?;
+        Ok(stored.result)
+    }
+
+    /// Trains a sentence model in the step's `folder`.
+    fn train(self, folder: &str, training: Training) -> Result<Outcome, Error> {
+        let training = Training { cancel: self.cancel.clone(), ..training };
+        let name = format!("{}, seed {}", training.model.encoder.name, training.schedule.seed);
+        tracing::info!("training {name} in {folder}");
+        let folder = self.results.join(folder);
+        let on_progress = |progress| (self.on_progress)(&name, progress);
+        match training.run(&folder, on_progress) {
+            // Word vectors that were trained again differ from those under the checkpoint.
+            Err(TrainingError::Occupied(_)) => {
+                Ok(Training { overwrite: true, ..training }.run(&folder, on_progress)?)
+            }
+            outcome => Ok(outcome?),
+        }
+    }
 }

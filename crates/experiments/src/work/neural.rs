@@ -1,30 +1,27 @@
 //! Training one of the tutorial's neural models, and scoring it beside its untrained weights.
 
-use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use compsem_eval_metrics::Accuracy;
-use compsem_sentence_encoders::TwoRegimes;
 use compsem_training::{
-    Dataset, Error as TrainingError, Evaluation, ModelConfig, Pretext, Runtime, Schedule,
-    SentenceModel, Training, VectorSource,
+    Dataset, Evaluation, ModelConfig, Pretext, Runtime, Schedule, SentenceModel, Training,
+    VectorSource,
 };
 use serde_json::{Value, json};
 
 use super::classifier::Inputs;
 use super::leaderboard::{Entrant, Trained};
-use super::{Report, Work, cached, step_folder, stored, train_in};
+use super::{Runner, Work, step_folder};
 use crate::Error;
 use crate::table::{Measurement, percent};
 
-/// So many of the commonest words keep their vectors, for the leaderboard's sentences.
+/// How many of the commonest words keep their vectors, for the leaderboard's sentences.
 const COMMON_WORDS: usize = 50_000;
 const UNTRAINED: &str = "Untrained";
 
 pub(crate) struct NeuralJob {
     pub(crate) inputs: Rc<Inputs>,
-    /// For multi-task training.
+    /// The running text of a second task.
     pub(crate) text: Option<Rc<Dataset>>,
     pub(crate) model: ModelConfig,
     pub(crate) schedule: Schedule,
@@ -33,11 +30,15 @@ pub(crate) struct NeuralJob {
 
 impl NeuralJob {
     fn training(&self) -> Training<'_> {
-        let mut training = Training::new(&self.inputs.train);
-        (training.dev, training.extra_words) = (Some(&self.inputs.dev), Some(&self.inputs.test));
-        (training.model, training.schedule) = (self.model.clone(), self.schedule.clone());
-        (training.text, training.runtime) = (self.text.as_deref(), self.runtime);
-        training
+        Training {
+            dev: Some(&self.inputs.dev),
+            extra_words: Some(&self.inputs.test),
+            text: self.text.as_deref(),
+            model: self.model.clone(),
+            schedule: self.schedule.clone(),
+            runtime: self.runtime,
+            ..Training::new(&self.inputs.train)
+        }
     }
 
     fn folder(&self) -> String {
@@ -45,105 +46,74 @@ impl NeuralJob {
         step_folder(json!([self.model, self.schedule, self.inputs.fingerprint, text, COMMON_WORDS]))
     }
 
-    fn measure(&self, results: &Path, report: Report) -> Result<Measurement, Error> {
-        let (folder, test, seed) = (self.folder(), &self.inputs.test, self.schedule.seed);
-        cached(&results.join(&folder), || {
-            let (vectors, mut training) = (self.inputs.vectors(results, report)?, self.training());
-            training.vectors = vectors.as_deref().map(VectorSource::File);
-            training.kept_words = vectors.is_some().then_some(COMMON_WORDS);
-            let untrained = training.untrained()?;
-            let outcome = train_in(results, &folder, training, report)?;
+    fn measure(&self, runner: Runner) -> Result<Measurement, Error> {
+        let file = self.inputs.vectors(runner)?;
+        let vectors = file.as_deref().map(VectorSource::File);
+        let kept_words = file.is_some().then_some(COMMON_WORDS);
+        let training = Training { vectors, kept_words, ..self.training() };
+        let untrained = training.untrained()?;
+        let outcome = runner.train(&self.folder(), training)?;
 
-            let mut run = Measurement::of_run(&outcome, seed, &folder);
-            let (before, after) =
-                (untrained.evaluate(test)?.value(), outcome.model.evaluate(test)?);
-            run.value = after.value();
-            let details = match after {
-                Evaluation::Labels { accuracy, .. } => {
-                    run.interval = Some(accuracy.interval());
-                    vec![(UNTRAINED, percent(before)), ("Majority", percent(test.majority_share()))]
-                }
-                Evaluation::Scores { spearman, mean_squared_error } => {
-                    run.interval = spearman.map(|rho| rho.interval());
-                    vec![
-                        (UNTRAINED, format!("{before:.3}")),
-                        ("Squared error", format!("{mean_squared_error:.3}")),
-                    ]
-                }
-                Evaluation::Text { loss, mismatched_loss, .. } => {
-                    run.value = loss;
-                    vec![
-                        (UNTRAINED, format!("{:.3}", -before)),
-                        ("Mismatched", format!("{mismatched_loss:.3}")),
-                    ]
-                }
-                _ => Vec::new(),
-            };
-            run.details =
-                details.into_iter().map(|(heading, cell)| (heading.to_owned(), cell)).collect();
-            if self.model.pretext() == Some(Pretext::Adnet) {
-                let (before, after) =
-                    (untrained.probe_forms(test, seed)?, outcome.model.probe_forms(test, seed)?);
-                let probes = [
-                    ("Form from meaning", after[0]),
-                    ("Form from form", after[1]),
-                    ("Form from untrained meaning", before[0]),
-                ];
-                run.details.extend(probes.map(|(heading, both)| {
-                    (heading.to_owned(), both.map(|probe| percent(probe.value())).join(", "))
-                }));
+        let test = &self.inputs.test;
+        let before = untrained.evaluate(test)?.value();
+        let after = outcome.model.evaluate(test)?;
+        let mut run = Measurement::of_run(&outcome, self.schedule.seed, &self.folder());
+        run.value = after.value();
+        match after {
+            Evaluation::Labels { accuracy, .. } => {
+                run.interval = Some(accuracy.interval());
+                run.add(UNTRAINED, percent(before));
+                run.add("Majority", percent(test.majority_share()));
             }
-            Ok(run)
-        })
+            Evaluation::Scores { spearman, mean_squared_error } => {
+                run.interval = spearman.map(|rho| rho.interval());
+                run.add(UNTRAINED, format!("{before:.3}"));
+                run.add("Squared error", format!("{mean_squared_error:.3}"));
+            }
+            Evaluation::Text { loss, mismatched_loss, .. } => {
+                run.value = loss;
+                run.add(UNTRAINED, format!("{:.3}", -before));
+                run.add("Mismatched", format!("{mismatched_loss:.3}"));
+            }
+            _ => {}
+        }
+        if self.model.pretext() == Some(Pretext::Adnet) {
+            let [from_untrained, _] = untrained.probe_forms(test, run.seed)?;
+            let [from_meaning, from_form] = outcome.model.probe_forms(test, run.seed)?;
+            for (heading, probes) in [
+                ("Form from meaning", from_meaning),
+                ("Form from form", from_form),
+                ("Form from untrained meaning", from_untrained),
+            ] {
+                run.add(heading, probes.map(|probe| percent(probe.value())).join(", "));
+            }
+        }
+        Ok(run)
     }
 }
 
 impl Work for NeuralJob {
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        if stored::<Measurement>(&results.join(self.folder())).is_some() {
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        if runner.stored::<Measurement>(&self.folder()).is_some() {
             return Ok(Duration::ZERO);
         }
-        Ok(self.inputs.estimate(results)? + self.training().estimate()?)
+        Ok(self.inputs.estimate(runner)? + self.training().estimate()?)
     }
 
-    fn run(&self, results: &Path, report: Report) -> Result<Option<Measurement>, Error> {
-        self.measure(results, report).map(Some)
+    fn run(&self, runner: Runner) -> Result<Option<Measurement>, Error> {
+        runner.cached(&self.folder(), || self.measure(runner)).map(Some)
     }
 }
 
 impl Entrant for NeuralJob {
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        Work::estimate(self, results)
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        Work::estimate(self, runner)
     }
 
-    fn train(&self, results: &Path, report: Report) -> Result<Trained, Error> {
-        let run = self.measure(results, report)?;
-        let encoder = Box::new(SentenceModel::load(&results.join(&run.model), self.runtime)?);
+    fn train(&self, runner: Runner) -> Result<Trained, Error> {
+        let run = runner.cached(&self.folder(), || self.measure(runner))?;
+        let model = SentenceModel::load(&runner.results.join(&run.model), self.runtime)?;
         let run = Measurement { details: Vec::new(), history: Default::default(), ..run };
-        Ok(Trained { encoder, run, key: Value::Null })
-    }
-}
-
-/// The modular layer's toy regression, from a seed.
-pub(crate) struct RegimesJob(pub(crate) u64);
-
-impl Work for RegimesJob {
-    fn estimate(&self, _: &Path) -> Result<Duration, Error> {
-        Ok(Duration::from_secs(2))
-    }
-
-    fn run(&self, _: &Path, _: Report) -> Result<Option<Measurement>, Error> {
-        let run = |modules| TwoRegimes::run(modules, self.0).map_err(TrainingError::from);
-        let (one, two) = (run(1)?, run(2)?);
-        let errors = format!(
-            "{:.4}; {:.2} with one module, {:.2} untrained",
-            two.error, one.error, two.untrained_error
-        );
-        Ok(Accuracy::new(two.separated(), TwoRegimes::POINTS).map(|share| Measurement {
-            details: vec![("Squared error".to_owned(), errors)],
-            seed: self.0,
-            runs: 1,
-            ..Measurement::new(share.value(), share.interval())
-        }))
+        Ok(Trained { encoder: Box::new(model), run, key: Value::Null })
     }
 }

@@ -3,12 +3,13 @@
 use std::path::Path;
 
 use compsem_corpora::drawing::{Svg, heat_map_svg, tree_svg};
-use compsem_corpora::{NliReader, Sentence};
+use compsem_corpora::{Labelled, LabelledOptions, LabelledReader, Sentence, Tree};
+use compsem_files::Error as FileError;
 use compsem_training::SentenceModel;
 use serde_json::json;
 
 use super::classifier::ClassifierJob;
-use super::{cached, step_folder};
+use super::{Runner, step_folder};
 use crate::Error;
 use crate::table::{Figure, Measurement, grouped};
 use crate::treebank::Treebank;
@@ -17,6 +18,19 @@ use crate::treebank::Treebank;
 const PICTURED: usize = 3;
 const PICTURED_TOKENS: std::ops::RangeInclusive<usize> = 8..=14;
 
+/// The pairs of an inference data set that have a label.
+pub(crate) fn read_pairs(
+    path: &Path,
+) -> Result<impl Iterator<Item = Result<[Sentence; 2], FileError>>, FileError> {
+    Ok(LabelledReader::open(path, &LabelledOptions::default())?.map(move |example| {
+        let Labelled { mut sentences, line, .. } = example?;
+        sentences.retain(|sentence| !sentence.tokens.is_empty());
+        let problem =
+            |_| FileError::file(path, format!("line {line} lacks a sentence of its pair"));
+        sentences.try_into().map_err(problem)
+    }))
+}
+
 pub(crate) struct ParsedDev {
     /// Each premise, and then its hypothesis.
     sentences: Vec<Sentence>,
@@ -24,20 +38,26 @@ pub(crate) struct ParsedDev {
 }
 
 impl ParsedDev {
-    /// Leaves out pairs that are too long. `None` if no pair is left, or one lacks a parse.
+    /// Leaves out pairs that are too long. Returns `None` if no pair is left, or one lacks a parse.
     pub(crate) fn read(path: &Path, max_tokens: usize) -> Result<Option<Self>, Error> {
         let mut sentences = Vec::new();
-        for pair in NliReader::open(path)? {
-            let pair = pair.map(|pair| [pair.premise, pair.hypothesis])?;
+        for pair in read_pairs(path)? {
+            let pair = pair?;
             if pair.iter().all(|sentence| sentence.tokens.len() <= max_tokens) {
                 sentences.extend(pair);
             }
         }
         let trees: Option<Vec<_>> =
             sentences.iter().map(|sentence| sentence.tree.clone()).collect();
-        Ok(trees
-            .filter(|trees| !trees.is_empty())
-            .map(|trees| Self { sentences, parser: Treebank::new(trees) }))
+        let parser = trees.filter(|trees| !trees.is_empty()).map(Treebank);
+        Ok(parser.map(|parser| Self { sentences, parser }))
+    }
+
+    /// Left-branching trees, right-branching trees and the parser's trees.
+    pub(crate) fn references(&self) -> [Treebank; 3] {
+        let left = self.parser.reshaped(Tree::left_branching);
+        let right = self.parser.reshaped(Tree::right_branching);
+        [left, right, self.parser.clone()]
     }
 
     pub(crate) fn description(&self) -> String {
@@ -49,25 +69,20 @@ impl ParsedDev {
         &self,
         job: &ClassifierJob,
         run: &Measurement,
-        results: &Path,
+        runner: Runner,
     ) -> Result<Treebank, Error> {
         let tokens: Vec<_> = self.sentences.iter().map(|sentence| &sentence.tokens).collect();
-        let folder =
-            results.join(step_folder(json!(["trees", run.model, run.history.checks, tokens])));
-        let lines: Vec<String> = cached(&folder, || {
-            let parses = job.load(run, results)?.parse(&self.sentences)?;
-            Ok(parses
-                .iter()
-                .zip(&tokens)
-                .map(|(parse, tokens)| parse.tree.to_brackets(tokens))
-                .collect())
+        let folder = step_folder(json!(["trees", run.model, run.history.checks, tokens]));
+        let lines: Vec<String> = runner.cached(&folder, || {
+            let parses = job.load(run, runner)?.parse(&self.sentences)?;
+            let parses = parses.iter().zip(&tokens);
+            Ok(parses.map(|(parse, tokens)| parse.tree.to_brackets(tokens)).collect())
         })?;
         let trees: Option<Vec<_>> =
             lines.iter().map(|line| Sentence::from_brackets(line).ok()?.tree).collect();
-        let damaged = || {
-            compsem_files::Error::file(&folder, "these cached trees are damaged: delete the folder")
-        };
-        Ok(Treebank::new(trees.filter(|trees| trees.len() == tokens.len()).ok_or_else(damaged)?))
+        let problem = "these cached trees are damaged: delete the folder";
+        let damaged = || FileError::file(&runner.results.join(&folder), problem);
+        Ok(Treebank(trees.filter(|trees| trees.len() == tokens.len()).ok_or_else(damaged)?))
     }
 
     fn pictured(&self) -> Vec<Sentence> {
@@ -106,11 +121,8 @@ impl ParsedDev {
         let pairs = self.sentences.as_chunks().0;
         let premise = self.pictured().remove(0);
         let pair = pairs.iter().find(|[first, _]| *first == premise).unwrap_or(&pairs[0]);
-        let attended = model.attend(pair)?;
-        let pictures = pair
-            .iter()
-            .zip(&attended)
-            .map(|(sentence, weights)| heat_map_svg(&sentence.tokens, weights));
+        let attended = pair.iter().zip(model.attend(pair)?);
+        let pictures = attended.map(|(sentence, weights)| heat_map_svg(&sentence.tokens, &weights));
         Ok(figure(format!("Attention (%): {system}"), pictures))
     }
 }

@@ -1,8 +1,7 @@
 //! Pretrained models as reference rows.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::Duration;
 
 use compsem_categorial::Benchmark;
 use compsem_datasets::file_sha256;
@@ -12,8 +11,8 @@ use compsem_training::Runtime;
 use serde_json::{Value, json};
 
 use super::leaderboard::{Entrant, Trained};
-use super::{Experiment, Report, Work, cached, step_folder};
-use crate::table::{Measurement, Table};
+use super::{Runner, Work, step_folder};
+use crate::table::Measurement;
 use crate::{Error, bert_encoder};
 
 #[derive(Clone)]
@@ -36,17 +35,10 @@ impl Pretrained {
 }
 
 impl Entrant for Pretrained {
-    fn estimate(&self, _: &Path) -> Result<Duration, Error> {
-        Ok(Duration::ZERO)
-    }
-
-    fn train(&self, _: &Path, _: Report) -> Result<Trained, Error> {
+    fn train(&self, _: Runner) -> Result<Trained, Error> {
         let key = json!([self.key()?, Vec::from_iter(self.tasks.iter().map(|task| task.name()))]);
-        Ok(Trained {
-            encoder: Box::new(bert_encoder(self.load()?)),
-            run: Measurement::default(),
-            key,
-        })
+        let encoder = Box::new(bert_encoder(self.load()?));
+        Ok(Trained { encoder, run: Measurement::default(), key })
     }
 
     fn tasks(&self) -> &[SentenceTask] {
@@ -54,48 +46,21 @@ impl Entrant for Pretrained {
     }
 }
 
-/// A model's score on the RELPRON file at a path.
-pub(crate) struct RelpronJob(pub(crate) Pretrained, pub(crate) PathBuf);
-
-impl Work for RelpronJob {
-    /// It takes seconds.
-    fn estimate(&self, _: &Path) -> Result<Duration, Error> {
-        Ok(Duration::ZERO)
-    }
-
-    fn run(&self, results: &Path, _: Report) -> Result<Option<Measurement>, Error> {
-        let Self(model, path) = self;
-        cached(&results.join(step_folder(json!([model.key()?, file_sha256(path)?]))), || {
-            let Benchmark::Relpron(set) = Benchmark::read(path)? else {
-                return Err(Error::WrongSet("RELPRON"));
-            };
-            let score = set.score_texts(&bert_encoder(model.load()?))?;
-            let details = vec![("MRR".to_owned(), format!("{:.3}", score.mrr))];
-            Ok(Some(Measurement {
-                value: score.map().value(),
-                interval: score.map().interval(),
-                details,
-                ..Measurement::default()
-            }))
-        })
-    }
+/// Scores a model on the RELPRON file at `path`.
+pub(crate) struct RelpronJob {
+    pub(crate) model: Pretrained,
+    pub(crate) path: PathBuf,
 }
 
-/// Tables, and more rows for the first few of them.
-pub(crate) struct Extended(pub(crate) Box<dyn Experiment>, pub(crate) Vec<Table<Box<dyn Work>>>);
-
-impl Experiment for Extended {
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        self.1.iter().map(|more| more.estimate(results)).chain([self.0.estimate(results)]).sum()
-    }
-
-    fn run(self: Box<Self>, results: &Path, report: Report) -> Result<Vec<Table>, Error> {
-        let mut tables = self.0.run(results, report)?;
-        for (table, more) in tables.iter_mut().zip(self.1) {
-            table.rows.extend(
-                Box::new(more).run(results, report)?.into_iter().flat_map(|more| more.rows),
-            );
-        }
-        Ok(tables)
+impl Work for RelpronJob {
+    fn run(&self, runner: Runner) -> Result<Option<Measurement>, Error> {
+        runner.cached(&step_folder(json!([self.model.key()?, file_sha256(&self.path)?])), || {
+            let Benchmark::Relpron(set) = Benchmark::read(&self.path)? else {
+                return Err(Error::WrongSet("RELPRON"));
+            };
+            let score = set.score_texts(&bert_encoder(self.model.load()?))?;
+            let run = Measurement::default().scored(score.map().value(), score.map().interval());
+            Ok(Some(run.with("MRR", format!("{:.3}", score.mrr))))
+        })
     }
 }

@@ -9,14 +9,13 @@ use compsem_embeddings::{
     AnalogySet, IdCorpus, Method, SimilaritySet, Space, Tally, TrainConfig, WordVectors,
 };
 use compsem_eval_metrics::Accuracy;
-use compsem_tensor::Progress;
 use serde_json::json;
 
-use super::{Report, Work, cached, step_folder, stored};
+use super::{Runner, Work, step_folder};
 use crate::Error;
 use crate::table::Measurement;
 
-pub(super) const FILE: &str = "words.vectors";
+const FILE: &str = "words.vectors";
 
 pub(crate) struct VectorJob {
     pub(super) corpus: Rc<IdCorpus>,
@@ -28,47 +27,56 @@ pub(crate) struct VectorJob {
 impl VectorJob {
     pub(crate) fn new(corpus: Rc<IdCorpus>, config: TrainConfig) -> Self {
         let config = config.for_corpus(corpus.tokens());
-        Self {
-            folder: step_folder(json!([config, corpus.fingerprint()])),
-            corpus,
-            config,
-            is_estimated: Cell::new(false),
-        }
+        let folder = step_folder(json!([config, corpus.fingerprint()]));
+        Self { corpus, config, folder, is_estimated: Cell::new(false) }
     }
 
-    /// The same with vectors of another length.
+    /// The same job, for vectors of another length.
     pub(crate) fn resized(&self, dimensions: usize) -> Self {
-        let mut config = self.config.clone();
-        config.dimensions = dimensions;
-        Self::new(self.corpus.clone(), config)
+        Self::new(self.corpus.clone(), TrainConfig { dimensions, ..self.config.clone() })
     }
 
-    pub(super) fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        if self.is_estimated.replace(true) || stored::<f64>(&results.join(&self.folder)).is_some() {
+    pub(super) fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        if self.is_estimated.replace(true) || runner.stored::<f64>(&self.folder).is_some() {
             return Ok(Duration::ZERO);
         }
         Ok(self.config.estimate(&self.corpus)?)
     }
 
     /// The vectors' file, and the seconds that they took to train.
-    pub(super) fn file(&self, results: &Path, report: Report) -> Result<(PathBuf, f64), Error> {
-        let (folder, name) =
-            (results.join(&self.folder), format!("{:?} vectors", self.config.model));
-        let seconds = cached(&folder, || {
+    pub(super) fn file(&self, runner: Runner) -> Result<(PathBuf, f64), Error> {
+        make_vectors(runner, &self.folder, || {
+            let name = format!("{:?} vectors", self.config.model);
             tracing::info!("training {name} in {}", self.folder);
-            let started = Instant::now();
-            let on_progress = |progress: Progress| report(&name, progress.done, progress.total);
-            self.config.train(&self.corpus, on_progress)?.save(&folder.join(FILE), None)?;
-            Ok(started.elapsed().as_secs_f64())
-        })?;
-        Ok((folder.join(FILE), seconds))
+            let config = TrainConfig { cancel: runner.cancel.clone(), ..self.config.clone() };
+            config.train(&self.corpus, |progress| (runner.on_progress)(&name, progress))
+        })
     }
+}
+
+/// Runs a step that makes word vectors. Returns their file, and the seconds that the step took.
+pub(super) fn make_vectors(
+    runner: Runner,
+    folder: &str,
+    make: impl FnOnce() -> Result<WordVectors, compsem_embeddings::Error>,
+) -> Result<(PathBuf, f64), Error> {
+    let file = runner.results.join(folder).join(FILE);
+    let seconds = runner.cached(folder, || {
+        let started = Instant::now();
+        make()?.save(&file, None)?;
+        Ok(started.elapsed().as_secs_f64())
+    })?;
+    Ok((file, seconds))
 }
 
 pub(crate) enum Test {
     Similarity,
-    /// A method, a word that is in the category's name, and the set's checksum.
-    Analogy(Method, &'static str, String),
+    /// `category` is a word in the category's name, and `sha256` is the set's checksum.
+    Analogy {
+        method: Method,
+        category: &'static str,
+        sha256: String,
+    },
 }
 
 /// One score of some vectors on the set at `set`.
@@ -80,42 +88,31 @@ pub(crate) struct ScoreJob {
 
 impl Work for ScoreJob {
     /// Scoring takes seconds.
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        self.vectors.estimate(results)
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        self.vectors.estimate(runner)
     }
 
-    fn run(&self, results: &Path, report: Report) -> Result<Option<Measurement>, Error> {
-        let ((file, seconds), seed) =
-            (self.vectors.file(results, report)?, self.vectors.config.seed);
-        let measurement = match self.test {
+    fn run(&self, runner: Runner) -> Result<Option<Measurement>, Error> {
+        let (file, seconds) = self.vectors.file(runner)?;
+        let seed = self.vectors.config.seed;
+        let score = match self.test {
             Test::Similarity => {
                 let score = SimilaritySet::read(&self.set)?.score(&WordVectors::load(&file)?);
                 let coverage = Some([score.covered, score.total]);
-                score.correlation.map(|rho| Measurement {
-                    coverage,
-                    ..Measurement::new(rho.value(), rho.interval())
-                })
+                let run = Measurement { coverage, ..Measurement::default() };
+                score.correlation.map(|rho| run.scored(rho.value(), rho.interval()))
             }
-            Test::Analogy(method, category, ref sha256) => {
-                // The time tells vectors that were trained again from their namesakes.
-                let folder =
-                    step_folder(json!([self.vectors.folder, seconds, sha256, method.to_string()]));
-                let categories =
-                    cached(&results.join(folder), || by_category(&file, &self.set, method, seed))?;
-                categories
-                    .into_iter()
-                    .find(|(name, _)| name.to_lowercase().contains(category))
-                    .and_then(|(_, found)| found)
+            Test::Analogy { method, category, ref sha256 } => {
+                // The time distinguishes vectors that were trained again in the same folder.
+                let key = json!([self.vectors.folder, seconds, sha256, method.to_string()]);
+                let compute = || by_category(&file, &self.set, method, seed);
+                let mut scores = runner.cached(&step_folder(key), compute)?.into_iter();
+                let found = scores.find(|(name, _)| name.to_lowercase().contains(category));
+                found.and_then(|(_, score)| score)
             }
         };
         let model = format!("{}/{FILE}", self.vectors.folder);
-        Ok(measurement.map(|measurement| Measurement {
-            seed,
-            runs: 1,
-            seconds,
-            model,
-            ..measurement
-        }))
+        Ok(score.map(|score| Measurement { seed, runs: 1, seconds, model, ..score }))
     }
 }
 
@@ -127,27 +124,16 @@ fn by_category(
 ) -> Result<Vec<(String, Option<Measurement>)>, Error> {
     let score =
         AnalogySet::read(set)?.score(&Space::new(&WordVectors::load(vectors)?), method, seed);
+    // The n(n − 1) questions of n pairs are far from independent, so the interval counts pairs.
+    let pairs_in = |asked: usize| if method.is_pairwise() { asked.isqrt() + 1 } else { asked };
     let measure = |category: &str| {
         let (accuracy, Tally { covered, total, .. }) = score.summary(Some(category));
-        // The n(n − 1) questions of n pairs are far from independent, so the interval counts pairs.
         let relations = score.relations.iter().filter(|relation| relation.category == category);
-        let pairs = relations
-            .map(
-                |relation| {
-                    if method.is_pairwise() { relation.asked.isqrt() + 1 } else { relation.asked }
-                },
-            )
-            .sum();
-        let interval =
-            Accuracy::new((accuracy? * pairs as f64).round() as usize, pairs)?.interval();
-        Some(Measurement {
-            coverage: Some([covered, total]),
-            ..Measurement::new(accuracy?, interval)
-        })
+        let pairs = relations.map(|relation| pairs_in(relation.asked)).sum();
+        let right = (accuracy? * pairs as f64).round() as usize;
+        let run = Measurement { coverage: Some([covered, total]), ..Measurement::default() };
+        Some(run.scored(accuracy?, Accuracy::new(right, pairs)?.interval()))
     };
-    Ok(score
-        .categories()
-        .into_iter()
-        .map(|category| (category.to_owned(), measure(category)))
-        .collect())
+    let categories = score.categories().into_iter();
+    Ok(categories.map(|category| (category.to_owned(), measure(category))).collect())
 }

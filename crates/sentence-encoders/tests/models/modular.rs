@@ -1,16 +1,7 @@
-use compsem_sentence_encoders::{ModularLayer, TwoRegimes};
+use compsem_sentence_encoders::ModularLayer;
 use compsem_tensor::{Device, Random, Tensor, to_vec};
 
 use crate::{affine, assert_close, normal};
-
-#[test]
-fn each_regime_gets_its_own_module_and_one_module_cannot_fit_both() {
-    for seed in 1..=2 {
-        let [one, two] = [1, 2].map(|modules| TwoRegimes::run(modules, seed).unwrap());
-        assert!(two.separated() >= TwoRegimes::POINTS - 2, "{two:?}");
-        assert!(two.error < 0.02 && one.error > 0.2, "{two:?} against {one:?}");
-    }
-}
 
 #[test]
 fn picked_modules_are_added_and_an_e_step_never_makes_an_example_less_likely() {

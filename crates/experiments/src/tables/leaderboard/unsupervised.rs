@@ -4,16 +4,14 @@ use std::rc::Rc;
 
 use compsem_embeddings::{Composition, CompositionConfig, InductionConfig, Model, SparseConfig};
 
-use super::Entrants;
 use crate::Error;
 use crate::table::Row;
-use crate::tables::sources::Sources;
-use crate::work::leaderboard::Entrant;
+use crate::tables::sources::{Sources, or_advice};
 use crate::work::leaderboard::words::{Composed, Stage};
 use crate::work::vectors::VectorJob;
 
 const CNNSE_PHRASES: usize = 10_000;
-/// The slides' four panels.
+/// The models whose affixed words are drawn, as in the tutorial's slides.
 const MAPPED: [(&str, Model); 4] = [
     ("skip-gram", Model::SkipGram),
     ("fastText", Model::FastText),
@@ -21,14 +19,10 @@ const MAPPED: [(&str, Model); 4] = [
     ("character RNN", Model::CharacterRnn),
 ];
 
-pub(super) fn rows(sources: &Sources) -> Result<Entrants, Error> {
+pub(super) fn rows(sources: &Sources) -> Result<Vec<Row<Composed>>, Error> {
     use Composition::{Gem, Mean, Own, Sif, TfIdf};
     let seed = sources.settings.seed;
-    let sparsify = |phrases| {
-        let mut config = SparseConfig::default();
-        (config.phrases, config.seed) = (phrases, seed);
-        Stage::Sparsify(config)
-    };
+    let sparsify = |phrases| Stage::Sparsify(SparseConfig { phrases, seed, ..Default::default() });
     let induce = Stage::Induce(InductionConfig::default());
     let systems = [
         ("Skip-gram, mean", Model::SkipGram, vec![], Mean),
@@ -48,23 +42,17 @@ pub(super) fn rows(sources: &Sources) -> Result<Entrants, Error> {
         ("Character CNN, mean", Model::CharacterCnn, vec![], Mean),
         ("Character RNN, mean", Model::CharacterRnn, vec![], Mean),
     ];
-    let mut rows = Entrants::new();
-    for (system, model, stages, method) in systems {
-        let mut config = CompositionConfig::new(method);
-        config.seed = seed;
-        let (ours, data) = match sources.vectors(model)? {
-            Ok((vectors, data)) => {
-                (Some(Box::new(Composed { vectors, stages, config }) as Box<dyn Entrant>), data)
-            }
-            Err(advice) => (None, advice),
-        };
-        rows.push(Row { system: system.to_owned(), published: None, data, ours });
-    }
-    Ok(rows)
+    let row = |(system, model, stages, method)| {
+        let config = CompositionConfig { seed, ..CompositionConfig::new(method) };
+        let row = Row::new(system, None, or_advice(sources.vectors(model))?);
+        Ok(row.map(|vectors| Composed { vectors, stages, config }))
+    };
+    systems.into_iter().map(row).collect()
 }
 
 /// The vectors whose affixed words are drawn.
 pub(super) fn mapped(sources: &Sources) -> Result<Vec<(&'static str, Rc<VectorJob>)>, Error> {
-    let job = |(name, model)| Ok(sources.vectors(model)?.ok().map(|found| (name, found.0)));
+    let job =
+        |(name, model)| Ok(or_advice(sources.vectors(model))?.ok().map(|(job, _)| (name, job)));
     MAPPED.into_iter().filter_map(|one| job(one).transpose()).collect()
 }

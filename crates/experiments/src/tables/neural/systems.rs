@@ -1,6 +1,8 @@
 //! Each system's settings, which give it a minute or two of one core.
 
-use compsem_training::{EncoderSpec, ModelConfig, PairHead, Pretext, Schedule, encoders};
+use compsem_training::{
+    EncoderSpec, HeadOptions, ModelConfig, PairHead, Pretext, Schedule, encoders,
+};
 
 use super::data::Data;
 
@@ -8,150 +10,176 @@ pub(super) struct System {
     pub(super) name: &'static str,
     pub(super) data: Data,
     pub(super) published: Option<f64>,
-    /// Whether it has a vector for any sentence, with no parse.
+    /// Whether the system has a vector for any sentence, with no parse, as the leaderboard needs.
     pub(super) is_entrant: bool,
+    /// The number of epochs under the quick profile.
+    pub(super) epochs: usize,
     encoder: &'static EncoderSpec,
-    /// The hidden size and the head's.
-    sizes: [usize; 2],
-    /// The epochs, the batch size and the first learning rate.
-    schedule: (usize, usize, f64),
-    /// The examples between two looks at dev.
-    check_every: usize,
-    freeze_words: bool,
+    hidden_size: usize,
+    head_size: usize,
     pair: Option<PairHead>,
     modules: Option<[usize; 2]>,
+    batch_size: usize,
+    learning_rate: f64,
+    check_every: usize,
+    freeze_words: bool,
 }
 
 impl System {
-    const fn new(
-        name: &'static str,
-        encoder: &'static EncoderSpec,
-        data: Data,
-        sizes: [usize; 2],
-        schedule: (usize, usize, f64),
-    ) -> Self {
-        let (published, pair, modules) = (None, None, None);
-        Self {
-            name,
-            data,
-            published,
-            is_entrant: true,
-            encoder,
-            sizes,
-            schedule,
-            check_every: 50_000,
-            freeze_words: true,
-            pair,
-            modules,
-        }
+    pub(super) fn model(&self) -> ModelConfig {
+        let &Self { encoder, hidden_size, head_size, pair, modules, data, .. } = self;
+        let head = HeadOptions { pair, modules, pretext: data.pretext(), ..HeadOptions::default() };
+        ModelConfig { encoder, hidden_size, head_size, head, ..ModelConfig::default() }
     }
 
-    pub(super) fn settings(&self) -> (ModelConfig, Schedule) {
-        let (mut model, mut schedule) = (ModelConfig::default(), Schedule::default());
-        (model.encoder, [model.hidden_size, model.head_size]) = (self.encoder, self.sizes);
-        (model.head.pair, model.head.modules) = (self.pair, self.modules);
-        model.head.pretext = self.data.pretext();
-        (schedule.epochs, schedule.batch_size, schedule.learning_rate) = self.schedule;
-        (schedule.freeze_words, schedule.patience, schedule.check_every) =
-            (self.freeze_words, 4.0, self.check_every);
-        (model, schedule)
+    pub(super) fn schedule(&self, epochs: usize, seed: u64) -> Schedule {
+        Schedule {
+            epochs,
+            seed,
+            batch_size: self.batch_size,
+            learning_rate: self.learning_rate,
+            // The rate ends at an eighth of what it was.
+            half_life: Some(epochs as f64 / 3.0),
+            freeze_words: self.freeze_words,
+            check_every: self.check_every,
+            patience: 4.0,
+            ..Schedule::default()
+        }
     }
 }
 
-pub(super) const SYSTEMS: &[System] = {
-    use Data::*;
-    &[
-        System {
-            freeze_words: false,
-            published: Some(0.432),
-            ..System::new(
-                "100D recursive autoencoder",
-                &encoders::RAE,
-                Sst,
-                [100, 200],
-                (2, 128, 0.005),
-            )
-        },
-        System {
-            freeze_words: false,
-            is_entrant: false,
-            published: Some(0.444),
-            ..System::new(
-                "25D matrix-vector RNN",
-                &encoders::MV_RNN,
-                Sst,
-                [25, 200],
-                (2, 128, 0.005),
-            )
-        },
-        System {
-            freeze_words: false,
-            modules: Some([1, 4]),
-            ..System::new(
-                "100D averaging network, modular head",
-                &encoders::DAN,
-                Sst,
-                [100, 50],
-                (2, 128, 0.003),
-            )
-        },
-        System {
-            pair: Some(PairHead::Manhattan),
-            freeze_words: false,
-            ..System::new("50D Siamese LSTM", &encoders::LSTM, Sick, [50, 200], (9, 32, 0.007))
-        },
-        System::new("ARC-I, 32 maps", &encoders::ARC_I, Msrp, [32, 50], (6, 32, 0.001)),
-        System {
-            is_entrant: false,
-            // It passes from guessing the majority to overfitting within an epoch or two.
-            check_every: 1_000,
-            ..System::new("ARC-II, 16 maps", &encoders::ARC_II, Msrp, [16, 50], (3, 32, 0.002))
-        },
-        System {
-            published: Some(0.845),
-            ..System::new("200D InferSent", &encoders::BILSTM_MAX, Snli, [200, 200], (2, 64, 0.003))
-        },
-        System {
-            freeze_words: false,
-            ..System::new(
-                "200D USE, averaging network",
-                &encoders::DAN,
-                SnliAndText,
-                [200, 200],
-                (3, 64, 0.002),
-            )
-        },
-        System {
-            freeze_words: false,
-            ..System::new(
-                "64D USE, Transformer",
-                &encoders::TRANSFORMER,
-                SnliAndText,
-                [64, 200],
-                (1, 64, 0.002),
-            )
-        },
-        System::new(
-            "128D sequence autoencoder",
-            &encoders::GRU,
-            Text(Pretext::Autoencoder, 100_000),
-            [128, 128],
-            (1, 64, 0.005),
-        ),
-        System::new(
-            "128D Skip-Thought",
-            &encoders::GRU,
-            Text(Pretext::SkipThought, 60_000),
-            [128, 128],
-            (1, 8, 0.005),
-        ),
-        System::new(
-            "200D Quick Thoughts",
-            &encoders::TWIN_GRU,
-            Text(Pretext::QuickThoughts, 250_000),
-            [200, 200],
-            (1, 50, 0.005),
-        ),
-        System::new("64D ADNet", &encoders::ADNET, Forms, [64, 64], (2, 64, 0.003)),
-    ]
+const RAE: System = System {
+    name: "100D recursive autoencoder",
+    data: Data::Sst,
+    published: Some(0.432),
+    is_entrant: true,
+    epochs: 2,
+    encoder: &encoders::RAE,
+    hidden_size: 100,
+    head_size: 200,
+    pair: None,
+    modules: None,
+    batch_size: 128,
+    learning_rate: 0.005,
+    check_every: 50_000,
+    freeze_words: false,
 };
+/// The settings that most of the systems start from.
+const BASE: System = System { published: None, batch_size: 64, freeze_words: true, ..RAE };
+const ARC_I: System = System {
+    name: "ARC-I, 32 maps",
+    data: Data::Msrp,
+    encoder: &encoders::ARC_I,
+    hidden_size: 32,
+    head_size: 50,
+    epochs: 6,
+    batch_size: 32,
+    learning_rate: 0.001,
+    ..BASE
+};
+const USE: System = System {
+    name: "200D USE, averaging network",
+    data: Data::SnliAndText,
+    encoder: &encoders::DAN,
+    hidden_size: 200,
+    epochs: 3,
+    learning_rate: 0.002,
+    freeze_words: false,
+    ..BASE
+};
+const AUTOENCODER: System = System {
+    name: "128D sequence autoencoder",
+    data: Data::Text(Pretext::Autoencoder, 100_000),
+    encoder: &encoders::GRU,
+    hidden_size: 128,
+    head_size: 128,
+    epochs: 1,
+    ..BASE
+};
+
+pub(super) const SYSTEMS: &[System] = &[
+    RAE,
+    System {
+        name: "25D matrix-vector RNN",
+        published: Some(0.444),
+        is_entrant: false,
+        encoder: &encoders::MV_RNN,
+        hidden_size: 25,
+        ..RAE
+    },
+    System {
+        name: "100D averaging network, modular head",
+        published: None,
+        encoder: &encoders::DAN,
+        head_size: 50,
+        modules: Some([1, 4]),
+        learning_rate: 0.003,
+        ..RAE
+    },
+    System {
+        name: "50D Siamese LSTM",
+        data: Data::Sick,
+        encoder: &encoders::LSTM,
+        hidden_size: 50,
+        pair: Some(PairHead::Manhattan),
+        epochs: 9,
+        batch_size: 32,
+        learning_rate: 0.007,
+        freeze_words: false,
+        ..BASE
+    },
+    ARC_I,
+    System {
+        name: "ARC-II, 16 maps",
+        is_entrant: false,
+        encoder: &encoders::ARC_II,
+        hidden_size: 16,
+        epochs: 3,
+        learning_rate: 0.002,
+        // ARC-II passes from guessing the majority to overfitting within an epoch or two.
+        check_every: 1_000,
+        ..ARC_I
+    },
+    System {
+        name: "200D InferSent",
+        data: Data::Snli,
+        published: Some(0.845),
+        encoder: &encoders::BILSTM_MAX,
+        hidden_size: 200,
+        learning_rate: 0.003,
+        ..BASE
+    },
+    USE,
+    System {
+        name: "64D USE, Transformer",
+        encoder: &encoders::TRANSFORMER,
+        hidden_size: 64,
+        epochs: 1,
+        ..USE
+    },
+    AUTOENCODER,
+    System {
+        name: "128D Skip-Thought",
+        data: Data::Text(Pretext::SkipThought, 60_000),
+        batch_size: 8,
+        ..AUTOENCODER
+    },
+    System {
+        name: "200D Quick Thoughts",
+        data: Data::Text(Pretext::QuickThoughts, 250_000),
+        encoder: &encoders::TWIN_GRU,
+        hidden_size: 200,
+        head_size: 200,
+        batch_size: 50,
+        ..AUTOENCODER
+    },
+    System {
+        name: "64D ADNet",
+        data: Data::Forms,
+        encoder: &encoders::ADNET,
+        hidden_size: 64,
+        head_size: 64,
+        learning_rate: 0.003,
+        ..BASE
+    },
+];

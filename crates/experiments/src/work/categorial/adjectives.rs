@@ -6,15 +6,16 @@
 use compsem_categorial::{
     Benchmark, Composer, Form, Learner, Lexicon, Model, PhraseSimilarity, WordPairs,
 };
-use compsem_corpora::PhraseKind::*;
+use compsem_corpora::PhraseKind::{self, *};
 
 use super::scores::{LEARNERS, TUNED, p_value};
 use super::study::What;
 use super::{Bench, Data, Scored};
 use crate::Error;
 
+const DEV_KINDS: &[PhraseKind] = &[NounNoun, VerbObject];
 const ADJECTIVES: What = (Form::Matrix, &[AdjectiveNoun]);
-/// In the order of the learners.
+/// The names that these tables give to `LEARNERS`.
 const NAMES: [&str; 4] = ["LR", "LR, shrunk", "TBSG", "TBSG, shrunk"];
 
 pub(super) fn similarity_sets(data: &Data) -> Result<&[PhraseSimilarity], Error> {
@@ -34,42 +35,38 @@ fn split(data: &Data) -> Result<(Benchmark, &PhraseSimilarity), Error> {
 
 /// Each learner's matrices for the adjectives of `wanted`, with its name and its penalty or rate.
 fn learn(
-    bench: &mut Bench,
+    bench: Bench,
     divisor: usize,
     tuning: &Data,
     wanted: &Benchmark,
 ) -> Result<Vec<(&'static str, Lexicon, f32)>, Error> {
     let stage = bench.stage(divisor)?;
-    let strengths: Vec<f32> = bench.step("adjective-tuning", divisor, &[tuning], |_| {
-        let (dev, what) = (split(tuning)?.0, (Form::Matrix, &[NounNoun, VerbObject][..]));
+    let strengths: Vec<f32> = bench.step("adjective-tuning", divisor, &[tuning], || {
+        let (dev, _) = split(tuning)?;
+        let what: What = (Form::Matrix, DEV_KINDS);
         let tune =
             |learner| Ok(stage.tune(&stage.trainer.lexicon(learner), what, Model::Plf, &dev)?.0);
         LEARNERS.into_iter().map(tune).collect()
     })?;
+    let words = wanted.functor_words();
     let learn = |((name, learner), strength)| {
-        Ok((
-            name,
-            stage.learn(
-                &stage.trainer.lexicon(learner),
-                ADJECTIVES,
-                &wanted.functor_words(),
-                strength,
-            )?,
-            strength,
-        ))
+        let base = stage.trainer.lexicon(learner);
+        Ok((name, stage.learn(&base, ADJECTIVES, &words, strength)?, strength))
     };
     NAMES.into_iter().zip(LEARNERS).zip(strengths).map(learn).collect()
 }
 
 /// Table 5.1, from MEN's test pairs for nouns and from all its pairs for adjectives.
-pub(crate) fn words(bench: &mut Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
+pub(crate) fn words(bench: Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
     let pairs = |at: usize| -> Result<&WordPairs, Error> {
         let Benchmark::Words(pairs) = &sets[at].set else {
             return Err(Error::WrongSet("MEN's lemma form"));
         };
         Ok(pairs)
     };
-    let (stage, nouns, adjectives) = (bench.stage(1)?, pairs(1)?, pairs(2)?);
+    let stage = bench.stage(1)?;
+    let nouns = pairs(1)?;
+    let adjectives = pairs(2)?;
     let both = [sets[1].set.words(), sets[2].set.words()];
     let (baseline, source) =
         bench.baseline(&stage, &both.iter().flat_map(|words| words.words()).collect())?;
@@ -82,30 +79,25 @@ pub(crate) fn words(bench: &mut Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>
     ];
     for (name, lexicon, strength) in learn(bench, 1, &sets[0], &sets[2].set)? {
         let score = adjectives.matsim(&lexicon, stage.config.seed);
-        rows.push(stage.correlation(format!("Adjectives: {name}"), &score).with(TUNED, strength));
+        rows.push(stage.correlation(&format!("Adjectives: {name}"), &score).with(TUNED, strength));
     }
     Ok(vec![rows])
 }
 
 /// Table 5.2.
-pub(crate) fn phrases(bench: &mut Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
-    let (mut rows, stage, (dev, test)) =
-        (at(bench, 1, &sets[0])?, bench.stage(1)?, split(&sets[0])?);
+pub(crate) fn phrases(bench: Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
+    let mut rows = at(bench, 1, &sets[0])?;
+    let stage = bench.stage(1)?;
+    let (dev, test) = split(&sets[0])?;
     let addition = test.score(Composer::new(&stage.words(), Model::Addition))?;
     let row = |name: &str, lexicon: &Lexicon, model| {
-        let score = test.score(Composer::new(lexicon, model))?;
-        Ok::<_, Error>(
-            stage
-                .correlation(name, &score)
-                .against_addition(score.significance(&addition, stage.config.seed)),
-        )
+        Ok::<_, Error>(stage.compared(name, &test.score(Composer::new(lexicon, model))?, &addition))
     };
     for (name, learner) in
         [("Full additive", Learner::Ridge), ("Full additive, shrunk", Learner::ShrunkRidge)]
     {
-        let (base, what) =
-            (stage.trainer.lexicon(learner), (Form::Pair, &[NounNoun, VerbObject][..]));
-        let (penalty, _) = stage.tune(&base, what, Model::FullAddition, &dev)?;
+        let base = stage.trainer.lexicon(learner);
+        let (penalty, _) = stage.tune(&base, (Form::Pair, DEV_KINDS), Model::FullAddition, &dev)?;
         let lexicon =
             stage.learn(&base, (Form::Pair, &[AdjectiveNoun]), &Default::default(), penalty)?;
         rows.push(row(name, &lexicon, Model::FullAddition)?.with(TUNED, penalty));
@@ -121,25 +113,25 @@ pub(crate) fn phrases(bench: &mut Bench, sets: &[Data]) -> Result<Vec<Vec<Scored
 }
 
 /// Addition and each learner on adjective-noun similarity, from the first 1/`divisor` of the corpus.
-pub(super) fn at(bench: &mut Bench, divisor: usize, data: &Data) -> Result<Vec<Scored>, Error> {
-    bench.step("adjective-noun", divisor, &[data], |bench| {
-        let (stage, (_, test)) = (bench.stage(divisor)?, split(data)?);
+pub(super) fn at(bench: Bench, divisor: usize, data: &Data) -> Result<Vec<Scored>, Error> {
+    bench.step("adjective-noun", divisor, &[data], || {
+        let stage = bench.stage(divisor)?;
+        let (_, test) = split(data)?;
         let addition = test.score(Composer::new(&stage.words(), Model::Addition))?;
         let mut rows = vec![stage.correlation("Addition", &addition)];
-        for (name, lexicon, strength) in
-            learn(bench, divisor, data, &Benchmark::Similarity(vec![test.clone()]))?
-        {
+        let wanted = Benchmark::Similarity(vec![test.clone()]);
+        for (name, lexicon, strength) in learn(bench, divisor, data, &wanted)? {
             let score = test.score(Composer::new(&lexicon, Model::Plf))?;
-            let p = score.significance(&addition, stage.config.seed);
-            rows.push(stage.correlation(name, &score).against_addition(p).with(TUNED, strength));
+            rows.push(stage.compared(name, &score, &addition).with(TUNED, strength));
         }
         Ok(rows)
     })
 }
 
 /// Table 5.3: the cosine measure, and then density.
-pub(crate) fn anomaly(bench: &mut Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
-    let (stage, set) = (bench.stage(1)?, &sets[1].set);
+pub(crate) fn anomaly(bench: Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
+    let stage = bench.stage(1)?;
+    let set = &sets[1].set;
     let Benchmark::Anomaly(phrases) = set else {
         return Err(Error::WrongSet("phrases with their acceptability"));
     };
@@ -147,14 +139,10 @@ pub(crate) fn anomaly(bench: &mut Bench, sets: &[Data]) -> Result<Vec<Vec<Scored
     let mut measures = [Vec::new(), Vec::new()];
     let mut add = |name: &str, composer, data: &str| {
         let score = phrases.score(composer)?;
-        for ((measure, test), rows) in
-            [("Cosine", score.cosine), ("Density", score.density)].into_iter().zip(&mut measures)
-        {
-            let row = stage.row(
-                format!("{measure}: {name}"),
-                test.map(|test| (test.t, None)),
-                &score.coverage,
-            );
+        let tests = [("Cosine", score.cosine), ("Density", score.density)];
+        for ((measure, test), rows) in tests.into_iter().zip(&mut measures) {
+            let t = test.map(|test| (test.t, None));
+            let row = stage.row(&format!("{measure}: {name}"), t, &score.coverage);
             rows.push(test.iter().fold(row, |row, test| row.with("p", p_value(test.p)).on(data)));
         }
         Ok::<_, Error>(())

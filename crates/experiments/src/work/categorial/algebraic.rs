@@ -10,7 +10,7 @@ use super::{Bench, Data, Scored};
 use crate::Error;
 
 pub(crate) const KINDS: [PhraseKind; 3] = [AdjectiveNoun, NounNoun, VerbObject];
-pub(crate) const FUNCTIONS: [(&str, Model); 9] = [
+const FUNCTIONS: [(&str, Model); 9] = [
     ("additive", Model::Addition),
     ("Kintsch", Model::Kintsch),
     ("multiplicative", Model::Multiplication),
@@ -22,8 +22,8 @@ pub(crate) const FUNCTIONS: [(&str, Model); 9] = [
     ("head only", Model::Head),
 ];
 
-/// Over count vectors, and then over skip-gram's.
-pub(crate) fn measure(bench: &mut Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
+/// The table over count vectors, and then the table over skip-gram vectors.
+pub(crate) fn measure(bench: Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
     Ok(vec![rows(&bench.counts()?, &sets[0])?, rows(&*bench.stage(1)?, &sets[0])?])
 }
 
@@ -35,14 +35,9 @@ fn rows(stage: &Stage, data: &Data) -> Result<Vec<Scored>, Error> {
         let addition = set.score(Composer::new(&lexicon, Model::Addition))?;
         for (name, model) in FUNCTIONS {
             let (score, parameters) = set.score_tuned(Composer::new(&lexicon, model))?;
-            let row = stage
-                .correlation(format!("{}: {name}", set.kind().name()), &score)
-                .against_addition(score.significance(&addition, stage.config.seed))
-                .with(
-                    "Parameters by fold",
-                    chosen(parameters.iter().filter_map(|fold| fold.describe(model))),
-                );
-            rows.push(row);
+            let parameters = chosen(parameters.iter().filter_map(|fold| fold.describe(model)));
+            let row = stage.compared(&format!("{}: {name}", set.kind().name()), &score, &addition);
+            rows.push(row.with("Parameters by fold", parameters));
         }
     }
     Ok(rows)

@@ -5,13 +5,13 @@ use crate::Error;
 use crate::plot::{Series, line_plot};
 use crate::table::Figure;
 
-/// The whole comes first, while its trainer is still at hand.
+/// The whole corpus comes first, while its trainer is still at hand.
 const DIVISORS: [usize; 4] = [1, 2, 4, 8];
 const RELPRON_SYSTEMS: [&str; 7] =
     ["Addition", "SPLF", "PLF", "FPLF", "RPTensor", "SPLF, shrunk", "SPLF by TBSG, shrunk"];
 
 /// RELPRON's test set, and then adjective-noun similarity. Each system's rows go from small to large.
-pub(crate) fn measure(bench: &mut Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
+pub(crate) fn measure(bench: Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
     let mut tables = [Vec::new(), Vec::new()];
     for divisor in DIVISORS {
         let mut test = relpron::at(bench, divisor, [&sets[0], &sets[1]])?.swap_remove(1);

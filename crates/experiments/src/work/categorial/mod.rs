@@ -1,4 +1,4 @@
-//! The work behind chapters 3 to 5: one parsed corpus, and the vectors and tuning that tables share.
+//! The work of chapters 3 to 5: one parsed corpus, and the vectors and tuning that tables share.
 
 pub(crate) mod adjectives;
 pub(crate) mod algebraic;
@@ -8,7 +8,6 @@ mod scores;
 mod study;
 pub(crate) mod transitive;
 
-use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -16,9 +15,9 @@ pub(crate) use scores::Scored;
 use serde_json::json;
 pub(crate) use study::{Bench, Data, Study};
 
-use super::{Experiment, Report, cached, step_folder, stored};
+use super::{Experiment, Runner, step_folder};
 use crate::Error;
-use crate::table::{Figure, Metric, Row, Table};
+use crate::table::{Figure, Metric, OrAdvice, Row, Table};
 
 /// A table before its rows are measured.
 pub(crate) struct Layout {
@@ -26,21 +25,20 @@ pub(crate) struct Layout {
     pub(crate) title: &'static str,
     pub(crate) metric: Metric,
     pub(crate) note: &'static str,
-    /// By system. One that we do not measure, such as people, gets a row at the end.
+    /// The figure of each system. One that we do not measure, such as people, gets a row at the end.
     pub(crate) published: Vec<(String, f64)>,
 }
 
 /// The rows of each table, from the study and the sets.
-pub(crate) type Measure = fn(&mut Bench, &[Data]) -> Result<Vec<Vec<Scored>>, Error>;
+pub(crate) type Measure = fn(Bench, &[Data]) -> Result<Vec<Vec<Scored>>, Error>;
 
 /// Tables that are measured together.
 pub(crate) struct Tables {
     pub(crate) layouts: Vec<Layout>,
-    /// Or how to get what is missing.
-    pub(crate) inputs: Result<(Rc<Study>, Vec<Data>), String>,
+    pub(crate) inputs: OrAdvice<(Rc<Study>, Vec<Data>)>,
     pub(crate) measure: Measure,
     pub(crate) figures: fn(&[Scored]) -> Vec<Figure>,
-    /// Roughly how long they take, in trainings of the word vectors.
+    /// Roughly how long the tables take, as a multiple of the word vectors' training time.
     pub(crate) cost: f64,
 }
 
@@ -51,48 +49,36 @@ impl Tables {
 }
 
 impl Experiment for Tables {
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        match &self.inputs {
-            Ok((study, sets))
-                if stored::<Vec<Vec<Scored>>>(&results.join(self.folder(study, sets)))
-                    .is_none() =>
-            {
-                study.estimate(self.cost)
-            }
-            _ => Ok(Duration::ZERO),
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        let Ok((study, sets)) = &self.inputs else { return Ok(Duration::ZERO) };
+        match runner.stored::<Vec<Vec<Scored>>>(&self.folder(study, sets)) {
+            Some(_) => Ok(Duration::ZERO),
+            None => study.estimate(self.cost),
         }
     }
 
-    fn run(self: Box<Self>, results: &Path, report: Report) -> Result<Vec<Table>, Error> {
+    fn run(&self, runner: Runner) -> Result<Vec<Table>, Error> {
         let measured = match &self.inputs {
-            Ok((study, sets)) => cached(&results.join(self.folder(study, sets)), || {
+            Ok((study, sets)) => runner.cached(&self.folder(study, sets), || {
                 tracing::info!("measuring {}", self.layouts[0].name);
-                (self.measure)(&mut Bench { study, results, report }, sets)
+                (self.measure)(Bench { study, runner }, sets)
             })?,
             Err(advice) => vec![vec![Scored::missing(advice)]; self.layouts.len()],
         };
         let table = |(layout, scores): (&Layout, Vec<Scored>)| {
-            let Layout { name, title, metric, note, ref published } = *layout;
-            let (figures, mut published) = ((self.figures)(&scores), published.clone());
+            let figures = (self.figures)(&scores);
+            let mut unmatched = layout.published.clone();
             let mut rows = Vec::new();
             for Scored { system, data, ours, .. } in scores {
-                let at = published.iter().position(|(name, _)| *name == system);
-                rows.push(Row {
-                    system,
-                    published: at.map(|at| published.remove(at).1),
-                    data,
-                    ours,
-                });
+                let at = unmatched.iter().position(|(name, _)| *name == system);
+                let published = at.map(|at| unmatched.remove(at).1);
+                rows.push(Row { system, published, data, ours });
             }
-            rows.extend(published.into_iter().filter(|_| self.inputs.is_ok()).map(
-                |(system, value)| Row {
-                    system,
-                    published: Some(value),
-                    data: "Published only".to_owned(),
-                    ours: None,
-                },
-            ));
-            Table { name, title, metric, note: note.to_owned(), rows, figures }
+            for (system, value) in unmatched.into_iter().filter(|_| self.inputs.is_ok()) {
+                rows.push(Row::new(&system, Some(value), Err("Published only".to_owned())));
+            }
+            let &Layout { name, title, metric, note, .. } = layout;
+            Table { figures, ..Table::new(name, title, metric, note, rows) }
         };
         Ok(self.layouts.iter().zip(measured).map(table).collect())
     }

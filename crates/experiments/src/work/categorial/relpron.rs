@@ -1,7 +1,8 @@
 //! Tables 4.1 and 4.2.
 
 use compsem_categorial::{
-    Benchmark, Composer, Form, Learner, Lexicon, Model, Relpron, RelpronScore, Weighting,
+    Benchmark, Composer, Form, Learner, Lexicon, Model, Relpron, RelpronScore, TrainConfig,
+    Weighting,
 };
 use compsem_corpora::PhraseKind::{self, *};
 use compsem_corpora::Vocab;
@@ -37,8 +38,8 @@ fn relpron(data: &Data) -> Result<&Relpron, Error> {
     }
 }
 
-/// Dev, test, dev by grammatical function, test by head noun, and the weights of regression.
-pub(crate) fn measure(bench: &mut Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
+/// The tables: dev, test, dev by grammatical function, test by head noun, and the weights of regression.
+pub(crate) fn measure(bench: Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
     let mut tables = at(bench, 1, [&sets[0], &sets[1]])?;
     tables.push(weights(&*bench.stage(1)?, &sets[0])?);
     Ok(tables)
@@ -46,22 +47,22 @@ pub(crate) fn measure(bench: &mut Bench, sets: &[Data]) -> Result<Vec<Vec<Scored
 
 /// The first four tables, from the first 1/`divisor` of the corpus.
 pub(super) fn at(
-    bench: &mut Bench,
+    bench: Bench,
     divisor: usize,
     sets: [&Data; 2],
 ) -> Result<Vec<Vec<Scored>>, Error> {
-    bench.step("relpron", divisor, &sets, |bench| {
-        let (stage, [dev, test]) = (bench.stage(divisor)?, [relpron(sets[0])?, relpron(sets[1])?]);
+    bench.step("relpron", divisor, &sets, || {
+        let stage = bench.stage(divisor)?;
+        let dev = relpron(sets[0])?;
+        let test = relpron(sets[1])?;
         let systems = systems(&stage, sets, divisor == 1)?;
-        let [on_dev, mut on_test] =
-            [rows(&stage, &systems, dev, "")?, rows(&stage, &systems, test, "")?];
+        let on_dev = rows(&stage, &systems, dev, "")?;
+        let mut on_test = rows(&stage, &systems, test, "")?;
         let value = |at: usize| on_dev[at].ours.as_ref().map_or(0.0, |ours| ours.value);
         let best =
             (0..systems.len()).rev().max_by(|&a, &b| value(a).total_cmp(&value(b))).unwrap_or(0);
-        on_test.push(Scored {
-            system: format!("Best on dev: {}", systems[best].name),
-            ..on_test[best].clone()
-        });
+        let system = format!("Best on dev: {}", systems[best].name);
+        on_test.push(Scored { system, ..on_test[best].clone() });
 
         let mut by_function = Vec::new();
         for (kind, prefix) in RELATIVES.into_iter().zip(["Subject: ", "Object: "]) {
@@ -73,16 +74,14 @@ pub(super) fn at(
             let score = system.score(test)?;
             let mut row = map_row(&stage, &system.name, &score);
             row.ours.iter_mut().for_each(|ours| ours.details.clear());
-            Ok(score
-                .by_head()
-                .into_iter()
-                .fold(row, |row, (head, map)| row.with(head, percent(map))))
+            let heads = score.by_head().into_iter();
+            Ok(heads.fold(row, |row, (head, map)| row.with(head, percent(map))))
         });
         Ok(vec![on_dev, on_test, by_function, by_head.collect::<Result<_, Error>>()?])
     })
 }
 
-/// Addition comes first. The curves need only some of the others.
+/// The tuned systems, with addition first. Part of the corpus gets only those that the curves need.
 fn systems(stage: &Stage, [dev, test]: [&Data; 2], is_whole: bool) -> Result<Vec<System>, Error> {
     let arithmetic = [
         ("Addition", Model::Addition),
@@ -104,19 +103,15 @@ fn systems(stage: &Stage, [dev, test]: [&Data; 2], is_whole: bool) -> Result<Vec
             stage.tune(&stage.trainer.lexicon(learner), VERBS, Model::Splf, &dev.set)?;
         let mut lexicon = stage.learn(&lexicon, VERBS, &test.set.functor_words(), strength)?;
         let mut add = |name, model, lexicon: &Lexicon, strength| {
-            systems.push(System {
-                name: system(name, learner),
-                lexicon: lexicon.clone(),
-                model,
-                strength: Some(strength),
-            });
+            let name = system(name, learner);
+            let lexicon = lexicon.clone();
+            systems.push(System { name, lexicon, model, strength: Some(strength) });
         };
-        for (name, model) in
-            [("SPLF", Model::Splf), ("PLF", Model::Plf), ("VArg", Model::Varg), ("VHn", Model::Vhn)]
-        {
-            if learner == Learner::Ridge || matches!(model, Model::Splf | Model::Plf) {
-                add(name, model, &lexicon, strength);
-            }
+        add("SPLF", Model::Splf, &lexicon, strength);
+        add("PLF", Model::Plf, &lexicon, strength);
+        if learner == Learner::Ridge {
+            add("VArg", Model::Varg, &lexicon, strength);
+            add("VHn", Model::Vhn, &lexicon, strength);
         }
         if learner.is_skipgram() || learner.is_shrunk() && !is_whole {
             continue;
@@ -169,8 +164,7 @@ fn weights(stage: &Stage, dev: &Data) -> Result<Vec<Scored>, Error> {
         ("Its square", Weighting::LogSquared),
     ];
     let row = |(name, weighting)| {
-        let mut config = stage.config.clone();
-        config.weighting = weighting;
+        let config = TrainConfig { weighting, ..stage.config.clone() };
         let (penalty, lexicon) =
             stage.trainer.tune(&stage.words(), VERBS, Model::Splf, &dev.set, &config)?;
         let score = relpron(dev)?.score(Composer::new(&lexicon, Model::Splf))?;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::study::Stage;
 use crate::table::Measurement;
+use crate::work::TOO_FEW_WORDS;
 
 /// A measured row.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -23,7 +24,7 @@ impl Scored {
     /// Adds a column, if the cell has text.
     pub(super) fn with(mut self, heading: &str, cell: impl ToString) -> Self {
         if let Some(ours) = self.ours.as_mut().filter(|_| !cell.to_string().is_empty()) {
-            ours.details.push((heading.to_owned(), cell.to_string()));
+            ours.add(heading, cell.to_string());
         }
         self
     }
@@ -32,6 +33,7 @@ impl Scored {
         if p < 1.0 { self.with("p against addition", p_value(p)) } else { self }
     }
 
+    /// Replaces the description of the data.
     pub(super) fn on(self, data: &str) -> Self {
         Self { data: data.to_owned(), ..self }
     }
@@ -40,37 +42,37 @@ impl Scored {
 impl Stage {
     pub(super) fn row(
         &self,
-        system: impl ToString,
+        system: &str,
         score: Option<(f64, Option<[f64; 2]>)>,
         coverage: &Coverage,
     ) -> Scored {
-        let ours = score.map(|(value, interval)| Measurement {
-            value,
-            interval,
+        let run = Measurement {
             coverage: Some([coverage.covered, coverage.total]),
-            seed: self.config.seed,
-            runs: 1,
-            ..Measurement::default()
-        });
-        let caveat = if ours.is_some() { "" } else { "; too few of the set's words have vectors" };
-        let row = Scored {
-            system: system.to_string(),
-            data: format!("{}{caveat}", self.data),
-            tokens: self.tokens,
-            ours,
+            ..Measurement::of_seed(self.config.seed)
         };
+        let ours = score.map(|(value, interval)| run.scored(value, interval));
+        let data = self.data.clone() + if ours.is_some() { "" } else { TOO_FEW_WORDS };
+        let row = Scored { system: system.to_owned(), data, tokens: self.tokens, ours };
         if coverage.functors.is_empty() {
             return row;
         }
         row.with("Occurrences trained on", coverage).with("Items backed off", coverage.backed_off)
     }
 
-    pub(super) fn correlation(&self, system: impl ToString, score: &PhraseScore) -> Scored {
-        self.row(
-            system,
-            score.correlation.map(|rho| (rho.value(), Some(rho.interval()))),
-            &score.coverage,
-        )
+    pub(super) fn correlation(&self, system: &str, score: &PhraseScore) -> Scored {
+        let rho = score.correlation.map(|rho| (rho.value(), Some(rho.interval())));
+        self.row(system, rho, &score.coverage)
+    }
+
+    /// A correlation, with the significance of its difference from that of `addition`.
+    pub(super) fn compared(
+        &self,
+        system: &str,
+        score: &PhraseScore,
+        addition: &PhraseScore,
+    ) -> Scored {
+        let p = score.significance(addition, self.config.seed);
+        self.correlation(system, score).against_addition(p)
     }
 }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use compsem_categorial::{
-    Benchmark, Composer, Form, Learner, Lexicon, Model, PhraseCorpus, TrainConfig, Trainer,
+    Benchmark, Form, Learner, Lexicon, Model, PhraseCorpus, TrainConfig, Trainer,
 };
 use compsem_corpora::{PhraseKind, Vocab};
 use compsem_datasets::file_sha256;
@@ -18,9 +18,9 @@ use serde_json::{Value, json};
 use crate::Error;
 use crate::table::grouped;
 use crate::work::vectors::VectorJob;
-use crate::work::{Report, cached, step_folder};
+use crate::work::{Runner, step_folder};
 
-/// As Mitchell and Lapata's co-occurrence space has.
+/// The number of contexts in Mitchell and Lapata's co-occurrence space.
 const COUNT_CONTEXTS: usize = 2000;
 
 /// A set, with the checksum of its file.
@@ -35,15 +35,22 @@ impl Data {
     }
 }
 
+/// The parsed corpus that the tables of chapters 3 to 5 share.
 pub(crate) struct Study {
     path: PathBuf,
     name: String,
     limit: Option<usize>,
-    pub(super) seed: u64,
+    config: TrainConfig,
     google_news: Option<PathBuf>,
     sha256: String,
+    lazy: Lazy,
+}
+
+/// The parts of a study that are made when they are first needed.
+#[derive(Default)]
+struct Lazy {
     corpus: OnceCell<(PhraseCorpus, Rc<IdCorpus>)>,
-    /// The latest, with its divisor.
+    /// The stage that was last used, with its divisor.
     stage: RefCell<Option<(usize, Rc<Stage>)>>,
     word_time: OnceCell<Duration>,
 }
@@ -55,50 +62,35 @@ impl Study {
         seed: u64,
         google_news: Option<PathBuf>,
     ) -> Result<Self, Error> {
-        let (corpus, stage, word_time) = Default::default();
-        Ok(Self {
-            sha256: file_sha256(&path)?,
-            path,
-            name,
-            limit,
-            seed,
-            google_news,
-            corpus,
-            stage,
-            word_time,
-        })
+        let sha256 = file_sha256(&path)?;
+        let config = TrainConfig { seed, ..TrainConfig::default() };
+        Ok(Self { path, name, limit, config, google_news, sha256, lazy: Lazy::default() })
     }
 
     /// All that a result from these sets depends on.
     pub(super) fn key<'a>(&self, sets: impl IntoIterator<Item = &'a Data>) -> Value {
         let sets: Vec<&str> = sets.into_iter().map(|data| data.sha256.as_str()).collect();
-        json!([self.sha256, self.name, self.limit, self.config(), self.google_news.is_some(), sets])
+        json!([self.sha256, self.name, self.limit, self.config, self.google_news.is_some(), sets])
     }
 
-    /// The first to ask also counts the word vectors themselves.
+    /// The time of `cost` trainings of the word vectors. The first call adds their own training.
     pub(super) fn estimate(&self, cost: f64) -> Result<Duration, Error> {
-        if let Some(time) = self.word_time.get() {
+        if let Some(time) = self.lazy.word_time.get() {
             return Ok(time.mul_f64(cost));
         }
         let (corpus, lemmas) = self.corpus()?;
         let time = corpus.word_config().estimate(lemmas)?;
-        Ok(self.word_time.get_or_init(|| time).mul_f64(cost + 1.0))
-    }
-
-    fn config(&self) -> TrainConfig {
-        let mut config = TrainConfig::default();
-        config.seed = self.seed;
-        config
+        Ok(self.lazy.word_time.get_or_init(|| time).mul_f64(cost + 1.0))
     }
 
     fn corpus(&self) -> Result<&(PhraseCorpus, Rc<IdCorpus>), Error> {
-        if let Some(corpus) = self.corpus.get() {
+        if let Some(corpus) = self.lazy.corpus.get() {
             return Ok(corpus);
         }
         tracing::info!("reading the phrases of {}", self.path.display());
         let corpus = PhraseCorpus::read(&self.path, false, self.limit)?;
         let lemmas = Rc::new(corpus.lemmas()?);
-        Ok(self.corpus.get_or_init(|| (corpus, lemmas)))
+        Ok(self.lazy.corpus.get_or_init(|| (corpus, lemmas)))
     }
 
     fn describe(&self, corpus: &PhraseCorpus, divisor: usize) -> String {
@@ -108,31 +100,31 @@ impl Study {
     }
 }
 
-/// A study while it runs.
+/// A study, and the runner of its steps.
+#[derive(Clone, Copy)]
 pub(crate) struct Bench<'a> {
     pub(super) study: &'a Study,
-    pub(super) results: &'a Path,
-    pub(super) report: Report<'a>,
+    pub(super) runner: Runner<'a>,
 }
 
 impl Bench<'_> {
     /// A result that several tables share, from the first 1/`divisor` of the corpus.
     pub(super) fn step<T: Serialize + DeserializeOwned>(
-        &mut self,
+        self,
         name: &str,
         divisor: usize,
         sets: &[&Data],
-        compute: impl FnOnce(&mut Self) -> Result<T, Error>,
+        compute: impl FnOnce() -> Result<T, Error>,
     ) -> Result<T, Error> {
         let folder = step_folder(json!([name, divisor, self.study.key(sets.iter().copied())]));
-        cached(&self.results.join(folder), || compute(self))
+        self.runner.cached(&folder, compute)
     }
 
     /// Skip-gram vectors from the first 1/`divisor` of the corpus.
-    pub(super) fn stage(&mut self, divisor: usize) -> Result<Rc<Stage>, Error> {
+    pub(super) fn stage(self, divisor: usize) -> Result<Rc<Stage>, Error> {
         let study = self.study;
-        if let Some((_, stage)) = study.stage.take().filter(|(known, _)| *known == divisor) {
-            study.stage.replace(Some((divisor, stage.clone())));
+        if let Some((_, stage)) = study.lazy.stage.take().filter(|(known, _)| *known == divisor) {
+            study.lazy.stage.replace(Some((divisor, stage.clone())));
             return Ok(stage);
         }
         let (whole, all_lemmas) = study.corpus()?;
@@ -141,57 +133,50 @@ impl Bench<'_> {
             Some(part) => (part, Rc::new(part.lemmas()?)),
             None => (whole, all_lemmas.clone()),
         };
-        let mut words = corpus.word_config();
-        words.seed = study.seed;
+        let words = embeddings::TrainConfig { seed: study.config.seed, ..corpus.word_config() };
         let trainer = Trainer::new(corpus, self.vectors(lemmas, &words)?, &words)?;
         let data = study.describe(corpus, divisor);
         let stage =
-            Rc::new(Stage { trainer, config: study.config(), tokens: corpus.tokens(), data });
-        study.stage.replace(Some((divisor, stage.clone())));
+            Rc::new(Stage { trainer, config: study.config.clone(), tokens: corpus.tokens(), data });
+        study.lazy.stage.replace(Some((divisor, stage.clone())));
         Ok(stage)
     }
 
     /// Vectors of p(context | word) / p(context) from the whole corpus.
-    pub(super) fn counts(&mut self) -> Result<Stage, Error> {
+    pub(super) fn counts(self) -> Result<Stage, Error> {
         let (corpus, lemmas) = self.study.corpus()?;
-        let mut words = embeddings::TrainConfig::new(embeddings::Model::Count);
-        (words.weighting, words.contexts, words.reduce) =
-            (embeddings::Weighting::Ratio, COUNT_CONTEXTS, false);
-        words.min_count = corpus.word_config().min_count;
+        let words = embeddings::TrainConfig {
+            weighting: embeddings::Weighting::Ratio,
+            contexts: COUNT_CONTEXTS,
+            reduce: false,
+            min_count: corpus.word_config().min_count,
+            ..embeddings::TrainConfig::new(embeddings::Model::Count)
+        };
         let trainer =
             Trainer::over_counts(corpus, self.vectors(lemmas.clone(), &words)?, words.window)?;
         let data = format!("{}; count vectors", self.study.describe(corpus, 1));
-        Ok(Stage { trainer, config: self.study.config(), tokens: corpus.tokens(), data })
+        Ok(Stage { trainer, config: self.study.config.clone(), tokens: corpus.tokens(), data })
     }
 
-    /// The vectors for the thesis's 300D baselines, and what they are.
-    pub(super) fn baseline(
-        &self,
-        stage: &Stage,
-        words: &Vocab,
-    ) -> Result<(Lexicon, String), Error> {
+    /// The vectors for the thesis's 300D baselines, and their description.
+    pub(super) fn baseline(self, stage: &Stage, words: &Vocab) -> Result<(Lexicon, String), Error> {
         let ours = stage.words();
         let Some(path) = &self.study.google_news else {
-            return Ok((
-                ours,
-                format!("{}; our 100D vectors in place of GoogleNews's", stage.data),
-            ));
+            let source = format!("{}; our 100D vectors in place of GoogleNews's", stage.data);
+            return Ok((ours, source));
         };
         let wanted: Vocab = words.words().chain(ours.nouns()).collect();
-        let mut options = LoadOptions::default();
-        (options.only, options.lossy) = (Some(&wanted), true);
-        Ok((
-            ours.with_vectors(WordVectors::load_with(path, &options)?),
-            "GoogleNews's vectors".to_owned(),
-        ))
+        let options = LoadOptions { only: Some(&wanted), lossy: true, ..LoadOptions::default() };
+        let vectors = WordVectors::load_with(path, &options)?;
+        Ok((ours.with_vectors(vectors), "GoogleNews's vectors".to_owned()))
     }
 
     fn vectors(
-        &mut self,
+        self,
         lemmas: Rc<IdCorpus>,
         config: &embeddings::TrainConfig,
     ) -> Result<WordVectors, Error> {
-        let (file, _) = VectorJob::new(lemmas, config.clone()).file(self.results, self.report)?;
+        let (file, _) = VectorJob::new(lemmas, config.clone()).file(self.runner)?;
         Ok(WordVectors::load(&file)?)
     }
 }
@@ -201,14 +186,15 @@ pub(super) struct Stage {
     pub(super) trainer: Trainer,
     pub(super) config: TrainConfig,
     pub(super) tokens: usize,
-    /// What they were trained on.
+    /// A description of the corpus that the vectors were trained on.
     pub(super) data: String,
 }
 
+/// The form of some functors, and the kinds of phrase to learn them for.
 pub(super) type What<'a> = (Form, &'a [PhraseKind]);
 
 impl Stage {
-    /// With no functors.
+    /// A lexicon with no functors.
     pub(super) fn words(&self) -> Lexicon {
         self.trainer.lexicon(Learner::Ridge)
     }
@@ -233,19 +219,4 @@ impl Stage {
     ) -> Result<(f32, Lexicon), Error> {
         Ok(self.trainer.tune(base, what, model, dev, &self.config)?)
     }
-
-    /// A lexicon for each penalty or rate that tuning tries.
-    pub(super) fn candidates(
-        &self,
-        base: &Lexicon,
-        what: What,
-        names: &Vocab,
-    ) -> Result<Vec<Lexicon>, Error> {
-        let grid = base.learner().grid(what.0, what.1[0]);
-        Ok(self.trainer.sweep(base, what, names, grid, &self.config)?)
-    }
-}
-
-pub(super) fn composers(lexicons: &[Lexicon], model: Model) -> Vec<Composer<'_>> {
-    lexicons.iter().map(|lexicon| Composer::new(lexicon, model)).collect()
 }

@@ -8,9 +8,9 @@ const WORDS_PER_AFFIX: usize = 30;
 const SHORTEST_STEM: usize = 4;
 const PERPLEXITY: f64 = 20.0;
 const STEPS: usize = 500;
-/// The number of early steps, and the factor by which neighbours attract more during them. That
-/// lets clusters form.
-const EXAGGERATION: (usize, f64) = (100, 4.0);
+/// Neighbours attract more by this factor during the early steps, which lets clusters form.
+const EXAGGERATION: f64 = 4.0;
+const EARLY_STEPS: usize = 100;
 const RATE: f64 = 50.0;
 const MOMENTUM: f64 = 0.8;
 
@@ -29,7 +29,7 @@ impl AffixMap {
         "-less", "-ly", "-ment", "-ness", "-ous", "-y",
     ];
 
-    /// `None` if there are too few such words to draw.
+    /// Returns `None` if there are too few such words to draw.
     pub(super) fn new(vectors: &WordVectors, seed: u64) -> Option<Self> {
         let mut affixes = Vec::new();
         let mut units = Vec::new();
@@ -84,8 +84,8 @@ fn project(distances: &[Vec<f64>], seed: u64) -> Vec<[f64; 2]> {
         Vec::from_iter(start.as_chunks().0.iter().map(|point: &[f32; 2]| point.map(f64::from)));
     let mut velocities = vec![[0.0; 2]; count];
     for step in 0..STEPS {
-        let gradients =
-            gradient(&joint, &points, if step < EXAGGERATION.0 { EXAGGERATION.1 } else { 1.0 });
+        let exaggeration = if step < EARLY_STEPS { EXAGGERATION } else { 1.0 };
+        let gradients = gradient(&joint, &points, exaggeration);
         let each = points.as_flattened_mut().iter_mut().zip(velocities.as_flattened_mut());
         for ((place, velocity), derivative) in each.zip(gradients.as_flattened()) {
             *velocity = MOMENTUM * *velocity - RATE * derivative;
@@ -107,11 +107,8 @@ fn neighbour_probabilities(distances: &[f64]) -> Vec<f64> {
             distances.iter().map(|distance| ((least - distance) * middle.exp()).exp()).collect();
         let total: f64 = probabilities.iter().sum();
         probabilities.iter_mut().for_each(|probability| *probability /= total);
-        let entropy: f64 = probabilities
-            .iter()
-            .filter(|&&probability| probability > 0.0)
-            .map(|probability| -probability * probability.ln())
-            .sum();
+        let positive = probabilities.iter().filter(|&&probability| probability > 0.0);
+        let entropy: f64 = positive.map(|probability| -probability * probability.ln()).sum();
         *(if entropy > PERPLEXITY.ln() { &mut low } else { &mut high }) = middle;
     }
     probabilities

@@ -3,26 +3,27 @@
 mod affixes;
 pub(crate) mod words;
 
-use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
 use compsem_embeddings::{Harness, SentenceEncoder, SentenceTask};
 use serde_json::{Value, json};
 
-use super::{Report, Work, cached, step_folder};
+use super::{Runner, Work, step_folder};
 use crate::Error;
 use crate::table::Measurement;
 
-/// What stands behind a row of the leaderboard.
+/// A sentence encoder that has a row in the leaderboard.
 pub(crate) trait Entrant {
-    /// The most time that its training can take.
-    fn estimate(&self, results: &Path) -> Result<Duration, Error>;
+    /// The most time that training the encoder can take.
+    fn estimate(&self, _: Runner) -> Result<Duration, Error> {
+        Ok(Duration::ZERO)
+    }
 
-    /// Trains it, unless that is cached.
-    fn train(&self, results: &Path, report: Report) -> Result<Trained, Error>;
+    /// Trains the encoder, unless that is cached.
+    fn train(&self, runner: Runner) -> Result<Trained, Error>;
 
-    /// The tasks that it has time for, which include the STS benchmark.
+    /// The tasks to score the encoder on, which include the STS benchmark.
     fn tasks(&self) -> &[SentenceTask] {
         &SentenceTask::ALL
     }
@@ -30,30 +31,30 @@ pub(crate) trait Entrant {
 
 pub(crate) struct Trained {
     pub(crate) encoder: Box<dyn SentenceEncoder>,
-    /// All but the scores. Its `details` follow theirs.
+    /// The row without its scores, whose columns will come before this one's `details`.
     pub(crate) run: Measurement,
-    /// Whatever decides the vectors besides `run`'s model and time, by which the scores are cached.
+    /// The part of the scores' cache key that `run`'s model and time do not cover.
     pub(crate) key: Value,
 }
 
 pub(crate) struct Entry {
     pub(crate) entrant: Box<dyn Entrant>,
-    /// It has the STS benchmark, which comes first.
+    /// The harness's first task is the STS benchmark.
     pub(crate) harness: Rc<Harness>,
     pub(crate) seed: u64,
 }
 
 impl Work for Entry {
     /// Scoring takes seconds.
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        self.entrant.estimate(results)
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        self.entrant.estimate(runner)
     }
 
-    fn run(&self, results: &Path, report: Report) -> Result<Option<Measurement>, Error> {
-        let Trained { encoder, run, key } = self.entrant.train(results, report)?;
-        // The time tells a model that was trained again from its namesake.
+    fn run(&self, runner: Runner) -> Result<Option<Measurement>, Error> {
+        let Trained { encoder, run, key } = self.entrant.train(runner)?;
+        // The time distinguishes a model that was trained again in the same folder.
         let key = json!([run.model, run.seconds, key, self.harness.fingerprint(), self.seed]);
-        let (sts, mut details) = cached(&results.join(step_folder(key)), || {
+        let (sts, mut details) = runner.cached(&step_folder(key), || {
             let mut scores =
                 self.harness.score_only(self.entrant.tasks(), &*encoder, self.seed)?.into_iter();
             let (_, sts) = scores.next().expect("there is a task");

@@ -1,8 +1,8 @@
 //! Entrants that compose a file of word vectors, and the map of those vectors' affixed words.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use compsem_corpora::Vocab;
 use compsem_embeddings::{
@@ -12,12 +12,12 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::affixes::AffixMap;
-use super::{Entrant, Trained};
+use super::{Entrant, Entry, Trained};
 use crate::Error;
 use crate::plot::{Series, scatter_plot};
 use crate::table::{Figure, Measurement, Table, percent};
-use crate::work::vectors::{FILE, VectorJob};
-use crate::work::{Experiment, Report, Work, cached, step_folder};
+use crate::work::vectors::{VectorJob, make_vectors};
+use crate::work::{Experiment, Runner, step_folder};
 
 /// What is done to trained vectors before they are composed.
 #[derive(Clone, Serialize)]
@@ -34,28 +34,26 @@ pub(crate) struct Composed {
 
 impl Composed {
     /// The last stage's file, and the seconds that all of them took.
-    fn file(&self, results: &Path, report: Report) -> Result<(PathBuf, f64), Error> {
-        let (mut file, mut seconds) = self.vectors.file(results, report)?;
+    fn file(&self, runner: Runner) -> Result<(PathBuf, f64), Error> {
+        let (mut file, mut seconds) = self.vectors.file(runner)?;
         for stage in &self.stages {
-            let folder = results.join(step_folder(json!([self.vectors.folder, seconds, stage])));
-            seconds += cached(&folder, || {
-                let (started, vectors) = (Instant::now(), WordVectors::load(&file)?);
-                let changed = match stage {
-                    Stage::Induce(config) => ALaCarte::fit(
-                        &vectors,
-                        &self.vectors.corpus,
-                        config.clone(),
-                        &Vocab::default(),
-                    )?
-                    .extend(),
-                    Stage::Sparsify(config) => config.factorise(&vectors, |progress| {
-                        report("sparse codes", progress.done, progress.total)
-                    }),
-                };
-                changed?.save(&folder.join(FILE), None)?;
-                Ok(started.elapsed().as_secs_f64())
+            let folder = step_folder(json!([self.vectors.folder, seconds, stage]));
+            let (changed, time) = make_vectors(runner, &folder, || {
+                let vectors = WordVectors::load(&file)?;
+                match stage.clone() {
+                    Stage::Induce(config) => {
+                        let corpus = &self.vectors.corpus;
+                        ALaCarte::fit(&vectors, corpus, config, &Vocab::default())?.extend()
+                    }
+                    Stage::Sparsify(config) => {
+                        let config = SparseConfig { cancel: runner.cancel.clone(), ..config };
+                        let on_progress = |progress| (runner.on_progress)("sparse codes", progress);
+                        config.factorise(&vectors, on_progress)
+                    }
+                }
             })?;
-            file = folder.join(FILE);
+            file = changed;
+            seconds += time;
         }
         Ok((file, seconds))
     }
@@ -63,57 +61,53 @@ impl Composed {
 
 impl Entrant for Composed {
     /// The stages take seconds.
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        self.vectors.estimate(results)
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        self.vectors.estimate(runner)
     }
 
-    fn train(&self, results: &Path, report: Report) -> Result<Trained, Error> {
-        let (file, seconds) = self.file(results, report)?;
-        let (vectors, seed) = (WordVectors::load(&file)?, self.config.seed);
-        let model = file.strip_prefix(results).unwrap_or(&file).display().to_string();
-        let zeros = Some(vectors.sparsity()).filter(|&zeros| zeros > 0.01);
-        let details = Vec::from_iter(zeros.map(|zeros| ("Zeros".to_owned(), percent(zeros))));
-        Ok(Trained {
-            encoder: Box::new(ComposedWords::new(vectors, self.config.clone())?),
-            run: Measurement { seed, runs: 1, seconds, model, details, ..Measurement::default() },
-            key: json!(self.config),
-        })
+    fn train(&self, runner: Runner) -> Result<Trained, Error> {
+        let (file, seconds) = self.file(runner)?;
+        let vectors = WordVectors::load(&file)?;
+        let model = file.strip_prefix(runner.results).unwrap_or(&file).display().to_string();
+        let mut run = Measurement { seconds, model, ..Measurement::of_seed(self.config.seed) };
+        let zeros = vectors.sparsity();
+        if zeros > 0.01 {
+            run.add("Zeros", percent(zeros));
+        }
+        let encoder = Box::new(ComposedWords::new(vectors, self.config.clone())?);
+        Ok(Trained { encoder, run, key: json!(self.config) })
     }
 }
 
-/// A table, and under it a map for each of some vectors that its rows have trained.
+/// The leaderboard, followed by a map of affixed words for each of `vectors`.
 pub(crate) struct WithAffixMaps {
-    pub(crate) table: Table<Box<dyn Work>>,
+    pub(crate) table: Table<Entry>,
     pub(crate) vectors: Vec<(&'static str, Rc<VectorJob>)>,
     pub(crate) seed: u64,
 }
 
 impl Experiment for WithAffixMaps {
-    fn estimate(&self, results: &Path) -> Result<Duration, Error> {
-        self.table.estimate(results)
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        self.table.estimate(runner)
     }
 
-    fn run(self: Box<Self>, results: &Path, report: Report) -> Result<Vec<Table>, Error> {
-        let mut tables = Box::new(self.table).run(results, report)?;
-        for (name, job) in self.vectors {
-            let vectors = WordVectors::load(&job.file(results, report)?.0)?;
-            let Some(AffixMap { points, purity, .. }) = AffixMap::new(&vectors, self.seed) else {
-                continue;
-            };
+    fn run(&self, runner: Runner) -> Result<Vec<Table>, Error> {
+        let mut table = self.table.measure(runner)?;
+        for (name, job) in &self.vectors {
+            let vectors = WordVectors::load(&job.file(runner)?.0)?;
+            let Some(map) = AffixMap::new(&vectors, self.seed) else { continue };
             let series = |(at, affix): (usize, &str)| {
-                let own = points.iter().filter(|point| point.0 == at).map(|point| point.1.into());
-                Series { name: affix.to_owned(), points: own.collect() }
+                let own = map.points.iter().filter(|point| point.0 == at);
+                Series { name: affix.to_owned(), points: own.map(|point| point.1.into()).collect() }
             };
+            let series: Vec<_> = AffixMap::AFFIXES.into_iter().enumerate().map(series).collect();
             let caption = format!(
                 "Affixed words by t-SNE: {name}. Of {} words, {} are nearest to one with the same affix",
-                points.len(),
-                percent(purity)
+                map.points.len(),
+                percent(map.purity)
             );
-            let picture = scatter_plot(&Vec::from_iter(
-                AffixMap::AFFIXES.into_iter().enumerate().map(series),
-            ));
-            tables[0].figures.push(Figure { caption, pictures: vec![picture] });
+            table.figures.push(Figure { caption, pictures: vec![scatter_plot(&series)] });
         }
-        Ok(tables)
+        Ok(vec![table])
     }
 }

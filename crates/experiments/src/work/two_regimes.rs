@@ -1,43 +1,73 @@
 //! The toy regression of Kirsch et al. (2018): two clusters of inputs, each with its own linear map.
 
+use std::time::Duration;
+
+use compsem_eval_metrics::Accuracy;
+use compsem_sentence_encoders::ModularLayer;
 use compsem_tensor::{Adam, Device, Random, Tensor, to_vec};
+use compsem_training::Error as TrainingError;
 
-use crate::ModularLayer;
-use crate::layers::column;
+use super::{Runner, Work};
+use crate::Error;
+use crate::table::Measurement;
 
+/// The number of training points, and of test points.
+const POINTS: usize = 2000;
 const SIZE: usize = 8;
 const BATCH: usize = 100;
 const EPOCHS: usize = 40;
 /// How far each cluster's centre is from the origin, along every axis.
 const OFFSET: f64 = 1.5;
 
+/// Compares a layer of two modules with a layer of one.
+pub(crate) struct RegimesJob {
+    pub(crate) seed: u64,
+}
+
+impl Work for RegimesJob {
+    fn estimate(&self, _: Runner) -> Result<Duration, Error> {
+        Ok(Duration::from_secs(2))
+    }
+
+    fn run(&self, _: Runner) -> Result<Option<Measurement>, Error> {
+        let one = TwoRegimes::run(1, self.seed)?;
+        let two = TwoRegimes::run(2, self.seed)?;
+        let errors = format!(
+            "{:.4}; {:.2} with one module, {:.2} untrained",
+            two.error, one.error, two.untrained_error
+        );
+        Ok(Accuracy::new(two.separated, POINTS).map(|share| {
+            let run = Measurement::of_seed(self.seed).scored(share.value(), share.interval());
+            run.with("Squared error", errors)
+        }))
+    }
+}
+
 /// How a modular layer of linear modules did on new points, when one regime rotates its inputs and
 /// the other scales them. Training is never told the regimes.
-#[derive(Debug, Clone, PartialEq)]
-pub struct TwoRegimes {
-    /// For each regime, how many of its points the controller gave to each module.
-    pub usage: [Vec<usize>; 2],
+#[derive(Debug)]
+struct TwoRegimes {
+    /// How many test points went to a module that mostly serves their own regime.
+    separated: usize,
     /// The mean squared error before training.
-    pub untrained_error: f64,
+    untrained_error: f64,
     /// The mean squared error after training.
-    pub error: f64,
+    error: f64,
 }
 
 impl TwoRegimes {
-    /// The number of training points, and of test points.
-    pub const POINTS: usize = 2000;
-
     /// Trains a layer that picks one of `modules` modules.
-    pub fn run(modules: usize, seed: u64) -> Result<Self, compsem_treelstm::Error> {
+    fn run(modules: usize, seed: u64) -> Result<Self, TrainingError> {
         let mut random = Random::new(seed);
         let mut normal = |rows: usize| {
             Tensor::from_slice(&random.normal(rows * SIZE, 1.0)).view([rows as i64, SIZE as i64])
         };
         let rotation = Tensor::linalg_qr(&normal(SIZE), "reduced").0;
         let scales = normal(1);
-        let regime = column((0..Self::POINTS).map(|point| (point % 2) as f32), Device::Cpu);
+        let regime: Vec<f32> = (0..POINTS).map(|point| (point % 2) as f32).collect();
+        let regime = Tensor::from_slice(&regime).unsqueeze(1);
         let [(inputs, targets), (test_inputs, test_targets)] = [(); 2].map(|()| {
-            let inputs = normal(Self::POINTS) + (&regime * 2.0 - 1.0) * OFFSET;
+            let inputs = normal(POINTS) + (&regime * 2.0 - 1.0) * OFFSET;
             let targets = inputs.mm(&rotation).lerp_tensor(&(&inputs * &scales), &regime);
             (inputs, targets)
         });
@@ -49,7 +79,7 @@ impl TwoRegimes {
             (outputs - &test_targets).square().mean(None).double_value(&[])
         };
         let untrained_error = test_error();
-        let mut compositions = layer.random_compositions(Self::POINTS, &mut random);
+        let mut compositions = layer.random_compositions(POINTS, &mut random);
         let mut adam = Adam::new(layer.parameters(), None, 0.02, 5.0);
         let [inputs, targets] = [inputs, targets].map(|points| points.split(BATCH as i64, 0));
         for _ in 0..EPOCHS {
@@ -65,15 +95,26 @@ impl TwoRegimes {
             }
         }
 
-        let mut usage = [vec![0; modules], vec![0; modules]];
+        // For each module, how many points of each regime the controller gave it.
+        let mut usage = vec![[0; 2]; modules];
         for (regime, module) in to_vec(&regime).into_iter().zip(layer.likeliest(&test_inputs)) {
-            usage[regime as usize][usize::from(module)] += 1;
+            usage[usize::from(module)][regime as usize] += 1;
         }
-        Ok(Self { usage, untrained_error, error: test_error() })
+        let separated = usage.iter().map(|[first, second]| first.max(second)).sum();
+        Ok(Self { separated, untrained_error, error: test_error() })
     }
+}
 
-    /// How many test points went to a module that mostly serves their own regime.
-    pub fn separated(&self) -> usize {
-        self.usage[0].iter().zip(&self.usage[1]).map(|(first, second)| first.max(second)).sum()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_regime_gets_its_own_module_and_one_module_cannot_fit_both() {
+        for seed in 1..=2 {
+            let [one, two] = [1, 2].map(|modules| TwoRegimes::run(modules, seed).unwrap());
+            assert!(two.separated >= POINTS - 2, "{two:?}");
+            assert!(two.error < 0.02 && one.error > 0.2, "{two:?} against {one:?}");
+        }
     }
 }
