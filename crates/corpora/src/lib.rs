@@ -19,7 +19,7 @@ pub use corpus::{CorpusEvent, CorpusOptions, TokenKind, corpus_files, read_corpu
 pub use corpus::{ParsedReader, ParsedSentence, Phrase, PhraseKind, WordClass, read_sentences};
 pub use kind::InputKind;
 pub use labelled::{Labelled, LabelledOptions, LabelledReader, Targets};
-pub use nli::{NliLabel, NliPair, NliReader};
+pub use nli::{NliLabel, NliPair};
 pub use sentence::Sentence;
 pub use tokeniser::{Tokeniser, tokenise, written_forms};
 pub use transfer::TextExample;

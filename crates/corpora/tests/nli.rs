@@ -1,18 +1,24 @@
 //! Inference files as the corpora ship them and as users save them.
 
-use compsem_corpora::{NliLabel, NliReader};
+use compsem_corpora::{LabelledOptions, LabelledReader};
 
-type Pair = (NliLabel, String, String);
+type Pair = (String, String, String);
 
 fn read(text: &str) -> Result<(Vec<Pair>, usize), String> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("pairs.txt");
     std::fs::write(&path, text).unwrap();
-    let mut reader = NliReader::open(&path).map_err(|error| error.to_string())?;
+    let mut reader = LabelledReader::open(&path, &LabelledOptions::default())
+        .map_err(|error| error.to_string())?;
     let pairs: Result<Vec<_>, _> = reader.by_ref().collect();
     let pairs = pairs.map_err(|error| error.to_string())?.into_iter();
-    let pairs = pairs
-        .map(|pair| (pair.label, pair.premise.tokens.join(" "), pair.hypothesis.tokens.join(" ")));
+    let pairs = pairs.map(|pair| {
+        (
+            pair.label.to_lowercase(),
+            pair.sentences[0].tokens.join(" "),
+            pair.sentences[1].tokens.join(" "),
+        )
+    });
     Ok((pairs.collect(), reader.unlabelled()))
 }
 
@@ -31,7 +37,8 @@ fn every_form_gives_the_same_pairs() {
         "\u{feff}My pairs;;\r\n\r\nPremise;Hypothesis;Gold Label\r\nx;y;-\r\n;;\r\n\"\"\"Hi\"\", Bo\"; Rain. ;NEUTRAL\r\n",
         "id,sentence1,sentence2,label\n1,x,y,-\n2,\"\"\"Hi\"\",\nBo\",Rain.,neutral\n",
     ];
-    let expected = (vec![(NliLabel::Neutral, "`` Hi '' , Bo".to_owned(), "Rain .".to_owned())], 1);
+    let expected =
+        (vec![("neutral".to_owned(), "`` Hi '' , Bo".to_owned(), "Rain .".to_owned())], 1);
     for form in forms {
         assert_eq!(read(form).as_ref(), Ok(&expected), "{form}");
     }
@@ -41,22 +48,15 @@ fn every_form_gives_the_same_pairs() {
 fn bad_input_names_its_line_and_cause() {
     let cases = [
         ("", "pairs.txt: the file is empty"),
-        (
-            "Title\nlabel,premise\na,b\n",
-            ":2: the header lacks a column: no field is named `sentence2`",
-        ),
         ("label,premise,premise,hypothesis\n", "two fields are named `premise`"),
-        ("label,premise,hypothesis\n\n2,a,b\n", ":3: the label is `2`"),
         ("label,premise,hypothesis\nneutral,a\n", ":2: this row has 2 cells"),
         ("label,premise,hypothesis\nneutral,a,b,c\n", ":2: this row has 4 cells"),
-        ("label,premise,hypothesis\nneutral, ,b\n", ":2: the premise is empty"),
         ("label,premise,hypothesis\nneutral,\"a,b\nneutral,c,d\n", ":2: a quoted cell"),
         ("label,premise,hypothesis\nneutral,\"a,b\nneutral,\"c\",d\n", ":2: a quoted cell"),
         (
             "label,premise,hypothesis,sentence2_binary_parse\nneutral,a,b,( b\n",
             ":2: the hypothesis's parse",
         ),
-        ("{\"label\": \"neutral\", \"premise\": \"a\"}", ":1: no field is named `sentence2`"),
         ("\n{\"label\": \"neutral\", \"prem", ":2: expected one JSON object"),
     ];
     for (text, expected) in cases {
