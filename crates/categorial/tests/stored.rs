@@ -81,7 +81,7 @@ fn saved_svo(folder: &TempDir, seed: u64) -> (SvoModel, PathBuf) {
 /// Writes a file again as the first release would have: with no checksum and no `other_uses`.
 /// `respell` changes its text, and `scale` multiplies its numbers.
 fn rewrite(path: &Path, keys: &[&str], respell: impl Fn(&str) -> String, scale: f32) {
-    let old = TensorFile::from_bytes(&fs::read(path).unwrap()).unwrap();
+    let old = TensorFile::open(path).unwrap();
     let arrays: Vec<_> = old.names().map(|name| (name, old.array(name).unwrap() * scale)).collect();
     let mut new = TensorFile::default();
     for (name, array) in &arrays {

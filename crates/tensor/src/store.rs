@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
 use compsem_files::{Error as FileError, Input, stream_atomically, uncompressed_name};
 use half::{bf16, f16};
 use ndarray::{ArrayD, ArrayView, Dimension};
-use safetensors::tensor::{Dtype, Metadata, SafeTensorError, SafeTensors, TensorInfo};
+use safetensors::tensor::{Dtype, Metadata, SafeTensors, TensorInfo};
 
 use crate::Error;
 use crate::kernels::{Mapped, is_finite};
@@ -84,16 +84,9 @@ impl<'a> TensorFile<'a> {
     /// Maps a file into memory and reads its header. A pipe or a compressed file is read whole.
     /// A [mapped](Mapped) file must not be changed in place while this value lives.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        Self::from_source(Source::open(path)?).map_err(|error| FileError::file(path, error))
-    }
-
-    /// Decodes what [`to_bytes`](Self::to_bytes) gave.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Self::from_source(Source::InMemory(bytes.to_vec()))
-    }
-
-    fn from_source(source: Source) -> Result<Self, Error> {
-        let (length, header) = SafeTensors::read_metadata(source.bytes()).map_err(format_error)?;
+        let source = Source::open(path)?;
+        let (length, header) = SafeTensors::read_metadata(source.bytes())
+            .map_err(|error| FileError::file(path, error))?;
         let start = LENGTH_BYTES + length;
         let tensors = header.tensors().into_iter().map(|(name, info)| {
             let data = Data::Stored(start + info.data_offsets.0..start + info.data_offsets.1);
@@ -181,14 +174,11 @@ impl<'a> TensorFile<'a> {
     /// Replaces `path` atomically. The tensors are streamed out, so they are never held twice.
     pub fn save(&self, path: &Path) -> Result<(), FileError> {
         let header = self.header().map_err(|error| FileError::file(path, error))?;
-        stream_atomically(path, |file| self.write(&header, file))
-    }
-
-    /// The bytes that [`save`](Self::save) writes.
-    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
-        let mut bytes = Vec::new();
-        self.write(&self.header()?, &mut bytes).expect("writing to memory cannot fail");
-        Ok(bytes)
+        stream_atomically(path, |file| {
+            file.write_all(&(header.len() as u64).to_le_bytes())?;
+            file.write_all(&header)?;
+            self.tensors.values().try_for_each(|entry| file.write_all(self.bytes_of(entry)))
+        })
     }
 
     /// The library's writers put the metadata in the random order of a `HashMap`, so the header
@@ -207,8 +197,9 @@ impl<'a> TensorFile<'a> {
             start = end;
         }
         let metadata = self.metadata.clone().into_iter().collect();
+        let header = Metadata::new(Some(metadata), infos);
         let mut header =
-            serde_json::json!(Metadata::new(Some(metadata), infos).map_err(format_error)?);
+            serde_json::json!(header.map_err(|error| Error::Format(error.to_string()))?);
         header.sort_all_objects();
         let mut bytes = header.to_string().into_bytes();
         bytes.resize(bytes.len().next_multiple_of(LENGTH_BYTES), b' ');
@@ -216,12 +207,6 @@ impl<'a> TensorFile<'a> {
             return Err(Error::HeaderTooLarge);
         }
         Ok(bytes)
-    }
-
-    fn write(&self, header: &[u8], sink: &mut dyn Write) -> io::Result<()> {
-        sink.write_all(&(header.len() as u64).to_le_bytes())?;
-        sink.write_all(header)?;
-        self.tensors.values().try_for_each(|entry| sink.write_all(self.bytes_of(entry)))
     }
 
     fn bytes_of<'b>(&'b self, entry: &'b Entry<'a>) -> &'b [u8] {
@@ -238,8 +223,4 @@ fn decode<const WIDTH: usize>(bytes: &[u8], number: impl Fn([u8; WIDTH]) -> f32)
 
 fn require_finite(name: &str, values: &[f32]) -> Result<(), Error> {
     if is_finite(values) { Ok(()) } else { Err(Error::NotFinite(name.to_owned())) }
-}
-
-fn format_error(error: SafeTensorError) -> Error {
-    Error::Format(error.to_string())
 }

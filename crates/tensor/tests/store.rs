@@ -16,13 +16,26 @@ fn random_arrays(random: &mut Random) -> Vec<(&'static str, ArrayD<f32>)> {
     NAMES[..count].iter().map(array).collect()
 }
 
+fn saved(file: &TensorFile) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("tensors");
+    file.save(&path).unwrap();
+    std::fs::read(path).unwrap()
+}
+
+fn open(bytes: &[u8]) -> Result<TensorFile<'static>, compsem_files::Error> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    TensorFile::open(file.path())
+}
+
 fn encode(arrays: &[(&str, ArrayD<f32>)]) -> Vec<u8> {
     let mut file = TensorFile::default();
     for (name, array) in arrays {
         file.insert_array(name, array.view());
         file.set_metadata(name, format!("about {name}"));
     }
-    file.to_bytes().unwrap()
+    saved(&file)
 }
 
 /// A file with one tensor, `x`, as another program would write it.
@@ -30,7 +43,7 @@ fn foreign(dtype: &str, count: usize, data: &[u8]) -> TensorFile<'static> {
     let info = json!({ "dtype": dtype, "shape": [count], "data_offsets": [0, data.len()] });
     let header = json!({ "x": info }).to_string();
     let length = (header.len() as u64).to_le_bytes();
-    TensorFile::from_bytes(&[&length, header.as_bytes(), data].concat()).unwrap()
+    open(&[&length, header.as_bytes(), data].concat()).unwrap()
 }
 
 #[test]
@@ -42,13 +55,13 @@ fn equal_contents_give_equal_bytes_and_come_back() {
         random.shuffle(&mut arrays);
         assert_eq!(encode(&arrays), bytes, "seed {seed}");
 
-        let file = TensorFile::from_bytes(&bytes).unwrap();
+        let file = open(&bytes).unwrap();
         assert_eq!(file.names().count(), arrays.len());
         for (name, array) in &arrays {
             assert_eq!(&file.array(name).unwrap(), array, "seed {seed}");
             assert_eq!(file.metadata(name).unwrap(), format!("about {name}"));
         }
-        assert_eq!(file.to_bytes().unwrap(), bytes, "seed {seed}");
+        assert_eq!(saved(&file), bytes, "seed {seed}");
     }
 }
 
@@ -116,7 +129,7 @@ fn damaged_bytes_are_refused_or_read_as_finite_numbers() {
             2 => bytes[at] = b'0' + random.below(10) as u8,
             _ => bytes[at..].fill_with(|| random.below(256) as u8),
         }
-        let Ok(file) = TensorFile::from_bytes(&bytes) else { continue };
+        let Ok(file) = open(&bytes) else { continue };
         assert_ne!(seed % 4, 0, "a truncated file was accepted: seed {seed}");
         opened += 1;
         for array in file.names().filter_map(|name| file.array(name).ok()) {

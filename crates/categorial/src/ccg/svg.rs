@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use compsem_files::printable;
+use compsem_corpora::drawing::{Svg, escaped};
 use unicode_width::UnicodeWidthStr;
 
 use super::derivation::{Derivation, Step};
@@ -21,12 +21,9 @@ pub fn draw(derivations: &[Derivation]) -> String {
         rows = place(derivation, [1, width(derivation)], rows + 1, &mut body) + 1;
     }
     let width = LETTER * (derivations.iter().map(width).max().unwrap_or(0) + 1 + GAP);
-    format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}\" height=\"{0}\" viewBox=\"0 0 {width} {0}\" \
-         font-family=\"monospace\" font-size=\"15\" text-anchor=\"middle\">\n\
-         <rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n{body}</svg>\n",
-        rows * ROW
-    )
+    let mut picture = Svg::new(width as f32, (rows * ROW) as f32);
+    picture.add(format!("\n<g font-family=\"monospace\" font-size=\"15\">\n{body}</g>"));
+    format!("{picture}\n")
 }
 
 /// The width in monospaced columns, where a Chinese letter takes two and an accent none.
@@ -71,7 +68,5 @@ fn place(
 }
 
 fn text(body: &mut String, [x, y]: [usize; 2], style: &str, content: &str) {
-    let content =
-        printable(content).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    let _ = writeln!(body, "<text x=\"{x}\" y=\"{y}\"{style}>{content}</text>");
+    let _ = writeln!(body, "<text x=\"{x}\" y=\"{y}\"{style}>{}</text>", escaped(content));
 }

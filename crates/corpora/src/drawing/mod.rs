@@ -15,6 +15,6 @@ mod tree;
 
 pub use attention_maps::{AttentionMap, attention_maps_svg};
 pub use heat_map::heat_map_svg;
-pub use svg::Svg;
+pub use svg::{Svg, escaped};
 pub use text::tree_text;
 pub use tree::tree_svg;

@@ -18,7 +18,8 @@ pub struct Svg {
 }
 
 impl Svg {
-    pub(super) fn new(width: f32, height: f32) -> Self {
+    /// An empty picture of this size, in pixels.
+    pub fn new(width: f32, height: f32) -> Self {
         Self { width, height, body: String::new() }
     }
 
@@ -33,7 +34,8 @@ impl Svg {
         whole
     }
 
-    pub(super) fn add(&mut self, element: String) {
+    /// Adds markup as it is. Put any text within it through [`escaped`].
+    pub fn add(&mut self, element: String) {
         self.body += &element;
     }
 
@@ -46,7 +48,8 @@ impl Svg {
     }
 }
 
-pub(super) fn escaped(text: &str) -> String {
+/// Text as it may stand in SVG: with no markup and no control characters.
+pub fn escaped(text: &str) -> String {
     html_escape::encode_text(&printable(text)).into_owned()
 }
 

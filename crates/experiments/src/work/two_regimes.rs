@@ -80,7 +80,7 @@ impl TwoRegimes {
         };
         let untrained_error = test_error();
         let mut compositions = layer.random_compositions(POINTS, &mut random);
-        let mut adam = Adam::new(layer.parameters(), None, 0.02, 5.0);
+        let mut adam = Adam::new(layer.parameters(), None, 5.0);
         let [inputs, targets] = [inputs, targets].map(|points| points.split(BATCH as i64, 0));
         for _ in 0..EPOCHS {
             let batches = inputs.iter().zip(&targets);
@@ -91,7 +91,7 @@ impl TwoRegimes {
                 layer.improve(inputs, kept, linear, losses, &mut random);
                 let fit = losses(&layer.forward(inputs, kept, linear));
                 (fit - layer.log_probabilities(inputs, kept)).mean(None).backward();
-                adam.step(None).expect("a clipped least-squares descent stays finite");
+                adam.step(None, 0.02).expect("a clipped least-squares descent stays finite");
             }
         }
 

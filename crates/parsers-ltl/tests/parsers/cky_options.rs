@@ -139,13 +139,13 @@ fn the_tree_loss_alone_teaches_the_trees_and_flat_trees_teach_nothing() {
     let (cky, batch) =
         model(|config| (config.tree_loss, config.hidden_size) = (1.0, 24), Backend::Fused);
     let given = batch.trees().unwrap().to_vec();
-    let mut adam = Adam::new(cky.parameters(), None, 0.02, 5.0);
+    let mut adam = Adam::new(cky.parameters(), None, 5.0);
     assert_ne!(trees(&cky, &batch, &pass(None)), given);
     for _ in 0..100 {
         let encoding = cky.encode(&batch, &pass(Some(0))).unwrap();
         let nothing = encoding.roots.sum(None) * 0.0;
         encoding.backward(&nothing);
-        adam.step(None).unwrap();
+        adam.step(None, 0.02).unwrap();
     }
     assert_eq!(trees(&cky, &batch, &pass(None)), given);
 

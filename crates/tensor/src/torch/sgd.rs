@@ -9,33 +9,22 @@ use crate::Error;
 pub struct Sgd {
     dense: Vec<Parameter>,
     table: Option<Parameter>,
-    learning_rate: f64,
     max_norm: f64,
 }
 
 impl Sgd {
     /// Takes the same arguments as [`Adam::new`](super::Adam::new).
-    pub fn new(
-        dense: Vec<Parameter>,
-        table: Option<Parameter>,
-        learning_rate: f64,
-        max_norm: f64,
-    ) -> Self {
-        Self { dense, table, learning_rate, max_norm }
-    }
-
-    /// Sets the size of the steps to come.
-    pub fn set_learning_rate(&mut self, learning_rate: f64) {
-        self.learning_rate = learning_rate;
+    pub fn new(dense: Vec<Parameter>, table: Option<Parameter>, max_norm: f64) -> Self {
+        Self { dense, table, max_norm }
     }
 
     /// Takes one step and zeroes the dense gradients. `rows` is ignored when there is no table.
-    pub fn step(&mut self, rows: Option<&RowGradient>) -> Result<(), Error> {
+    pub fn step(&mut self, rows: Option<&RowGradient>, learning_rate: f64) -> Result<(), Error> {
         let _guard = tch::no_grad_guard();
         let table = self.table.as_ref().zip(rows);
         let gradients: Vec<_> = self.dense.iter().map(|parameter| parameter.grad()).collect();
-        let rate = self.learning_rate
-            * clipping_scale(&gradients, table.map(|(_, rows)| rows), self.max_norm)?;
+        let rate =
+            learning_rate * clipping_scale(&gradients, table.map(|(_, rows)| rows), self.max_norm)?;
         for (parameter, mut gradient) in self.dense.iter().zip(gradients) {
             gradient *= rate;
             let _ = parameter.detach().g_sub_(&gradient);
@@ -64,7 +53,7 @@ mod tests {
             Tensor::from_slice(&[1_i64]),
             Tensor::from_slice(&[8_f32]).view([1, 1]),
         );
-        Sgd::new(vec![dense.clone()], Some(table.clone()), 0.5, 5.0).step(Some(&rows)).unwrap();
+        Sgd::new(vec![dense.clone()], Some(table.clone()), 5.0).step(Some(&rows), 0.5).unwrap();
         assert_eq!(
             [to_vec(&dense), to_vec(&table), to_vec(&dense.grad())].concat(),
             [-0.5, 1.0, -1.0, 0.0]

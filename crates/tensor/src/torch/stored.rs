@@ -46,15 +46,16 @@ mod tests {
         let mut file = TensorFile::default();
         file.insert("w", &stored);
         file.set_metadata("note", "kept".to_owned());
-        let bytes = file.to_bytes().unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("tensors");
+        file.save(&path).unwrap();
 
-        let file = TensorFile::from_bytes(&bytes).unwrap();
+        let file = TensorFile::open(&path).unwrap();
         let target = stored.zeros_like();
         file.copy_into("w", &target).unwrap();
         assert!(target.equal(&stored));
         assert_eq!(file.metadata("note"), Some("kept"));
         assert!(matches!(file.copy_into("w", &target.view([3, 2])), Err(Error::Shape { .. })));
         assert!(matches!(file.copy_into("v", &target), Err(Error::MissingTensor(_))));
-        assert!(TensorFile::from_bytes(&bytes[..bytes.len() - 1]).is_err());
     }
 }

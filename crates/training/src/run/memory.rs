@@ -3,8 +3,8 @@
 use compsem_tensor::{Device, require_memory};
 use compsem_treelstm::Backend;
 
-use crate::config::{Optimiser, Runtime};
-use crate::encoders::ModelConfig;
+use super::Training;
+use crate::config::Optimiser;
 use crate::error::Error;
 use crate::model::SentenceModel;
 use crate::model::folder::FUSED_COPIES;
@@ -26,31 +26,29 @@ impl Weights {
         Self { dense: model.parameter_count(), words: model.words.numel() }
     }
 
-    /// Refuses a run whose weights cannot fit in memory, where `held` copies of them already do.
-    pub(crate) fn check_training(
-        self,
-        config: &ModelConfig,
-        optimiser: Optimiser,
-        runtime: Runtime,
-        held: usize,
-    ) -> Result<(), Error> {
-        let stored = stored_copies(optimiser);
-        // Saving a checkpoint copies all that it stores. One more copy is the gradient of a dense
-        // weight, or a word's row in the model that is saved. A GPU holds the originals.
-        let saving = stored + 1;
-        let copies = if runtime.device == Device::Cpu { stored + saving - held } else { saving };
-        let is_fused = config.backend(runtime) == Backend::Fused;
-        let dense_copies = copies + if is_fused { FUSED_TRAINING_COPIES } else { 0 };
-        let needed = bytes(self.dense, dense_copies).saturating_add(bytes(self.words, copies));
-        let millions = self.dense.saturating_add(self.words).div_ceil(1_000_000);
-        let work = format!("training a model of about {millions} million weights");
-        require_memory(needed, work).map_err(Error::ModelTooLarge)
-    }
-
     /// The bytes of two checkpoints, and of the saved model and the one that is replacing it.
     pub(crate) fn disk_bytes(self, optimiser: Optimiser, untrained_values: usize) -> usize {
         let trained = self.dense + self.words;
         bytes(trained, 2 * stored_copies(optimiser)) + bytes(trained + untrained_values, 2)
+    }
+}
+
+impl Training<'_> {
+    /// Refuses weights that cannot be trained in memory, where `held` copies of them already are.
+    pub(super) fn check_memory(&self, weights: Weights, held: usize) -> Result<(), Error> {
+        let stored = stored_copies(self.schedule.optimiser);
+        // Saving a checkpoint copies all that it stores. One more copy is the gradient of a dense
+        // weight, or a word's row in the model that is saved. A GPU holds the originals.
+        let saving = stored + 1;
+        let copies =
+            if self.runtime.device == Device::Cpu { stored + saving - held } else { saving };
+        let is_fused = self.model.backend(self.runtime) == Backend::Fused;
+        let dense_copies = copies + if is_fused { FUSED_TRAINING_COPIES } else { 0 };
+        let needed =
+            bytes(weights.dense, dense_copies).saturating_add(bytes(weights.words, copies));
+        let millions = weights.dense.saturating_add(weights.words).div_ceil(1_000_000);
+        let work = format!("training a model of about {millions} million weights");
+        require_memory(needed, work).map_err(Error::ModelTooLarge)
     }
 }
 

@@ -115,11 +115,6 @@ impl Training<'_> {
         Ok(Start { rules, table, untrained, targets, random })
     }
 
-    /// Refuses weights that cannot be trained in memory, where `held` copies of them already are.
-    fn check_memory(&self, weights: Weights, held: usize) -> Result<(), Error> {
-        weights.check_training(&self.model, self.schedule.optimiser, self.runtime, held)
-    }
-
     fn blueprint(&self, start: &Start) -> Blueprint {
         let train = self.train;
         let is_manhattan = self.model.pair_head() == PairHead::Manhattan;

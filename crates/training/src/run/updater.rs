@@ -15,21 +15,16 @@ impl Updater {
         let is_fixed = schedule.freeze_words && model.config().word_extras() == 0;
         let dense = model.dense_parameters();
         let table = (!is_fixed).then(|| model.words.clone());
-        let Schedule { learning_rate: rate, max_gradient_norm: max_norm, .. } = *schedule;
         match schedule.optimiser {
-            Optimiser::Adam => Self::Adam(Adam::new(dense, table, rate, max_norm)),
-            Optimiser::Sgd => Self::Sgd(Sgd::new(dense, table, rate, max_norm)),
+            Optimiser::Adam => Self::Adam(Adam::new(dense, table, schedule.max_gradient_norm)),
+            Optimiser::Sgd => Self::Sgd(Sgd::new(dense, table, schedule.max_gradient_norm)),
         }
     }
 
     pub(crate) fn step(&mut self, words: &RowGradient, rate: f64) -> Result<(), Error> {
         match self {
-            Self::Adam(adam) => adam.set_learning_rate(rate),
-            Self::Sgd(sgd) => sgd.set_learning_rate(rate),
-        }
-        match self {
-            Self::Adam(adam) => adam.step(Some(words)),
-            Self::Sgd(sgd) => sgd.step(Some(words)),
+            Self::Adam(adam) => adam.step(Some(words), rate),
+            Self::Sgd(sgd) => sgd.step(Some(words), rate),
         }
     }
 

@@ -34,7 +34,6 @@ impl Slot {
 pub struct Adam {
     dense: Vec<Slot>,
     table: Option<Slot>,
-    learning_rate: f64,
     max_norm: f64,
     steps: u64,
 }
@@ -42,29 +41,19 @@ pub struct Adam {
 impl Adam {
     /// Optimises `dense` from their autograd gradients, and `table` from [`RowGradient`]s.
     /// All gradients together are scaled down to `max_norm` when their norm is above it.
-    pub fn new(
-        dense: Vec<Parameter>,
-        table: Option<Parameter>,
-        learning_rate: f64,
-        max_norm: f64,
-    ) -> Self {
+    pub fn new(dense: Vec<Parameter>, table: Option<Parameter>, max_norm: f64) -> Self {
         let dense = dense.into_iter().map(Slot::new).collect();
-        Self { dense, table: table.map(Slot::new), learning_rate, max_norm, steps: 0 }
-    }
-
-    /// Sets the size of the steps to come.
-    pub fn set_learning_rate(&mut self, learning_rate: f64) {
-        self.learning_rate = learning_rate;
+        Self { dense, table: table.map(Slot::new), max_norm, steps: 0 }
     }
 
     /// Takes one step and zeroes the dense gradients. `rows` is ignored when there is no table.
-    pub fn step(&mut self, rows: Option<&RowGradient>) -> Result<(), Error> {
+    pub fn step(&mut self, rows: Option<&RowGradient>, learning_rate: f64) -> Result<(), Error> {
         let _guard = tch::no_grad_guard();
         let table = self.table.as_ref().zip(rows);
         let gradients: Vec<Tensor> = self.dense.iter().map(|slot| slot.parameter.grad()).collect();
         let scale = clipping_scale(&gradients, table.map(|(_, rows)| rows), self.max_norm)?;
         self.steps += 1;
-        let update = Update::new(self.learning_rate, scale, self.steps);
+        let update = Update::new(learning_rate, scale, self.steps);
         for (slot, mut gradient) in self.dense.iter().zip(gradients) {
             update.apply([&slot.parameter, &slot.mean, &slot.square], &gradient);
             let _ = gradient.zero_();
@@ -118,14 +107,14 @@ mod tests {
     fn dense_steps_agree_with_libtorch() {
         let start = Random::new(1).normal(37, 1.0);
         let ours = Parameter::new("w", &start, &[37], Device::Cpu);
-        let mut adam = Adam::new(vec![ours.clone()], None, 0.05, 5.0);
+        let mut adam = Adam::new(vec![ours.clone()], None, 5.0);
         let store = nn::VarStore::new(Device::Cpu);
         let theirs = store.root().var_copy("w", &Tensor::from_slice(&start));
         let mut reference = nn::Adam::default().build(&store, 0.05).unwrap();
         // The gradient's norm starts above the limit and ends below it.
         for _ in 0..40 {
             ours.square().sum(Kind::Float).backward();
-            adam.step(None).unwrap();
+            adam.step(None, 0.05).unwrap();
             reference.backward_step_clip_norm(&theirs.square().sum(Kind::Float), 5.0);
         }
         assert!(ours.allclose(&theirs, 1e-4, 1e-5, false));
@@ -135,14 +124,14 @@ mod tests {
     fn a_table_moves_only_the_rows_used_and_as_a_dense_parameter_would() {
         let table = Parameter::new("t", &[1.0, 2.0, 3.0, 4.0], &[2, 2], Device::Cpu);
         let dense = Parameter::new("d", &[3.0, 4.0], &[2], Device::Cpu);
-        let mut adam = Adam::new(vec![dense.clone()], Some(table.clone()), 0.1, 5.0);
+        let mut adam = Adam::new(vec![dense.clone()], Some(table.clone()), 5.0);
         for gradient in [[1f32, -2.0], [9.0, 0.5]] {
             dense.add_gradient(&gradient);
             let rows = RowGradient::new(
                 Tensor::from_slice(&[1i64]),
                 Tensor::from_slice(&gradient).view([1, 2]),
             );
-            adam.step(Some(&rows)).unwrap();
+            adam.step(Some(&rows), 0.1).unwrap();
         }
         assert_ne!(to_vec(&dense), [3.0, 4.0]);
         assert_eq!(to_vec(&table), [vec![1.0, 2.0], to_vec(&dense)].concat());
@@ -152,7 +141,7 @@ mod tests {
     fn a_gradient_that_is_not_finite_changes_nothing() {
         let weight = Parameter::new("w", &[1.0], &[1], Device::Cpu);
         weight.add_gradient(&[f32::NAN]);
-        let result = Adam::new(vec![weight.clone()], None, 0.1, 5.0).step(None);
+        let result = Adam::new(vec![weight.clone()], None, 5.0).step(None, 0.1);
         assert!(matches!(result, Err(Error::NonFiniteGradient)));
         assert_eq!(to_vec(&weight), [1.0]);
     }
