@@ -130,6 +130,13 @@ fn changed_data_is_refused_by_name_until_it_is_restored() {
     fs::remove_dir_all(&job_folders(&sandbox)[1]).unwrap();
     assert_eq!(sandbox.json("compsem sweep grid.toml")["rows"][0]["finished"], 2);
 
+    // A stored record of version 1 holds the checksum of other data.
+    let data = sandbox.path("a.jsonl").canonicalize().unwrap();
+    let record = include_str!("../fixtures/sweep-inputs-v1.json")
+        .replace("\"DATA\"", &json!(data).to_string());
+    fs::write(job_folders(&sandbox)[0].join("inputs.json"), record).unwrap();
+    assert_mentions(&sandbox.fail("compsem sweep grid.toml --merge"), "a.jsonl has changed");
+
     // The first release kept no record, so its runs are held to the data as it is first seen.
     for folder in job_folders(&sandbox) {
         fs::remove_file(folder.join("inputs.json")).unwrap();
