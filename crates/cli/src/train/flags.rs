@@ -16,7 +16,7 @@ use crate::options::{Choice, name_of, one_of, with_default};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Preset {
-    /// the options that did best on SNLI dev
+    /// CKY with attention, noise, a balanced prior and pruning; faster, but no more accurate
     Tuned,
 }
 
