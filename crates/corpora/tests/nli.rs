@@ -55,7 +55,7 @@ fn bad_input_names_its_line_and_cause() {
         ("label,premise,hypothesis\nneutral,\"a,b\nneutral,\"c\",d\n", ":2: a quoted cell"),
         (
             "label,premise,hypothesis,sentence2_binary_parse\nneutral,a,b,( b\n",
-            ":2: the hypothesis's parse",
+            ":2: the second sentence's parse",
         ),
         ("\n{\"label\": \"neutral\", \"prem", ":2: expected one JSON object"),
     ];
