@@ -86,7 +86,7 @@ impl<'a> TensorFile<'a> {
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let source = Source::open(path)?;
         let (length, header) = SafeTensors::read_metadata(source.bytes())
-            .map_err(|error| FileError::file(path, error))?;
+            .map_err(|error| FileError::file(path, Error::Format(error.to_string())))?;
         let start = LENGTH_BYTES + length;
         let tensors = header.tensors().into_iter().map(|(name, info)| {
             let data = Data::Stored(start + info.data_offsets.0..start + info.data_offsets.1);

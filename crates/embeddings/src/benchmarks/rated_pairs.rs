@@ -140,7 +140,7 @@ pub(super) fn read(mut lines: Lines) -> Result<Vec<([String; 2], f64)>, Error> {
         };
         if let Some(rating) = row.cells.get(own.rating) {
             parse_number(rating, "rating")
-                .map_err(|problem| refuse(&format!("{problem}: {EXPECTED}")))?;
+                .map_err(|problem| refuse(&format!("{EXPECTED}, but {problem}")))?;
         }
         let pair = own.pair(&row.cells).filter(|_| own == *layout.get_or_insert(own));
         pairs.push(pair.ok_or_else(|| refuse(EXPECTED))?);
