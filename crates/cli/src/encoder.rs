@@ -8,8 +8,8 @@ use compsem_embeddings::{
 };
 
 use crate::input::{InputFlags, Rows, Source, as_raw_text, raw_text};
-use crate::options::{Choice, one_of, with_default};
-use crate::vectors::{alternatives, name_of, set};
+use crate::options::{Choice, name_of, one_of, with_default};
+use crate::vectors::{alternatives, set};
 
 const METHODS: &[Choice<Composition>] = &[
     ("own", Composition::Own, "what the model was trained for, or else the mean"),

@@ -14,9 +14,9 @@ use compsem_files::{OutputGate, is_standard_output};
 use serde_json::{Map, json};
 
 use super::{Corpus, refuse_unused};
-use crate::options::{Choice, Common, one_of, with_default};
+use crate::options::{Choice, Common, name_of, one_of, with_default};
 use crate::output::Summary;
-use crate::vectors::{alternatives, find_set, name_of, read_words, train_with_bar};
+use crate::vectors::{alternatives, find_set, read_words, train_with_bar};
 
 const LEARNERS: &[Choice<Learner>] = &[
     ("ridge", Learner::Ridge, "ridge regression to two-step phrase vectors"),

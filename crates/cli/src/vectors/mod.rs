@@ -14,7 +14,7 @@ pub(crate) use evaluate::find_set;
 pub(crate) use files::read_words;
 pub(crate) use train::{set, train_with_bar};
 
-use crate::options::{Choice, Common};
+use crate::options::Common;
 
 #[derive(Subcommand)]
 pub(crate) enum Vectors {
@@ -60,9 +60,4 @@ impl Vectors {
 pub(crate) fn alternatives<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let list = Vec::from_iter(names).join(", ");
     list.rsplit_once(", ").map_or(list.clone(), |(others, last)| format!("{others} or {last}"))
-}
-
-/// The name that `value` has on the command line.
-pub(crate) fn name_of<T: PartialEq>(choices: &[Choice<T>], value: T) -> &'static str {
-    choices.iter().find(|choice| choice.1 == value).expect("every value has a name").0
 }

@@ -16,12 +16,12 @@ use compsem_files::{
 use ndarray_npy::WriteNpyExt;
 use serde_json::json;
 
+use super::alternatives;
 use super::corpus::Corpus;
 use super::files::FORMATS;
 use super::output::{Numbers, Output, admit_ids, print_beside};
 use super::sparse::add_sparsity;
-use super::{alternatives, name_of};
-use crate::options::{Choice, Common, by_model, one_of, with_default};
+use crate::options::{Choice, Common, by_model, name_of, one_of, with_default};
 use crate::progress::TrainingBar;
 
 const WEIGHTINGS: &[Choice<Weighting>] = &[

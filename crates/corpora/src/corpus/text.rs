@@ -21,11 +21,10 @@ pub(super) fn read_lines(mut lines: Lines, sink: &mut Sink) -> Result<(), Error>
             continue;
         }
         words(lines.text(), sink)?;
-        match (lines.continues(), in_article) {
-            (true, _) => {}
-            (false, true) => sink.end_sentence()?,
-            (false, false) => sink.end_document()?,
+        if lines.continues() {
+            continue;
         }
+        if in_article { sink.end_sentence() } else { sink.end_document() }?;
     }
     Ok(())
 }

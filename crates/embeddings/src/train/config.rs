@@ -172,7 +172,7 @@ impl TrainConfig {
         self.full_weight_count.unwrap_or(scaled.clamp(least, usual))
     }
 
-    /// These settings, with the values that a corpus of `tokens` gives to those left open.
+    /// Fills in the epochs and GloVe's count for full weight, where unset, for a corpus of `tokens`.
     pub fn for_corpus(mut self, tokens: u64) -> Self {
         let spec = self.model.spec();
         if spec.takes(Setting::Epochs) {

@@ -166,11 +166,8 @@ impl Dataset {
                 self.omissions.empty += 1;
                 return Ok(());
             }
-            let part = match (is_missing(&label), self.has_scores) {
-                (false, _) => "sentence",
-                (true, false) => "label",
-                (true, true) => "score",
-            };
+            let target = if self.has_scores { "score" } else { "label" };
+            let part = if is_missing(&label) { target } else { "sentence" };
             return Err(Error::Empty { path: path.to_owned(), line, part });
         }
         sentences.iter().try_for_each(|sentence| options.check_parse(sentence)).map_err(refuse)?;
