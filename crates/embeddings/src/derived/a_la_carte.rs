@@ -1,6 +1,7 @@
 //! À la carte (Khodak et al. 2018): one linear map takes the mean of any feature's context vectors
 //! to the space of the word vectors.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use compsem_corpora::{Vocab, is_punctuation};
@@ -18,6 +19,11 @@ use crate::setting::Setting;
 
 /// The ridge penalty, as a share of the inputs' mean square. It only keeps the regression definite.
 const RIDGE: f32 = 1e-4;
+/// The map is learned from words that occur this often, as the authors' is. Rarer words' vectors
+/// are noisy, and so many that they would decide it.
+const RELIABLE_COUNT: u64 = 1000;
+/// Where a corpus has too few such words, the map takes this many of the commonest for each dimension.
+const WORDS_PER_DIMENSION: usize = 10;
 
 /// The settings of [`ALaCarte`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -69,8 +75,8 @@ fn key(words: &[u32]) -> Key {
 }
 
 impl<'a> ALaCarte<'a> {
-    /// Regresses each word's vector on its mean context, weighted by the logarithm of its count.
-    /// The words of `held_out` take no part as targets.
+    /// Regresses each common word's vector on its mean context. The words of `held_out` take no
+    /// part as targets.
     pub fn fit(
         vectors: &'a WordVectors,
         corpus: &'a IdCorpus,
@@ -86,14 +92,16 @@ impl<'a> ALaCarte<'a> {
         let held_out: HashSet<usize> =
             held_out.words().filter_map(|word| vectors.row_of(word)).collect();
         let is_used = |&row: &usize| counts[row] > 0 && !held_out.contains(&row);
-        let used: Vec<usize> = (0..counts.len()).filter(is_used).collect();
+        let mut used: Vec<usize> = (0..counts.len()).filter(is_used).collect();
         let problem = "the corpus must hold more of the vectors' words than they have dimensions";
         require(used.len() > vectors.dimensions, problem)?;
-        let weights = Vec::from_iter(used.iter().map(|&row| (counts[row] as f32).ln_1p()));
+        used.sort_by_key(|&row| Reverse(counts[row]));
+        let reliable = used.partition_point(|&row| counts[row] >= RELIABLE_COUNT);
+        used.truncate(reliable.max(WORDS_PER_DIMENSION * vectors.dimensions));
+        let weights = vec![1.0; used.len()];
         let inputs = means.select(Axis(0), &used);
         let targets = vectors.matrix().select(Axis(0), &used);
-        let squares =
-            inputs.rows().into_iter().zip(&weights).map(|(row, weight)| weight * row.dot(&row));
+        let squares = inputs.rows().into_iter().map(|row| row.dot(&row));
         let penalty = RIDGE * squares.sum::<f32>() / vectors.dimensions as f32;
         if !penalty.is_finite() {
             return Err(Error::Overflow);
@@ -151,7 +159,7 @@ impl<'a> ALaCarte<'a> {
             let is_new =
                 |(key, count): &(Key, u64)| *count >= least && old.vocab.id(&name(key)).is_none();
             let mut features: Vec<_> = tally.into_iter().filter(is_new).collect();
-            features.sort_unstable_by_key(|&(key, count)| (std::cmp::Reverse(count), key));
+            features.sort_unstable_by_key(|&(key, count)| (Reverse(count), key));
             let places: HashMap<Key, usize> =
                 features.iter().map(|feature| feature.0).zip(0..).collect();
             let (means, seen) = self
