@@ -34,6 +34,7 @@ pub struct Spinn {
     tracker: Linear,
     transitions: Linear,
     teaching: Teaching,
+    loss_weight: f32,
 }
 
 /// One sentence's parser. Nodes are numbered across the batch, the tokens first.
@@ -76,6 +77,9 @@ fn gather(rows: &[Tensor], nodes: impl IntoIterator<Item = usize>) -> Tensor {
 }
 
 impl Spinn {
+    /// The weight of the parser's loss, unless [`with_loss_weight`](Self::with_loss_weight) changes it.
+    pub const LOSS_WEIGHT: f32 = 1.0;
+
     /// Draws the weights from `random`.
     pub fn new(sizes: Sizes, teaching: Teaching, random: &mut Random, device: Device) -> Self {
         let hidden = sizes.hidden();
@@ -85,7 +89,12 @@ impl Spinn {
         let inputs = 3 * hidden + TRACKER_SIZE;
         let tracker = Linear::new("tracker", inputs, 4 * TRACKER_SIZE, random, device);
         let transitions = Linear::new("transitions", TRACKER_SIZE, 2, random, device);
-        Self { cell, context, tracker, transitions, teaching }
+        Self { cell, context, tracker, transitions, teaching, loss_weight: Self::LOSS_WEIGHT }
+    }
+
+    /// Multiplies the auxiliary loss, or the log-probabilities that REINFORCE's loss is linear in.
+    pub fn with_loss_weight(self, loss_weight: f32) -> Self {
+        Self { loss_weight, ..self }
     }
 
     /// One step of the tracking LSTM, for the parsers that are still at work. An empty slot is zero.
@@ -200,7 +209,8 @@ impl Encoder for Spinn {
         parsers.sort_by_key(|parser| parser.sentence);
         let roots = gather(&nodes.outputs, parsers.iter().map(|parser| parser.stack[0]));
         let mut encoding = Encoding::new(roots, None);
-        let chosen = rows_of(&Tensor::cat(&scores, 0).view(-1), chosen);
+        let chosen =
+            rows_of(&Tensor::cat(&scores, 0).view(-1), chosen) * f64::from(self.loss_weight);
         match policy {
             Policy::Best => {}
             Policy::Given(_) => {

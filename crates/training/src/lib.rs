@@ -15,7 +15,9 @@ pub use compsem_parsers_ltl::Prior;
 pub use compsem_sentence_encoders::Pretext;
 pub use compsem_tensor::{CancelFlag, Progress};
 pub use compsem_treelstm::{Backend, CellKind, NodeCounts, TreePrior, WeightedTree};
-pub use config::{EncoderOptions, HeadOptions, Optimiser, PairHead, Parses, Runtime, Schedule};
+pub use config::{
+    EncoderOptions, HeadOptions, Optimiser, PairHead, Parses, Runtime, Schedule, WordLoss,
+};
 pub use data::{Dataset, ExampleText, Omissions, ReadOptions, TooLong, VectorSource};
 pub use encoders::{EncoderSpec, ModelConfig};
 pub use error::Error;

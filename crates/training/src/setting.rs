@@ -21,6 +21,8 @@ pub enum Setting {
     Prior,
     /// The options of a chart: additive scores, the widest span and the tree loss.
     Chart,
+    /// [`EncoderOptions::parser_loss`](crate::EncoderOptions::parser_loss).
+    ParserLoss,
     /// [`HeadOptions::pair`](crate::HeadOptions::pair).
     PairHead,
     /// [`HeadOptions::pretext`](crate::HeadOptions::pretext).
@@ -40,6 +42,7 @@ impl fmt::Display for Setting {
             Self::Noise => "noise",
             Self::Prior => "a prior",
             Self::Chart => "additive scores, a widest span or a tree loss",
+            Self::ParserLoss => "a weight for its parser's loss",
             Self::PairHead => "a choice of head for pairs",
             Self::Pretext => "an objective on running text",
             Self::AdversaryWeight => "a weight for an adversary",

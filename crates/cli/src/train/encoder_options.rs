@@ -1,7 +1,7 @@
 //! The flags for an encoder's options.
 
 use clap::Args;
-use compsem_parsers_ltl::BeamTree;
+use compsem_parsers_ltl::{BeamTree, Spinn};
 use compsem_training::{CellKind, EncoderOptions, Prior, TreePrior};
 
 use crate::options::{Choice, name_of, one_of, with_default};
@@ -60,6 +60,9 @@ pub(super) struct EncoderFlags {
     /// The weight of a loss that teaches CKY from the training sentences that have a parse
     #[arg(long, value_name = "WEIGHT")]
     tree_loss: Option<f32>,
+    #[arg(long, value_name = "WEIGHT")]
+    #[arg(help = with_default("The weight of the loss that teaches the parser its actions", Spinn::LOSS_WEIGHT))]
+    parser_loss: Option<f32>,
 }
 
 impl EncoderFlags {
@@ -75,5 +78,6 @@ impl EncoderFlags {
         options.prior = prior.or(options.prior);
         options.max_span = self.max_span.or(options.max_span);
         options.tree_loss = self.tree_loss.unwrap_or(options.tree_loss);
+        options.parser_loss = self.parser_loss.or(options.parser_loss);
     }
 }

@@ -32,13 +32,17 @@ fn size_help(help: &str, usual: usize) -> String {
 fn rate_help() -> String {
     let rates =
         OPTIMISERS.iter().map(|(name, rule, _)| format!("{} for {name}", rule.usual_rate()));
-    with_default("The optimiser's step size", rates.collect::<Vec<_>>().join(", "))
+    let softmax = format!("{} with --loss softmax", Training::SOFTMAX_RATE);
+    with_default("The optimiser's step size", rates.chain([softmax]).collect::<Vec<_>>().join(", "))
 }
 
 fn optimiser_help() -> String {
     let rules = [Optimiser::default(), Training::DICTIONARY_OPTIMISER];
     let [usual, dictionary] = rules.map(|rule| name_of(OPTIMISERS, rule));
-    with_default("The update rule", format!("{usual}, or {dictionary} with --targets"))
+    with_default(
+        "The update rule",
+        format!("{usual}, or {dictionary} with --targets and the cosine loss"),
+    )
 }
 
 const OPTIMISERS: &[Choice<Optimiser>] =
@@ -98,15 +102,19 @@ pub(super) struct ScheduleFlags {
     /// Score on dev after each epoch, and within it about this many examples apart
     #[arg(long, value_name = "N", default_value_t = Schedule::default().check_every)]
     check_every: usize,
-    /// The number of examples in a step
-    #[arg(long, value_name = "N", default_value_t = Schedule::default().batch_size)]
-    batch: usize,
+    #[arg(long, value_name = "N", help = with_default(
+        "The number of examples in a step",
+        format!("{}, or {} with --loss softmax", Schedule::default().batch_size, Training::SOFTMAX_BATCH),
+    ))]
+    batch: Option<usize>,
     #[arg(long, value_parser = one_of(OPTIMISERS), help = optimiser_help())]
     optimiser: Option<Optimiser>,
     #[arg(long, value_name = "RATE", help = rate_help())]
     learning_rate: Option<f64>,
-    /// Decay the step size exponentially, so that it halves over this many epochs
-    #[arg(long, value_name = "EPOCHS")]
+    #[arg(long, value_name = "EPOCHS", help = with_default(
+        "Decay the step size exponentially, so that it halves over this many epochs",
+        format!("no decay, or {} with --loss softmax", Training::SOFTMAX_HALF_LIFE),
+    ))]
     half_life: Option<f64>,
     /// Do not shuffle the first epoch, so that the --train files can go from easy to hard
     #[arg(long)]
@@ -161,7 +169,7 @@ impl ScheduleFlags {
             epochs: self.epochs,
             patience: self.patience,
             check_every: self.check_every,
-            batch_size: self.batch,
+            batch_size: self.batch.unwrap_or(usual.batch_size),
             optimiser: other_rule.unwrap_or(usual.optimiser),
             learning_rate: self.learning_rate.unwrap_or(usual_rate),
             half_life: self.half_life.or(usual.half_life),

@@ -1,9 +1,9 @@
 //! The flags for what stands above the encoder.
 
 use clap::Args;
-use compsem_training::{HeadOptions, PairHead, Pretext};
+use compsem_training::{HeadOptions, PairHead, Pretext, WordLoss};
 
-use crate::options::{Choice, one_of, with_default};
+use crate::options::{Choice, name_of, one_of, with_default};
 
 const PICKS: usize = 1;
 
@@ -18,6 +18,15 @@ const PRETEXTS: &[Choice<Pretext>] = &[
     ("autoencoder", Pretext::Autoencoder, "write each sentence again"),
     ("skip-thought", Pretext::SkipThought, "write the sentences before and after each one"),
     ("quick-thoughts", Pretext::QuickThoughts, "pick each sentence's neighbours out of the batch"),
+];
+
+const WORD_LOSSES: &[Choice<WordLoss>] = &[
+    ("cosine", WordLoss::Cosine, "one minus the cosine with the defined word, as in the thesis"),
+    (
+        "softmax",
+        WordLoss::Softmax,
+        "a softmax over the defined word and random others, with a schedule of its own",
+    ),
 ];
 
 #[derive(Args)]
@@ -38,6 +47,12 @@ pub(super) struct HeadFlags {
     #[arg(long, value_name = "WEIGHT")]
     #[arg(help = with_default("The weight of ADNet's adversaries", HeadOptions::ADVERSARY_WEIGHT))]
     adversary_weight: Option<f64>,
+    #[arg(long, value_parser = one_of(WORD_LOSSES))]
+    #[arg(help = with_default("A reverse dictionary's loss", name_of(WORD_LOSSES, WordLoss::default())))]
+    loss: Option<WordLoss>,
+    /// Start a reverse dictionary as a weighted average of its words, which the encoder adds to
+    #[arg(long)]
+    from_average: bool,
 }
 
 impl HeadFlags {
@@ -48,5 +63,7 @@ impl HeadFlags {
         heads.modules =
             is_modular.then(|| [self.picks.unwrap_or(PICKS), self.modules.unwrap_or(0)]);
         heads.adversary_weight = self.adversary_weight;
+        heads.word_loss = self.loss.unwrap_or(heads.word_loss);
+        heads.from_average |= self.from_average;
     }
 }

@@ -15,7 +15,7 @@ use compsem_corpora::Tokeniser;
 use compsem_files::{OutputGate, write_atomically};
 use compsem_tensor::check_range;
 use compsem_training::{
-    Columns, Dataset, Error, RESULT_FILE, Runtime, SETTINGS_FILE, Training, VectorSource,
+    Columns, Dataset, Error, RESULT_FILE, Runtime, SETTINGS_FILE, Training, VectorSource, WordLoss,
     check_folder, tokeniser_to_resume,
 };
 use flags::{ModelFlags, ScheduleFlags};
@@ -75,7 +75,7 @@ pub(crate) struct Train {
     /// Train a reverse dictionary: each label is a word, whose vector in this file is the target
     #[arg(long, value_name = "FILE")]
     targets: Option<PathBuf>,
-    /// Do not train on the words that this file of definitions defines; may be repeated
+    /// Train on neither the words nor the definitions of this file; may be repeated
     #[arg(long, value_name = "FILE")]
     unseen: Vec<PathBuf>,
     /// Read the Sentiment Treebank as negative against positive, without the neutral items
@@ -129,6 +129,9 @@ impl Train {
         training.schedule.seed = common.seed;
         training.text = text.as_ref();
         self.model.apply(&mut training);
+        if training.model.head.word_loss == WordLoss::Softmax {
+            training.use_softmax();
+        }
         self.schedule.apply(&mut training);
 
         let settings = settings::to_toml(matches)?;
@@ -209,9 +212,16 @@ impl Train {
         for path in more {
             train.append(self.read(path, runtime, Role::Training)?)?;
         }
+        // Synonyms share a definition. A run of the first release must keep its split to resume.
+        let splits_by_text = self.targets.is_some() && self.first_release_tokeniser().is_none();
         for path in &self.unseen {
-            let removed = train.exclude_labels_of(&self.read(path, runtime, Role::Scoring)?);
+            let unseen = self.read(path, runtime, Role::Scoring)?;
+            let removed = train.exclude_labels_of(&unseen);
             tracing::info!("left out {removed} definitions of the words in {}", path.display());
+            if splits_by_text {
+                let removed = train.exclude_texts_of(&unseen);
+                tracing::info!("left out {removed} copies of its definitions under other words");
+            }
         }
         if let Some(path) = &self.dev {
             return Ok((train, Some(self.read(path, runtime, Role::Scoring)?)));
@@ -219,7 +229,8 @@ impl Train {
         let is_classifier = self.targets.is_none() && !self.train.is_empty();
         let most = if is_classifier { MAX_HELD_OUT } else { MAX_HELD_OUT_DEFINITIONS };
         let count = most.min((self.holdout * train.len() as f64) as usize);
-        let dev = (count > 0).then(|| train.hold_out(count));
-        Ok((train, dev))
+        let hold_out = if splits_by_text { Dataset::hold_out_by_text } else { Dataset::hold_out };
+        let dev = (count > 0).then(|| hold_out(&mut train, count));
+        Ok((train, dev.filter(|dev| !dev.is_empty())))
     }
 }

@@ -21,6 +21,7 @@ const ENCODER_FLAGS: &[(&str, Setting)] = &[
     ("additive", Setting::Chart),
     ("max-span", Setting::Chart),
     ("tree-loss", Setting::Chart),
+    ("parser-loss", Setting::ParserLoss),
     ("head", Setting::PairHead),
     ("objective", Setting::Pretext),
     ("adversary-weight", Setting::AdversaryWeight),
@@ -67,6 +68,10 @@ impl Train {
         if !has_classifier && !has_decoder && self.first_release_tokeniser().is_none() {
             unused
                 .push(("head-dim", "this model has neither a classifier nor a decoder".to_owned()));
+        }
+        if self.targets.is_none() {
+            let reason = "it is only for a reverse dictionary, which needs --targets";
+            unused.extend(["loss", "from-average"].map(|flag| (flag, reason.to_owned())));
         }
         if self.dev.is_some() && self.holdout != 0.0 {
             unused.push(("holdout", "nothing is held out when there is a --dev file".to_owned()));

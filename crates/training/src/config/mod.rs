@@ -5,7 +5,8 @@ mod rules;
 mod runtime;
 mod schedule;
 
-pub use options::{EncoderOptions, HeadOptions, PairHead, Parses};
+pub(crate) use options::is_default;
+pub use options::{EncoderOptions, HeadOptions, PairHead, Parses, WordLoss};
 pub(crate) use rules::Rules;
 pub use runtime::Runtime;
 pub(crate) use runtime::give_threads_to;

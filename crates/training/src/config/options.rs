@@ -27,6 +27,9 @@ pub struct EncoderOptions {
     pub max_span: Option<usize>,
     /// The weight of a loss that teaches the chart from the training sentences that have a parse.
     pub tree_loss: f32,
+    /// The weight of the loss that teaches SPINN's or RL-SPINN's parser. `None` means 1.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub parser_loss: Option<f32>,
 }
 
 /// Options for the layers above the encoder. The default is the head of the encoder's paper.
@@ -40,6 +43,29 @@ pub struct HeadOptions {
     pub pretext: Option<Pretext>,
     /// The weight of ADNet's discriminator and motivator, against its loss for each word.
     pub adversary_weight: Option<f64>,
+    /// A reverse dictionary's loss.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub word_loss: WordLoss,
+    /// Whether a reverse dictionary adds a weighted average of the words to its output, and starts
+    /// as that average alone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub from_average: bool,
+}
+
+/// Keeps a setting out of stored models and their hashes until it is used.
+pub(crate) fn is_default<T: Default + PartialEq>(setting: &T) -> bool {
+    *setting == T::default()
+}
+
+/// How a reverse dictionary's output is compared with the vector of the defined word.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WordLoss {
+    /// One minus their cosine (§7.2.2).
+    #[default]
+    Cosine,
+    /// The cross-entropy of a softmax over the cosines with that word and with random others.
+    Softmax,
 }
 
 impl HeadOptions {

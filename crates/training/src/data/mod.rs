@@ -1,6 +1,7 @@
 //! What a run learns from: examples, and the word vectors that it starts from or aims at.
 
 mod dataset;
+mod dictionary_inputs;
 mod in_memory;
 mod labels;
 mod read;

@@ -1,5 +1,6 @@
 //! Joining sets of examples, and taking parts of them.
 
+use std::collections::{HashMap, HashSet};
 use std::mem;
 
 use compsem_corpora::Vocab;
@@ -38,6 +39,48 @@ impl Dataset {
         Random::new(0).shuffle(&mut is_held);
         let mut is_held = is_held.into_iter();
         self.split_off(|_| is_held.next() == Some(true))
+    }
+
+    /// As [`hold_out`](Self::hold_out), but examples with the same text stay together, so the new
+    /// set may have a few more than `count`. A dictionary gives synonyms the same definition.
+    pub fn hold_out_by_text(&mut self, count: usize) -> Self {
+        let texts = self.texts();
+        let mut sizes = HashMap::<&str, usize>::new();
+        let mut distinct = Vec::new();
+        for text in &texts {
+            let size = sizes.entry(text).or_default();
+            distinct.extend((*size == 0).then_some(text.as_str()));
+            *size += 1;
+        }
+        Random::new(0).shuffle(&mut distinct);
+        let mut held = HashSet::new();
+        let mut size = 0;
+        // One text stays, so that something is left to train on.
+        for text in distinct.into_iter().skip(1) {
+            if size < count {
+                held.insert(text);
+                size += sizes[text];
+            }
+        }
+        let mut is_held = texts.iter().map(|text| held.contains(text.as_str()));
+        self.split_off(|_| is_held.next() == Some(true))
+    }
+
+    /// Removes the examples that have the text of one of `other`'s, and returns how many there were.
+    pub fn exclude_texts_of(&mut self, other: &Self) -> usize {
+        let excluded: HashSet<String> = other.texts().into_iter().collect();
+        let mut is_excluded = self.texts().into_iter().map(|text| excluded.contains(&text));
+        self.split_off(|_| is_excluded.next() == Some(true)).len()
+    }
+
+    /// Each example's letters and digits in lower case. Copies of a definition differ in the rest.
+    fn texts(&self) -> Vec<String> {
+        let letters = |token: &str| {
+            token.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
+        };
+        let tokens: Vec<String> = self.words.words().map(letters).collect();
+        let text = |example: &Example| example.words().map(|word| tokens[word].as_str()).collect();
+        self.examples.iter().map(text).collect()
     }
 
     /// Removes the examples that have one of `other`'s labels, and returns how many there were.

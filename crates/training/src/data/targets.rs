@@ -4,7 +4,7 @@ use std::path::Path;
 
 use compsem_embeddings::WordVectors;
 use compsem_files::Error as FileError;
-use compsem_tensor::{Kind, Tensor};
+use compsem_tensor::Tensor;
 
 use super::{Dataset, Labels};
 use crate::error::Error;
@@ -18,7 +18,7 @@ pub(crate) struct Targets {
     pub(crate) vectors: Tensor,
 }
 
-fn matrix<'a>(vectors: &WordVectors, words: impl Iterator<Item = &'a str>) -> Tensor {
+pub(super) fn matrix<'a>(vectors: &WordVectors, words: impl Iterator<Item = &'a str>) -> Tensor {
     let mut values = Vec::new();
     words.filter_map(|word| vectors.get(word)).for_each(|vector| values.extend_from_slice(&vector));
     Tensor::from_slice(&values).view([-1, vectors.dimensions() as i64])
@@ -47,14 +47,6 @@ impl Targets {
         let vectors = row.expand([train.labels.names().len() as i64, -1], false);
         Self { words: train.labels.clone(), vectors }
     }
-}
-
-/// The first `count` principal axes of all the vectors, as the columns of a matrix.
-pub(crate) fn principal_axes(vectors: &WordVectors, count: usize) -> Tensor {
-    let centred = matrix(vectors, vectors.vocab().words()) - Tensor::from_slice(&vectors.mean());
-    let (_, axes) = centred.tr().mm(&centred).to_kind(Kind::Double).linalg_eigh("L");
-    // The eigenvalues rise.
-    axes.flip([1]).narrow(1, 0, count as i64).to_kind(Kind::Float)
 }
 
 /// Scales each row to length one.

@@ -7,9 +7,8 @@ use std::path::Path;
 use compsem_corpora::Vocab;
 use compsem_embeddings::WordVectors;
 use compsem_files::Error as FileError;
-use compsem_tensor::{Random, Tensor, require_memory, to_vec};
+use compsem_tensor::{Random, Tensor, require_memory};
 
-use super::targets::principal_axes;
 use super::vector_file::VectorFile;
 use super::{Dataset, Spelling, VectorSource};
 use crate::config::Rules;
@@ -18,7 +17,7 @@ use crate::error::Error;
 /// The first word of every model, which stands for those that it does not have.
 pub(crate) const UNKNOWN: &str = "<unk>";
 /// About the spread of GloVe's components, so that one learning rate suits both.
-const RANDOM_DEVIATION: f32 = 0.4;
+pub(super) const RANDOM_DEVIATION: f32 = 0.4;
 /// The spread of the values that follow a word's vector.
 const EXTRA_DEVIATION: f32 = 0.05;
 /// The most words that a reverse dictionary keeps. Files may have millions, the commonest first.
@@ -100,13 +99,12 @@ impl WordSources<'_> {
         Ok((table, untrained))
     }
 
-    /// A reverse dictionary's inputs: its output vectors, reduced by PCA if they are longer than
-    /// `size` (§7.2.2). It keeps the file's common words too, since it will be asked anything.
-    pub(crate) fn with_targets(
+    /// The words that a reverse dictionary reads, with their output vectors. It keeps the file's
+    /// common words too, since it will be asked anything.
+    pub(super) fn with_targets(
         &self,
         vectors: &WordVectors,
         path: &Path,
-        size: usize,
     ) -> Result<WordTable, Error> {
         let file = VectorFile::new(vectors, self.spelling);
         let common: Vec<Cow<str>> = match self.rules {
@@ -115,14 +113,7 @@ impl WordSources<'_> {
             }
             Rules::Current => file.first_words(MAX_TARGET_WORDS).map(|(word, _)| word).collect(),
         };
-        let table = self.table(common.iter().map(AsRef::as_ref), vectors, &file, path)?;
-        let size = table.size.min(size);
-        let centred = Tensor::from_slice(&table.values).view([-1, table.size as i64])
-            - Tensor::from_slice(&vectors.mean());
-        let reduced = centred.mm(&principal_axes(vectors, size));
-        let scale =
-            f64::from(RANDOM_DEVIATION) / reduced.std(false).clamp_min(1e-12).double_value(&[]);
-        Ok(WordTable { values: to_vec(&(reduced * scale)), size, ..table })
+        self.table(common.iter().map(AsRef::as_ref), vectors, &file, path)
     }
 
     fn training_vocab(&self) -> Vocab {
@@ -209,7 +200,8 @@ mod tests {
     fn target_vectors_are_reduced_to_the_axis_along_which_they_vary() {
         let file = file("a 5 7 1.1\nb 5 9 -0.1\nc 5 5 -1.1\nd 5 7 0.1\nfar 5 107 0\n");
         let vectors = WordVectors::load(file.path()).unwrap();
-        let table = sources(&dataset("b"), &[]).with_targets(&vectors, file.path(), 1).unwrap();
+        let inputs = sources(&dataset("b"), &[]).dictionary_inputs(&vectors, file.path(), 1, false);
+        let table = inputs.unwrap().table;
         assert_eq!(table.vocab.words().collect::<Vec<_>>(), [UNKNOWN, "b", "a", "c", "d", "far"]);
         for (value, expected) in table.values.iter().zip([0.0, -18.0, -20.0, -22.0, -20.0, 80.0]) {
             assert!((80.0 * value / table.values[5] - expected).abs() < 0.01, "{:?}", table.values);

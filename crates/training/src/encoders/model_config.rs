@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::spec::MAX_SIZE;
 use super::{Built, CKY, Context, EncoderSpec, Nodes, find};
-use crate::config::{EncoderOptions, HeadOptions, PairHead, Parses, Runtime};
+use crate::config::{EncoderOptions, HeadOptions, PairHead, Parses, Runtime, is_default};
 use crate::error::{Error, require};
 use crate::setting::Setting;
 
@@ -45,10 +45,6 @@ pub struct ModelConfig {
     /// The options of the layers above the encoder.
     #[serde(rename = "heads", default, skip_serializing_if = "is_default")]
     pub head: HeadOptions,
-}
-
-fn is_default<T: Default + PartialEq>(options: &T) -> bool {
-    *options == T::default()
 }
 
 impl Default for ModelConfig {
@@ -120,6 +116,7 @@ impl ModelConfig {
         check_range("dropout", options.dropout, 0.0..1.0)?;
         check_range("the noise", options.noise, 0.0..=100.0)?;
         check_range("the tree loss", options.tree_loss, 0.0..=100.0)?;
+        check_range("the parser's loss", options.parser_loss, 0.0..=1000.0)?;
         check_range("the adversary's weight", head.adversary_weight, 0.0..=1000.0)?;
         if let Some(prior) = options.prior {
             check_range("the prior's weight", prior.weight, 0.0..=100.0)?;
@@ -157,6 +154,7 @@ impl ModelConfig {
             (Setting::Prior, options.prior.is_some()),
             (Setting::Chart, options.additive || options.max_span.is_some()),
             (Setting::Chart, options.tree_loss != 0.0),
+            (Setting::ParserLoss, options.parser_loss.is_some()),
             (Setting::PairHead, head.pair.is_some()),
             (Setting::Pretext, head.pretext.is_some() && head.pretext != self.encoder.pretext),
             (Setting::AdversaryWeight, head.adversary_weight.is_some()),

@@ -52,6 +52,7 @@ pub static GUMBEL: EncoderSpec = EncoderSpec {
 
 /// SPINN, trained by REINFORCE (§6.3.2).
 pub static RL_SPINN: EncoderSpec = EncoderSpec {
+    settings: &[Setting::ParserLoss],
     learns_from_text: false,
     ..parser("rl-spinn", "SPINN with its parser trained by REINFORCE", |context| {
         spinn(Teaching::Reinforcement, context)
@@ -60,6 +61,7 @@ pub static RL_SPINN: EncoderSpec = EncoderSpec {
 
 /// SPINN, which learns to imitate the training data's parses (§6.3.2).
 pub static SPINN: EncoderSpec = EncoderSpec {
+    settings: &[Setting::ParserLoss],
     parses_to_train: Parses::Binary,
     ..parser("spinn", "SPINN, which imitates the training data's parses", |context| {
         spinn(Teaching::Imitation, context)
@@ -116,5 +118,7 @@ fn gumbel(Context { sizes, cell, random, device, .. }: Context) -> Built {
 }
 
 fn spinn(teaching: Teaching, context: Context) -> Built {
-    Ok(Box::new(Spinn::new(context.sizes, teaching, context.random, context.device)))
+    let parser = Spinn::new(context.sizes, teaching, context.random, context.device);
+    let weight = context.options.parser_loss.unwrap_or(Spinn::LOSS_WEIGHT);
+    Ok(Box::new(parser.with_loss_weight(weight)))
 }

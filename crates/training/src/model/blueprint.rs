@@ -6,7 +6,7 @@ use compsem_tensor::check_range;
 use serde::{Deserialize, Serialize};
 
 use super::Task;
-use crate::config::{PairHead, Rules};
+use crate::config::{PairHead, Rules, WordLoss};
 use crate::data::Spelling;
 use crate::encoders::{ModelConfig, Output};
 use crate::error::{Error, require};
@@ -61,6 +61,11 @@ impl Blueprint {
         require(has_scores || !is_manhattan, "the Manhattan head needs scores, not labels")?;
         let has_layers = has_scores || self.task == Task::Labels;
         require(has_layers || heads.modules.is_none(), "a modular head needs labels or scores")?;
+        require(
+            matches!(self.task, Task::Words { .. })
+                || (heads.word_loss == WordLoss::default() && !heads.from_average),
+            "only a reverse dictionary has a choice of loss, or a start from the average",
+        )?;
         require(
             self.model.pretext() != Some(Pretext::Adnet)
                 || (self.task == Task::Text && (2..=MAX_LABELS).contains(&labels)),

@@ -112,6 +112,17 @@ impl SentenceModel {
     }
 
     fn evaluate_words(&self, dataset: &Dataset) -> Result<Option<Evaluation>, Error> {
+        let ranks = self.ranks(dataset)?;
+        let unranked = dataset.len() - ranks.len();
+        Ok(Ranks::new(ranks).map(|ranks| Evaluation::Words { ranks, unranked }))
+    }
+
+    /// For each definition whose word a reverse dictionary ranks, in order, that word's rank.
+    pub fn ranks(&self, dataset: &Dataset) -> Result<Vec<usize>, Error> {
+        require(
+            matches!(self.task(), Task::Words { .. }),
+            "only a reverse dictionary ranks words",
+        )?;
         let labels = self.label_numbers(dataset)?;
         let ranks = self.each_output(dataset, |piece, outputs| {
             let words = piece.iter().map(|example| labels[example.label].unwrap_or(0));
@@ -121,9 +132,7 @@ impl SentenceModel {
         })?;
         let ranked = ranks.into_iter().zip(&dataset.examples);
         let ranked = ranked.filter(|(_, example)| labels[example.label].is_some());
-        let ranks: Vec<usize> = ranked.map(|(rank, _)| rank as usize).collect();
-        let unranked = dataset.len() - ranks.len();
-        Ok(Ranks::new(ranks).map(|ranks| Evaluation::Words { ranks, unranked }))
+        Ok(ranked.map(|(rank, _)| rank as usize).collect())
     }
 
     /// For each example, whether a classifier gives its label: what a paired test needs.

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use compsem_corpora::Tree;
-use compsem_tensor::{Device, Random, Tensor, dropout, require_memory, rows_of, tch, to_vec};
+use compsem_tensor::{
+    Device, Ragged, Random, Tensor, dropout, indices, require_memory, rows_of, tch, to_vec,
+};
 use compsem_treelstm::{Batch, Encoding, Pass};
 
 use super::SentenceModel;
@@ -196,12 +198,26 @@ impl SentenceModel {
             attended.map(|(attention, nodes)| attention.attend(&encoding.roots, nodes)).unzip();
         let sentences = sentences.as_ref().unwrap_or(&encoding.roots);
         let sentences = self.dropout(sentences, seed, SENTENCE_MASKS);
-        let outputs = self.head.outputs(&sentences);
+        let mut outputs = self.head.outputs(&sentences);
+        if let Some(matrix) = self.head.average_matrix() {
+            let averages = average_words(examples, words, self.config().word_size);
+            outputs += averages.linear::<Tensor>(matrix, None);
+        }
         if seed.is_none() {
             require_finite(&outputs, examples)?;
         }
         Ok(Forward { encoding, outputs, sentences, attention })
     }
+}
+
+/// The mean of each example's word vectors, `[examples, size]`.
+fn average_words(examples: &[&Example], words: Words, size: usize) -> Tensor {
+    let device = words.table.device();
+    let tokens = examples.iter().flat_map(|example| example.words());
+    let vectors = rows_of(words.table, tokens.map(|word| words.rows[word]));
+    let lengths: Vec<usize> = examples.iter().map(|example| example.lengths().sum()).collect();
+    let sums = Ragged::new(&lengths, device).sum(&vectors.narrow(1, 0, size as i64));
+    sums / indices(lengths, device).unsqueeze(1)
 }
 
 /// Refuses results that hold NaN or infinity. `values` has a row for each example, or for all their

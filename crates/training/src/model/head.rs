@@ -12,8 +12,9 @@ use crate::error::Error;
 pub(crate) enum Head {
     /// Eq. 7.3 for a pair. A lone sentence goes into the same two layers as it is.
     Layers { features: Features, hidden: Hidden, output: Linear },
-    /// W of §7.2.2, `[outputs, sentence size]`.
-    Projection(Parameter),
+    /// W of §7.2.2, `[outputs, sentence size]`, and for a dictionary that starts from the average
+    /// the matrix for that average, `[outputs, word size]`.
+    Projection { matrix: Parameter, average: Option<Parameter> },
     /// See [`PairHead::Manhattan`]. It holds the logarithm of the scale, which the first release's
     /// models lack.
     Manhattan(Option<Parameter>),
@@ -80,11 +81,21 @@ impl Head {
         let config = &blueprint.model;
         let outputs = match blueprint.task {
             Task::Text => return Ok(Self::Absent),
+            Task::Words { size } if config.head.from_average => {
+                let zeros = |name, inputs| {
+                    Parameter::new(name, &vec![0.0; size * inputs], &[size, inputs], device)
+                };
+                let average = Some(zeros("head.average", config.word_size));
+                return Ok(Self::Projection {
+                    matrix: zeros("head.projection", sentence),
+                    average,
+                });
+            }
             Task::Words { size } => {
                 let shape = [size, sentence];
                 let matrix =
                     Parameter::uniform("head.projection", &shape, sentence, random, device);
-                return Ok(Self::Projection(matrix));
+                return Ok(Self::Projection { matrix, average: None });
             }
             _ if config.pair_head() == PairHead::Manhattan => {
                 let log_scale = || Parameter::new("head.log_scale", &[0.0], &[1], device);
@@ -114,7 +125,7 @@ impl Head {
     pub(crate) fn outputs(&self, sentences: &Tensor) -> Tensor {
         match self {
             Self::Absent => sentences.shallow_clone(),
-            Self::Projection(matrix) => sentences.linear::<Tensor>(matrix, None),
+            Self::Projection { matrix, .. } => sentences.linear::<Tensor>(matrix, None),
             Self::Manhattan(None) => (-distances(sentences)).exp(),
             Self::Manhattan(Some(log_scale)) => (-distances(sentences) * log_scale.exp()).exp(),
             Self::Layers { features, hidden, output } => {
@@ -126,6 +137,14 @@ impl Head {
                     }
                 })
             }
+        }
+    }
+
+    /// The matrix that takes the average of a definition's words to the output, if there is one.
+    pub(crate) fn average_matrix(&self) -> Option<&Parameter> {
+        match self {
+            Self::Projection { average, .. } => average.as_ref(),
+            _ => None,
         }
     }
 
@@ -142,7 +161,9 @@ impl Head {
                 }
                 all
             }
-            Self::Projection(matrix) => vec![matrix.clone()],
+            Self::Projection { matrix, average } => {
+                [matrix].into_iter().chain(average).cloned().collect()
+            }
             Self::Manhattan(log_scale) => log_scale.iter().cloned().collect(),
             Self::Absent => Vec::new(),
         }

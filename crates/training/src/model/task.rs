@@ -87,14 +87,9 @@ impl SentenceModel {
         Err(Error::OtherTask(problem))
     }
 
-    /// The loss of each example, from the head's `outputs`. The model has all their `labels`.
-    pub(crate) fn losses(
-        &self,
-        outputs: &Tensor,
-        examples: &[&Example],
-        labels: &[Option<usize>],
-    ) -> Tensor {
-        let gold = examples.iter().filter_map(|example| *labels.get(example.label)?);
+    /// The loss of each example, from the head's `outputs`. `gold` has the places of their labels.
+    pub(crate) fn losses(&self, outputs: &Tensor, examples: &[&Example], gold: &[usize]) -> Tensor {
+        let gold = gold.iter().copied();
         match self.task() {
             Task::Text => unreachable!("a pretext has its own loss"),
             Task::Labels => {

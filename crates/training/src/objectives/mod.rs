@@ -3,6 +3,7 @@
 mod modular;
 mod multi_task;
 mod reinforce;
+mod sampled_softmax;
 mod supervised;
 mod unsupervised;
 mod word_gradient;

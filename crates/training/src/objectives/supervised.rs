@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::modular::Compositions;
 use super::reinforce::{RewardBaseline, policy_loss};
+use super::sampled_softmax::Rivals;
 use super::word_gradient::Lookup;
 use super::{BatchLoss, Objective, State};
+use crate::config::WordLoss;
 use crate::data::{Dataset, Example};
 use crate::error::{Error, require};
 use crate::model::{Forward, SentenceModel, Words};
@@ -58,6 +60,8 @@ impl Objective for Supervised<'_> {
         let tokens = examples.iter().flat_map(|example| example.words()).count() as f64;
         let baseline = reward_baseline.value_or(-model.task().chance_loss(model.labels().len()));
         compositions.start(&model.head, self.train.len(), random);
+        let has_rivals = model.config().head.word_loss == WordLoss::Softmax;
+        let rivals = has_rivals.then(|| Rivals::draw(model.labels().len(), random));
 
         let words = Words { table: &table.values, rows: &self.lookup.batch_rows };
         let mut rest = batch;
@@ -68,7 +72,12 @@ impl Objective for Supervised<'_> {
             let Forward { mut encoding, sentences, outputs, .. } =
                 model.forward(piece, words, pass)?;
             let members = rest.split_off(..piece.len()).expect("the pieces make up the batch");
-            let losses_of = |outputs: &Tensor| model.losses(outputs, piece, &self.labels);
+            let gold = piece.iter().filter_map(|example| *self.labels.get(example.label)?);
+            let gold: Vec<usize> = gold.collect();
+            let losses_of = |outputs: &Tensor| match &rivals {
+                Some(rivals) => rivals.losses(outputs, &gold, model.targets()),
+                None => model.losses(outputs, piece, &gold),
+            };
             let modular = compositions.losses(&model.head, members, &sentences, losses_of, random);
             let losses = modular.unwrap_or_else(|| losses_of(&outputs));
             let mut loss = losses.sum(None) / batch.len() as f64;

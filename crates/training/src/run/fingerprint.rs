@@ -13,8 +13,9 @@ use crate::data::{Dataset, Targets, UntrainedWords};
 use crate::encoders::ModelConfig;
 use crate::setting::Setting;
 
-/// All that has come to decide a run since the first release. A new setting goes here, and is left
-/// out while it has its default, so that the checkpoints of earlier runs keep their hash.
+/// What has come to decide a run since the first release, outside the encoder's and the head's
+/// options. A new setting, here or there, is left out while it has its default, so that the
+/// checkpoints of earlier runs keep their hash.
 #[derive(Serialize)]
 struct LaterSettings {
     tokeniser: Tokeniser,

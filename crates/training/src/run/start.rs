@@ -1,7 +1,7 @@
 //! Setting a run up: its checks, its word vectors, its first model and its objective.
 
 use compsem_corpora::Tokeniser;
-use compsem_tensor::{Random, check_range};
+use compsem_tensor::{Random, Tensor, check_range};
 
 use super::Training;
 use super::memory::Weights;
@@ -21,6 +21,8 @@ pub(crate) struct Start {
     pub(crate) table: WordTable,
     pub(crate) untrained: UntrainedWords,
     pub(crate) targets: Option<Targets>,
+    /// A dictionary's map from its inputs to its targets, if the inputs were made from those.
+    axes: Option<Tensor>,
     random: Random,
 }
 
@@ -42,6 +44,10 @@ impl Training<'_> {
         require(
             !(is_dictionary && self.train.has_scores),
             "a reverse dictionary needs words, not scores",
+        )?;
+        require(
+            !(self.model.head.from_average && self.vectors.is_some()),
+            "a start from the average reads the target vectors, and takes no others",
         )?;
         let mut sentences = self.train.examples.iter().flat_map(|example| &example.sentences);
         let has_parse = sentences.any(|text| text.tree.is_some());
@@ -91,10 +97,11 @@ impl Training<'_> {
         if vectors == Vectors::MadeUp {
             let table = sources.random(word_size, &mut random);
             let targets = self.targets.map(|_| Targets::stand_in(self.train));
-            return Ok(Start { rules, table, untrained, targets, random });
+            return Ok(Start { rules, table, untrained, targets, axes: None, random });
         }
         let outputs = self.targets.map(VectorSource::open).transpose()?;
         let outputs = outputs.zip(self.targets.map(VectorSource::name));
+        let mut axes = None;
         let table = match (self.vectors, &outputs) {
             (Some(source), _) => {
                 let (table, rest) =
@@ -102,7 +109,12 @@ impl Training<'_> {
                 untrained = rest;
                 table
             }
-            (None, Some((vectors, path))) => sources.with_targets(vectors, path, word_size)?,
+            (None, Some((vectors, path))) => {
+                let from_average = self.model.head.from_average;
+                let inputs = sources.dictionary_inputs(vectors, path, word_size, from_average)?;
+                axes = Some(inputs.axes);
+                inputs.table
+            }
             (None, None) => {
                 let words = sources.train.words.len().saturating_mul(self.model.row_size());
                 self.check_memory(Weights { dense: 0, words }, 0)?;
@@ -112,7 +124,7 @@ impl Training<'_> {
         let defining: Vec<&Dataset> = [self.train].into_iter().chain(sources.others).collect();
         let targets =
             outputs.map(|(vectors, path)| Targets::new(&vectors, path, &defining)).transpose()?;
-        Ok(Start { rules, table, untrained, targets, random })
+        Ok(Start { rules, table, untrained, targets, axes, random })
     }
 
     fn blueprint(&self, start: &Start) -> Blueprint {
@@ -141,7 +153,7 @@ impl Training<'_> {
 
     fn first_model(&self, start: Start) -> Result<SentenceModel, Error> {
         let blueprint = self.blueprint(&start);
-        let Start { table, targets, mut random, .. } = start;
+        let Start { table, targets, axes, mut random, .. } = start;
         // A bound on the weights refuses at once what would take long to draw, or fail to.
         let words = table.vocab.len() * blueprint.model.row_size();
         self.check_memory(Weights { dense: blueprint.fewest_weights(0), words }, 0)?;
@@ -149,6 +161,9 @@ impl Training<'_> {
         let mut model =
             SentenceModel::new(blueprint, table.vocab, values, &mut random, self.runtime)?;
         self.check_memory(Weights::of(&model), 2)?;
+        if let Some((matrix, axes)) = model.head.average_matrix().zip(axes) {
+            matrix.detach().copy_(&axes);
+        }
         model.targets = targets.map(|targets| targets.vectors.to_device(self.runtime.device));
         Ok(model)
     }

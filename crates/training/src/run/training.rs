@@ -13,7 +13,7 @@ use super::folder::RunFolder;
 use super::memory::Weights;
 use super::start::{Start, Vectors};
 use super::trainer::Trainer;
-use crate::config::{Optimiser, Rules, Runtime, Schedule};
+use crate::config::{Optimiser, Rules, Runtime, Schedule, WordLoss};
 use crate::data::{Dataset, VectorSource};
 use crate::encoders::ModelConfig;
 use crate::error::Error;
@@ -112,6 +112,12 @@ impl<'a> Training<'a> {
     pub const DICTIONARY_SIZE: usize = 256;
     /// The optimiser of a reverse dictionary (§7.2.2).
     pub const DICTIONARY_OPTIMISER: Optimiser = Optimiser::Sgd;
+    /// The batch size that [`use_softmax`](Self::use_softmax) sets.
+    pub const SOFTMAX_BATCH: usize = 128;
+    /// The first learning rate that it sets.
+    pub const SOFTMAX_RATE: f64 = 0.008;
+    /// The number of epochs over which that rate halves.
+    pub const SOFTMAX_HALF_LIFE: f64 = 1.0;
     /// The default of [`checkpoint_every`](Self::checkpoint_every).
     pub const CHECKPOINT_EVERY: Duration = Duration::from_secs(60);
 
@@ -147,6 +153,16 @@ impl<'a> Training<'a> {
             schedule: Schedule { optimiser, learning_rate, ..Schedule::default() },
             ..Self::new(definitions)
         }
+    }
+
+    /// Gives a reverse dictionary the softmax loss, and the schedule that suits it: Adam on large
+    /// batches, at a rate that falls.
+    pub fn use_softmax(&mut self) {
+        self.model.head.word_loss = WordLoss::Softmax;
+        self.schedule.optimiser = Optimiser::Adam;
+        self.schedule.batch_size = Self::SOFTMAX_BATCH;
+        self.schedule.learning_rate = Self::SOFTMAX_RATE;
+        self.schedule.half_life = Some(Self::SOFTMAX_HALF_LIFE);
     }
 
     /// Trains, keeping the best model in `folder`, and calls `report` before each step.
