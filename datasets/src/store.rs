@@ -24,7 +24,13 @@ pub struct StoreOptions {
     pub cache: Option<PathBuf>,
     /// A folder of data to use before downloading.
     #[cfg_attr(feature = "clap", arg(long, env = "COMPSEM_MIRROR", value_name = "FOLDER"))]
-    #[cfg_attr(feature = "clap", arg(global = true, help = format!("A folder of data to use before downloading [default: {DEFAULT_MIRROR}]")))]
+    #[cfg_attr(
+        feature = "clap",
+        arg(
+            global = true,
+            help = "A folder of data sets that you already have, to use before downloading"
+        )
+    )]
     pub mirror: Option<PathBuf>,
     /// A catalogue to use in place of the built-in datasets.toml
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE", global = true))]
@@ -174,8 +180,10 @@ impl Store {
         if let Some(copy) = sound_copy()? {
             return Ok(copy);
         }
-        let url =
-            set.url.as_deref().ok_or_else(|| Error::download(name, "only a mirror can have it"))?;
+        let url = set
+            .url
+            .as_deref()
+            .ok_or_else(|| Error::download(name, "it has no download, so you must supply it"))?;
         if self.offline {
             return Err(Error::download(url, "downloads are off"));
         }

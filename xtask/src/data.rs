@@ -60,7 +60,8 @@ fn list(store: &Store, as_json: bool) -> Result<()> {
             });
             object.to_string()
         } else {
-            let source = url.as_deref().unwrap_or("Only a mirror has it.");
+            let source =
+                url.as_deref().unwrap_or("It has no download: you can supply it with --mirror.");
             format!("{name}: {status}\n  {title}\n  {citation}\n  Licence: {licence}\n  {source}")
         };
         writeln!(io::stdout(), "{entry}")?;

@@ -13,8 +13,8 @@ mod svo;
 mod train;
 
 pub use benchmarks::{
-    AnomalyScore, AnomalySet, Benchmark, Coverage, PhraseScore, PhraseSimilarity, Relpron,
-    RelpronScore, TermScore, WordPairs,
+    AnomalyScore, AnomalySet, AnomalyTests, Benchmark, Coverage, PhraseScore, PhraseSimilarity,
+    Relpron, RelpronScore, TermScore, WordPairs,
 };
 pub use compose::{Composed, Composer, Model, Parameters};
 pub use corpus::PhraseCorpus;

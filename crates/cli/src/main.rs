@@ -121,9 +121,9 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 }
 
 fn main() -> ExitCode {
-    progress::start_logging();
     let typed = Arguments::command().get_matches();
     let command = typed.subcommand_name().unwrap_or_default().to_owned();
+    progress::start_logging(if command == "reproduce" { reproduce::QUIET_MODULES } else { &[] });
     match run(typed) {
         Err(error) if !is_closed_pipe(&error) => {
             let advice = advice::advice(&error, &command).map(|advice| format!("\n{advice}"));

@@ -4,11 +4,19 @@ use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressState, ProgressStyle};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 static SCREEN: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
-pub(crate) fn start_logging() {
-    tracing_subscriber::fmt().with_writer(|| AboveTheBar).without_time().with_target(false).init();
+/// Logs to standard error. Of the `quiet` modules, only the warnings are shown.
+pub(crate) fn start_logging(quiet: &[&str]) {
+    let warnings = quiet.iter().map(|&module| (module, Level::WARN));
+    let levels = Targets::new().with_default(Level::INFO).with_targets(warnings);
+    let lines =
+        tracing_subscriber::fmt().with_writer(|| AboveTheBar).without_time().with_target(false);
+    lines.finish().with(levels).init();
 }
 
 /// Writes a log line without breaking the progress bar.

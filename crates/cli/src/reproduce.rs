@@ -16,9 +16,17 @@ use crate::progress::TrainingBar;
 
 const PROFILES: &[Choice<Profile>] = &[
     ("quick", Profile::Quick, "less data and fewer epochs: within 15 minutes on two cores"),
-    ("standard", Profile::Standard, "all the data at hand: overnight"),
-    ("full", Profile::Full, "the thesis's protocol, with several seeds"),
+    (
+        "standard",
+        Profile::Standard,
+        "all the data at hand, and three seeds for each claim: a day or more",
+    ),
+    ("full", Profile::Full, "the thesis's protocol, with up to five seeds: many days"),
 ];
+
+/// The modules that describe each file that they read. Many tables read the same files, and the
+/// report describes their data.
+pub(crate) const QUIET_MODULES: &[&str] = &["compsem_training::data", "compsem_corpora::labelled"];
 
 #[derive(Args)]
 pub(crate) struct Reproduce {
@@ -37,7 +45,7 @@ pub(crate) struct Reproduce {
     /// Train each sentence model on N seeds [default: the profile's]
     #[arg(long, value_name = "N")]
     runs: Option<NonZeroUsize>,
-    /// Train word vectors on this file or folder [default: the wikipedia-parsed data set, or text8]
+    /// Train word vectors on this file or folder [default: text8, unless you have a set `wikipedia-parsed`]
     #[arg(long, value_name = "PATH")]
     corpus: Option<PathBuf>,
     /// The folder for the report and the cache of finished steps [default: results]
@@ -65,6 +73,10 @@ impl Reproduce {
         };
         let folder = self.out.unwrap_or_else(|| self.root.join("results"));
 
+        // Finding the data can take minutes, and the closer estimate needs it.
+        if let Some((name, _, time)) = PROFILES.iter().find(|choice| choice.1 == self.profile) {
+            tracing::info!("profile {name} ({time}); a closer estimate follows");
+        }
         let reproduction =
             Reproduction::plan(settings, &Store::open(&self.data, &self.root)?, &folder)?;
         let time = HumanDuration(reproduction.estimate()?);
@@ -72,9 +84,10 @@ impl Reproduce {
         let mut bar = TrainingBar::new("items");
         let report = reproduction.run(move |step, done, total| bar.show(step, done, total))?;
 
-        let page = folder.join("report.html");
-        tracing::info!("wrote {}, and the same as .md, .csv and .json", page.display());
-        let text = if common.json { json!(report).to_string() } else { report.to_string() };
-        Ok(writeln!(io::stdout(), "{text}")?)
+        if common.json {
+            tracing::info!("wrote {}", folder.join("report.html").display());
+            return Ok(writeln!(io::stdout(), "{}", json!(report))?);
+        }
+        Ok(writeln!(io::stdout(), "{report}")?)
     }
 }

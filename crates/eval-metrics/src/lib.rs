@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod correlation;
+mod fixed_effects;
 mod ranking;
 mod ranks;
 mod significance;
@@ -9,6 +10,7 @@ mod span_f1;
 
 pub use accuracy::Accuracy;
 pub use correlation::{Spearman, pearson};
+pub use fixed_effects::{Controlled, Observation};
 pub use ranking::Ranking;
 pub use ranks::Ranks;
 pub use significance::{Mean, Spread, Welch, paired_permutation};

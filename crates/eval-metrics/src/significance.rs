@@ -5,6 +5,8 @@ use rand_chacha::ChaCha8Rng;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 const PERMUTATIONS: usize = 100_000;
+/// With more degrees of freedom than this, a quantile changes by less than a thousandth.
+const MOST_FREEDOM: f64 = 10_000.0;
 
 /// The mean of a sample.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -31,10 +33,40 @@ impl Mean {
         self.value
     }
 
+    /// A statistic whose standard error is one, such as a t from many items.
+    pub fn standard_normal(value: f64) -> Self {
+        Self { value, variance: 1.0, freedom: f64::INFINITY }
+    }
+
+    /// Whether the sample's items differ.
+    pub fn varies(self) -> bool {
+        self.variance > 0.0
+    }
+
     /// Student's 95% interval, if the sample has two items or more.
     pub fn interval(self) -> Option<[f64; 2]> {
-        let quantile = StudentsT::new(0.0, 1.0, self.freedom).ok()?.inverse_cdf(0.975);
-        Some([-quantile, quantile].map(|steps| self.value + steps * self.variance.sqrt()))
+        self.interval_at(0.95)
+    }
+
+    /// Student's interval at a `confidence` between 0 and 1.
+    pub fn interval_at(self, confidence: f64) -> Option<[f64; 2]> {
+        let distribution = StudentsT::new(0.0, 1.0, self.freedom.min(MOST_FREEDOM)).ok()?;
+        let quantile = distribution.inverse_cdf(confidence.midpoint(1.0));
+        let interval = [-quantile, quantile].map(|steps| self.value + steps * self.variance.sqrt());
+        self.variance.is_finite().then_some(interval)
+    }
+
+    /// The difference from the mean of an independent sample.
+    pub fn minus(self, other: Self) -> Self {
+        Self { value: self.value - other.value, ..self.with_error_of(other) }
+    }
+
+    /// This mean, with an independent error added to its own. The degrees of freedom are Welch and
+    /// Satterthwaite's.
+    pub fn with_error_of(self, other: Self) -> Self {
+        let variance = self.variance + other.variance;
+        let shares = self.variance.powi(2) / self.freedom + other.variance.powi(2) / other.freedom;
+        Self { value: self.value, variance, freedom: variance.powi(2) / shares }
     }
 }
 
@@ -72,11 +104,8 @@ pub struct Welch {
 impl Welch {
     /// Runs the test. Returns `None` if a sample has fewer than two items, or neither varies.
     pub fn of(first: &[f64], second: &[f64]) -> Option<Self> {
-        let (first, second) = (Mean::of(first)?, Mean::of(second)?);
-        let variance = first.variance + second.variance;
-        let freedom = variance.powi(2)
-            / (first.variance.powi(2) / first.freedom + second.variance.powi(2) / second.freedom);
-        let t = (first.value - second.value) / variance.sqrt();
+        let Mean { value, variance, freedom } = Mean::of(first)?.minus(Mean::of(second)?);
+        let t = value / variance.sqrt();
         Some(Self { t, p: 2.0 * StudentsT::new(0.0, 1.0, freedom).ok()?.sf(t.abs()) })
     }
 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![allow(clippy::needless_doctest_main)]
 
+mod claims;
 mod hub;
 mod plot;
 mod report;

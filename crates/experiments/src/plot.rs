@@ -4,6 +4,8 @@ use std::error::Error;
 
 use plotters::prelude::*;
 
+use crate::table::grouped;
+
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
 const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 114, 178),
@@ -16,7 +18,7 @@ const COLOURS: [RGBColor; 7] = [
 ];
 const PLOT_SIZE: (u32, u32) = (460, 250);
 const SCATTER_SIDE: u32 = 420;
-const LEGEND_WIDTH: u32 = 240;
+const LEGEND_WIDTH: u32 = 280;
 const FONT: (&str, i32) = ("sans-serif", 15);
 
 /// One line. It is in the legend if it has a name.
@@ -25,16 +27,40 @@ pub(crate) struct Series {
     pub(crate) points: Vec<(f64, f64)>,
 }
 
-/// The horizontal axis starts at zero. With no points, the result is empty.
-pub(crate) fn line_plot(x_label: &str, y_label: &str, lines: &[Series]) -> String {
-    draw(x_label, y_label, lines).expect("drawing to memory cannot fail")
+/// The scale of a horizontal axis.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Scale {
+    /// It starts at zero.
+    Linear,
+    /// It runs between powers of ten, and its values are at least one.
+    Logarithmic,
 }
 
-fn draw(x_label: &str, y_label: &str, lines: &[Series]) -> Result<String, Box<dyn Error>> {
+/// With no points, the result is empty.
+pub(crate) fn line_plot(x_label: &str, scale: Scale, y_label: &str, lines: &[Series]) -> String {
+    draw(x_label, scale, y_label, lines).expect("drawing to memory cannot fail")
+}
+
+fn draw(
+    x_label: &str,
+    scale: Scale,
+    y_label: &str,
+    lines: &[Series],
+) -> Result<String, Box<dyn Error>> {
     let points = || lines.iter().flat_map(|line| &line.points);
     let Some(right) = points().map(|point| point.0).reduce(f64::max) else {
         return Ok(String::new());
     };
+    let left = points().map(|point| point.0).fold(right, f64::min);
+    let is_linear = scale == Scale::Linear;
+    let across = if is_linear {
+        0.0..1.02 * right
+    } else {
+        left.log10().floor()..right.log10().floor() + 1.0
+    };
+    let x_ticks = if is_linear { 6 } else { (across.end - across.start) as usize + 1 };
+    let place = |&(x, y): &(f64, f64)| (if is_linear { x } else { x.log10() }, y);
+    let power_of_ten = |exponent: &f64| grouped(10_f64.powf(*exponent).round() as usize);
     let (low, high) = points()
         .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &(_, y)| (low.min(y), high.max(y)));
     let margin = (0.1 * (high - low)).max(0.01);
@@ -46,17 +72,22 @@ fn draw(x_label: &str, y_label: &str, lines: &[Series]) -> Result<String, Box<dy
         let (plot, legend) = area.split_horizontally(PLOT_SIZE.0);
         let mut chart = ChartBuilder::on(&plot)
             .margin(12)
+            .margin_right(36)
             .x_label_area_size(40)
             .y_label_area_size(60)
-            .build_cartesian_2d(0.0..1.02 * right, low - margin..high + margin)?;
+            .build_cartesian_2d(across, low - margin..high + margin)?;
         let mut mesh = chart.configure_mesh();
-        mesh.x_desc(x_label).y_desc(y_label).x_labels(6).y_labels(6).max_light_lines(0);
+        mesh.x_desc(x_label).y_desc(y_label).x_labels(x_ticks).y_labels(6).max_light_lines(0);
+        if !is_linear {
+            mesh.x_label_formatter(&power_of_ten);
+        }
         mesh.bold_line_style(BLACK.mix(0.08)).label_style(FONT).draw()?;
-        for ((line, colour), place) in lines.iter().zip(COLOURS.iter().cycle()).zip(0..) {
+        for ((line, colour), row) in lines.iter().zip(COLOURS.iter().cycle()).zip(0..) {
             let style = colour.filled().stroke_width(2);
-            chart.draw_series(LineSeries::new(line.points.iter().copied(), style).point_size(3))?;
+            chart
+                .draw_series(LineSeries::new(line.points.iter().map(place), style).point_size(3))?;
             if !line.name.is_empty() {
-                let top = 14 + 20 * place;
+                let top = 14 + 20 * row;
                 legend.draw(&Rectangle::new([(0, top + 2), (12, top + 10)], style))?;
                 legend.draw(&Text::new(line.name.as_str(), (18, top), FONT))?;
             }

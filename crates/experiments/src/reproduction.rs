@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use compsem_datasets::Store;
 use compsem_files::OutputGate;
 use compsem_tensor::Progress;
 
+use crate::report::Run;
 use crate::work::{Plan, Runner};
 use crate::{Error, Report, Settings, tables};
 
@@ -16,14 +17,16 @@ pub struct Reproduction {
     settings: Settings,
     tables: Vec<Plan>,
     folder: PathBuf,
+    started: Instant,
 }
 
 impl Reproduction {
     /// Finds the data, downloading what it must. Results will go in `folder`, which is made now.
     pub fn plan(settings: Settings, store: &Store, folder: &Path) -> Result<Self, Error> {
+        let started = Instant::now();
         Report::admit(folder, &mut OutputGate::new(&settings.corpus))?;
         let tables = tables::plan(&settings, store, folder)?;
-        Ok(Self { settings, tables, folder: folder.to_owned() })
+        Ok(Self { settings, tables, folder: folder.to_owned(), started })
     }
 
     /// How long the steps that are not cached would take if none stopped early.
@@ -48,8 +51,9 @@ impl Reproduction {
             runner.cancel.check()?;
             tables.extend(measured?);
         }
-        let report = Report::new(self.settings.profile, tables);
-        report.write(&self.folder)?;
+        let run = Run::new(&self.settings, self.started.elapsed());
+        let report = Report::new(&self.folder, self.settings.profile, run, tables);
+        report.write()?;
         Ok(report)
     }
 }
@@ -98,6 +102,24 @@ mod tests {
             assert!(matches!(result, Err(Error::Cancelled(_))), "{table}: {result:?}");
             assert_eq!(finished_steps(root.path()), 0, "{table}");
             assert!(!root.path().join("results/report.json").exists());
+        }
+    }
+
+    #[test]
+    fn every_claim_names_rows_that_its_tables_have() {
+        let root = tempfile::tempdir().unwrap();
+        let options = StoreOptions { offline: true, ..StoreOptions::default() };
+        let store = Store::open(&options, &root.path().join("checkout")).unwrap();
+        let settings = Settings { limit: Some(1), ..Settings::default() };
+        let cancel = CancelFlag::default();
+        let runner = Runner { results: root.path(), cancel: &cancel, on_progress: &|_, _| {} };
+        let plans = tables::plan(&settings, &store, root.path()).unwrap();
+        let tables: Vec<_> = plans.iter().flat_map(|plan| plan.run(runner).unwrap()).collect();
+        for claim in tables::claims() {
+            let own = tables.iter().filter(|table| claim.tables.contains(&table.name));
+            let rows: Vec<&str> =
+                own.flat_map(|table| &table.rows).map(|row| &*row.system).collect();
+            assert!(claim.rows().all(|row| rows.contains(&row)), "{}: {rows:?}", claim.id);
         }
     }
 

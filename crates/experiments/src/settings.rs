@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub enum Profile {
     /// Less data and fewer epochs, so that everything ends within 15 minutes on two cores.
     Quick,
-    /// All the data at hand, and one seed or two for the analysis of trees: it ends overnight.
+    /// All the data at hand, and three seeds of each sentence model that a claim compares.
     Standard,
     /// The thesis's protocol: the best on dev of three seeds in chapter 7, and of five in chapter 8.
     Full,

@@ -3,6 +3,8 @@
 use compsem_training::{Backend, History, Outcome};
 use serde::{Deserialize, Serialize};
 
+use crate::claims::Evidence;
+
 /// `R` is the work that will measure a row or, once that has run, its result.
 #[derive(Debug, Serialize)]
 pub(crate) struct Table<R = Measurement> {
@@ -15,7 +17,30 @@ pub(crate) struct Table<R = Measurement> {
     /// Only the HTML report has figures.
     #[serde(skip)]
     pub(crate) figures: Vec<Figure>,
+    #[serde(skip)]
+    pub(crate) place: Placing,
 }
+
+/// Gives a row its method and its data set, which are its line and its column on the page. A table
+/// with one column has no name for it.
+pub(crate) type Placing = fn(&Row) -> [String; 2];
+
+pub(crate) const ONE_COLUMN: Placing = |row| [row.system.clone(), String::new()];
+/// For rows that are named `set: method`.
+pub(crate) const SET_FIRST: Placing = |row| {
+    let [set, method] = halves(&row.system, ": ");
+    [method, set]
+};
+/// For rows that are named `method: set`.
+pub(crate) const SET_LAST: Placing = |row| halves(&row.system, ": ");
+
+/// The parts of a row's name before and after the last `separator`.
+pub(crate) fn halves(name: &str, separator: &str) -> [String; 2] {
+    <[&str; 2]>::from(name.rsplit_once(separator).unwrap_or((name, ""))).map(str::to_owned)
+}
+
+/// The data of a row that has a published figure, and nothing that we could run.
+pub(crate) const PUBLISHED_ONLY: &str = "Published only";
 
 /// Pictures that are shown side by side.
 #[derive(Debug, Clone, Serialize)]
@@ -53,6 +78,9 @@ pub(crate) struct Measurement {
     /// The model's path, relative to the results folder.
     pub(crate) model: String,
     pub(crate) history: History,
+    /// The cache keeps this for the claims. A report leaves it out.
+    #[serde(default, skip_serializing_if = "Evidence::is_empty")]
+    pub(crate) evidence: Evidence,
 }
 
 impl<R> Table<R> {
@@ -63,7 +91,8 @@ impl<R> Table<R> {
         note: &str,
         rows: Vec<Row<R>>,
     ) -> Self {
-        Self { name, title, metric, note: note.to_owned(), rows, figures: Vec::new() }
+        let note = note.to_owned();
+        Self { name, title, metric, note, rows, figures: Vec::new(), place: ONE_COLUMN }
     }
 
     /// The work or the result of each row that has one.
@@ -130,7 +159,7 @@ impl Measurement {
     }
 }
 
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Metric {
     /// From 0 to 1, shown as a percentage.
@@ -147,70 +176,27 @@ pub(crate) enum Metric {
     Loss,
 }
 
-/// Columns that are shown even when empty.
-const ALWAYS_SHOWN: [&str; 4] = ["System", "Ours", "Published", "Data"];
-
-impl Table {
-    /// The headings and the rows for people to read, without the columns that no row fills.
-    pub(crate) fn grid(&self) -> (Vec<&str>, Vec<Vec<String>>) {
-        let mut details = Vec::new();
-        for (heading, _) in self.filled().flat_map(|ours| &ours.details) {
-            if !details.contains(&heading.as_str()) {
-                details.push(heading.as_str());
-            }
+impl Metric {
+    /// A value in this metric's usual form. Shares are out of 100, with no sign for it.
+    pub(crate) fn show(self, value: f64) -> String {
+        match self {
+            Self::Accuracy | Self::Map | Self::F1 => out_of_100(value),
+            Self::MedianRank => format!("{value:.1}"),
+            Self::Spearman | Self::Loss => format!("{value:.3}"),
+            Self::WelchT => format!("{value:.2}"),
         }
-        let mut rows: Vec<_> =
-            self.rows.iter().map(|row| row.cells(self.metric, &details)).collect();
-        let mut shown = ALWAYS_SHOWN.to_vec();
-        shown.extend(rows.iter().flatten().filter(|cell| cell.1.is_some()).map(|cell| cell.0));
-        rows.iter_mut().for_each(|row| row.retain(|(heading, _)| shown.contains(heading)));
-        let headings = rows.iter().take(1).flatten().map(|cell| cell.0).collect();
-        let text = |(_, cell): (&str, Option<String>)| cell.unwrap_or("–".to_owned());
-        (headings, rows.into_iter().map(|row| row.into_iter().map(text).collect()).collect())
     }
-}
 
-impl Row {
-    /// Each column's heading and cell.
-    fn cells<'a>(&self, metric: Metric, details: &[&'a str]) -> Vec<(&'a str, Option<String>)> {
-        let show = |value: f64| match metric {
-            Metric::Accuracy | Metric::Map => percent(value),
-            Metric::MedianRank => format!("{value:.1}"),
-            Metric::F1 => out_of_100(value),
-            Metric::Spearman | Metric::Loss => format!("{value:.3}"),
-            Metric::WelchT => format!("{value:.2}"),
-        };
-        let ours = self.ours.as_ref();
-        let bounds =
-            |interval: [f64; 2]| interval.map(|bound| show(bound).replace('%', "")).join(" to ");
-        let detail =
-            |heading| Some(ours?.details.iter().find(|detail| detail.0 == heading)?.1.clone());
-        let seed = |ours: &Measurement| match ours.runs {
-            0 => None,
-            1 => Some(ours.seed.to_string()),
-            runs => Some(format!("{} (best of {runs})", ours.seed)),
-        };
-        let time = |ours: &Measurement| match ours.seconds {
-            ..=0.0 => None,
-            ..120.0 => Some(format!("{:.0} s", ours.seconds)),
-            _ => Some(format!("{:.1} min", ours.seconds / 60.0)),
-        };
-        let mut cells = vec![
-            ("System", Some(self.system.clone())),
-            ("Ours", ours.map(|ours| show(ours.value))),
-            ("95% interval", ours.and_then(|ours| ours.interval.map(bounds))),
-            ("Published", self.published.map(show)),
-        ];
-        cells.extend(details.iter().map(|&heading| (heading, detail(heading))));
-        cells.extend([
-            ("Data", Some(self.data.clone())),
-            ("Coverage", ours.and_then(|ours| Some(ours.coverage?.map(grouped).join(" of ")))),
-            ("Parameters", ours.and_then(|ours| ours.parameters.map(grouped))),
-            ("Back end", ours.and_then(|ours| Some(ours.backend?.to_string()))),
-            ("Seed", ours.and_then(seed)),
-            ("Time", ours.and_then(time)),
-        ]);
-        cells
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Accuracy => "Accuracy (%)",
+            Self::F1 => "F1 (%)",
+            Self::MedianRank => "Median rank",
+            Self::Spearman => "Spearman's ρ",
+            Self::Map => "MAP (%)",
+            Self::WelchT => "t",
+            Self::Loss => "Loss (nats)",
+        }
     }
 }
 
@@ -220,6 +206,10 @@ pub(crate) fn percent(share: f64) -> String {
 
 pub(crate) fn out_of_100(share: f64) -> String {
     format!("{:.1}", 100.0 * share)
+}
+
+pub(crate) fn p_value(p: f64) -> String {
+    if p < 0.001 { "<0.001".to_owned() } else { format!("{p:.3}") }
 }
 
 /// The number with commas between thousands.

@@ -3,6 +3,8 @@
 use compsem_corpora::Tree;
 use compsem_eval_metrics::span_f1;
 
+use crate::claims::Evidence;
+
 /// A tree for each sentence of a corpus, in order. A sentence that is repeated counts again.
 #[derive(Clone)]
 pub(crate) struct Treebank(pub(crate) Vec<Tree>);
@@ -15,9 +17,12 @@ impl Treebank {
 
     /// The mean over sentences of [`span_f1`].
     pub(crate) fn f1(&self, other: &Self) -> f64 {
+        self.f1_by_sentence(other).sum::<f64>() / self.0.len() as f64
+    }
+
+    pub(crate) fn f1_by_sentence(&self, other: &Self) -> impl Iterator<Item = f64> {
         assert_eq!(self.0.len(), other.0.len(), "the treebanks are over the same sentences");
-        let scores = self.0.iter().zip(&other.0).map(|(a, b)| span_f1(a.spans(), b.spans()));
-        scores.sum::<f64>() / self.0.len() as f64
+        self.0.iter().zip(&other.0).map(|(own, other)| span_f1(own.spans(), other.spans()))
     }
 
     /// The mean over sentences of the mean depth of a leaf.
@@ -25,10 +30,25 @@ impl Treebank {
         self.0.iter().map(Tree::mean_depth).sum::<f64>() / self.0.len() as f64
     }
 
-    /// The F1 of each unordered pair of `runs`. Their mean is the self-F1.
-    pub(crate) fn pairwise_f1(runs: &[Self]) -> Vec<f64> {
-        let pairs = (0..runs.len()).flat_map(|later| (0..later).map(move |first| (later, first)));
-        pairs.map(|(later, first)| runs[later].f1(&runs[first])).collect()
+    /// The F1 of each unordered pair of `runs`, whose mean is the self-F1, and its evidence.
+    pub(crate) fn self_f1(runs: &[Self]) -> (Vec<f64>, Evidence) {
+        let pairs = (0..runs.len()).flat_map(|later| (0..later).map(move |first| [first, later]));
+        let compare =
+            |[first, later]: [usize; 2]| Evidence::of_run(runs[first].f1_by_sentence(&runs[later]));
+        let by_pair: Vec<Evidence> = pairs.clone().map(compare).collect();
+        let mut evidence = Evidence::of_runs(&Vec::from_iter(&by_pair));
+        let scores = evidence.runs.clone();
+        // Pairs share runs, so the jackknife's pseudo-values stand in for independent runs.
+        if let Some(whole) = evidence.mean().filter(|_| runs.len() > 2) {
+            let count = runs.len() as f64;
+            let pseudo_value = |run: usize| {
+                let others = pairs.clone().zip(&scores).filter(|(pair, _)| !pair.contains(&run));
+                let sum: f64 = others.map(|(_, score)| score).sum();
+                count * whole - (count - 1.0) * sum / (scores.len() + 1 - runs.len()) as f64
+            };
+            evidence.runs = (0..runs.len()).map(pseudo_value).collect();
+        }
+        (scores, evidence)
     }
 }
 
@@ -52,7 +72,10 @@ mod tests {
     fn each_pair_of_runs_counts_once_and_each_sentence_equally() {
         let left = Treebank(vec![Tree::left_branching(1), Tree::left_branching(5)]);
         let runs = [left.clone(), left.reshaped(Tree::right_branching), left];
-        assert_eq!(Treebank::pairwise_f1(&runs), [0.625, 1.0, 0.625]);
+        let (scores, evidence) = Treebank::self_f1(&runs);
+        assert_eq!(scores, [0.625, 1.0, 0.625]);
+        assert_eq!(evidence.items, [1.0, 0.5]);
+        assert_eq!(evidence.runs, [1.0, 0.25, 1.0]);
         assert_eq!(runs[0].mean_depth(), 1.4);
     }
 }

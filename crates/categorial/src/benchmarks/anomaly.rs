@@ -1,7 +1,7 @@
 //! Telling deviant adjective-noun phrases from acceptable ones (thesis §5.2.3).
 
 use compsem_corpora::PhraseKind;
-use compsem_eval_metrics::Welch;
+use compsem_eval_metrics::{Controlled, Observation, Welch};
 use compsem_files::{Error as FileError, Lines};
 
 use super::Coverage;
@@ -20,16 +20,35 @@ pub struct AnomalySet {
     pub(super) groups: [Vec<Phrase>; 2],
 }
 
-/// Welch's test of acceptable against deviant phrases, over those whose words have vectors. A
-/// positive t is the expected direction.
+/// Tests of acceptable against deviant phrases, over those whose words have vectors. A positive t
+/// is the expected direction.
 #[derive(Debug, Clone, PartialEq)]
 pub struct AnomalyScore {
-    /// The test on each phrase's cosine with its noun.
-    pub cosine: Option<Welch>,
-    /// The test on each phrase's density: its mean cosine with its ten nearest nouns.
-    pub density: Option<Welch>,
+    /// The tests on each phrase's cosine with its noun.
+    pub cosine: AnomalyTests,
+    /// The tests on each phrase's density: its mean cosine with its ten nearest nouns.
+    pub density: AnomalyTests,
     /// How many of the phrases the lexicon covers.
     pub coverage: Coverage,
+}
+
+/// Two tests of one measure. Each is `None` if the phrases give it nothing to go on.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct AnomalyTests {
+    /// Welch's test, as in the thesis. It also responds to which words each group happens to have.
+    pub welch: Option<Welch>,
+    /// The test with an effect for each adjective and each noun, so that only their pairing counts.
+    pub controlled: Option<Controlled>,
+}
+
+impl AnomalyTests {
+    fn of(phrases: &[Observation<&str>]) -> Self {
+        let [acceptable, deviant] = [true, false].map(|is_first| {
+            let group = phrases.iter().filter(|phrase| phrase.is_first == is_first);
+            group.map(|phrase| phrase.value).collect::<Vec<_>>()
+        });
+        Self { welch: Welch::of(&acceptable, &deviant), controlled: Controlled::of(phrases) }
+    }
 }
 
 impl AnomalySet {
@@ -64,18 +83,20 @@ impl AnomalySet {
     pub fn score(&self, composer: Composer) -> Result<AnomalyScore, Error> {
         let lexicon = composer.lexicon;
         let mut coverage = Coverage::default();
-        let mut cosines = [Vec::new(), Vec::new()];
-        let mut densities = [Vec::new(), Vec::new()];
-        for (group, phrases) in self.groups.iter().enumerate() {
+        let mut cosines = Vec::new();
+        let mut densities = Vec::new();
+        for (phrases, is_first) in self.groups.iter().zip([true, false]) {
             for batch in phrases.chunks(256) {
                 let mut vectors = Vec::new();
                 for phrase in batch {
                     let composed = composer.compose(phrase)?;
                     coverage.add_item([&composed]);
                     if composed.unknown.is_empty() {
-                        let noun = lexicon.vector_or_zeros(&phrase.arguments[0].word);
+                        let levels = [phrase.word.as_str(), phrase.arguments[0].word.as_str()];
+                        let noun = lexicon.vector_or_zeros(levels[1]);
                         lexicon.require_noun_space(composed.vector.len())?;
-                        cosines[group].push(cosine(composed.vector.view(), noun.view()));
+                        let value = cosine(composed.vector.view(), noun.view());
+                        cosines.push(Observation { value, is_first, levels });
                         vectors.push(composed.vector);
                     }
                 }
@@ -83,11 +104,12 @@ impl AnomalySet {
                 for row in lexicon.noun_cosines(vectors, Self::NOUNS)?.rows() {
                     let nearest = highest(row, NEIGHBOURS);
                     let sum: f32 = nearest.iter().map(|&at| row[at]).sum();
-                    densities[group].push(f64::from(sum) / nearest.len().max(1) as f64);
+                    let value = f64::from(sum) / nearest.len().max(1) as f64;
+                    densities.push(Observation { value, ..cosines[densities.len()] });
                 }
             }
         }
-        let [cosine, density] = [cosines, densities].map(|[good, bad]| Welch::of(&good, &bad));
-        Ok(AnomalyScore { cosine, density, coverage })
+        let cosine = AnomalyTests::of(&cosines);
+        Ok(AnomalyScore { cosine, density: AnomalyTests::of(&densities), coverage })
     }
 }

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
-pub use anomaly::{AnomalyScore, AnomalySet};
+pub use anomaly::{AnomalyScore, AnomalySet, AnomalyTests};
 use compsem_corpora::{PhraseKind, Vocab};
 use compsem_files::{Error as FileError, Lines};
 use ratings::RatingsHeader;
@@ -90,7 +90,7 @@ impl Benchmark {
         names
     }
 
-    /// One figure to tune by: MAP, the mean correlation, or the mean of the two t statistics.
+    /// One figure to tune by: MAP, the mean correlation, or the mean of the two controlled t statistics.
     pub fn value(&self, composer: Composer) -> Result<Option<f64>, Error> {
         let values: Vec<f64> = match self {
             Self::Relpron(set) => vec![set.score(composer)?.map().value()],
@@ -101,7 +101,7 @@ impl Benchmark {
             }
             Self::Anomaly(set) => {
                 let AnomalyScore { cosine, density, .. } = set.score(composer)?;
-                [cosine, density].into_iter().flatten().map(|test| test.t).collect()
+                [cosine, density].iter().filter_map(|tests| Some(tests.controlled?.t)).collect()
             }
             Self::Words(set) => {
                 return Ok(set.matsim(composer.lexicon, 1).correlation.map(|rho| rho.value()));

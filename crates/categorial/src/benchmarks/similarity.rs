@@ -50,6 +50,11 @@ impl PhraseScore {
         paired_permutation(self.shares.iter().copied().zip(other.shares.iter().copied()), seed)
     }
 
+    /// Each pair's part in the correlation, scaled so that their mean is the correlation.
+    pub fn by_pair(&self) -> impl Iterator<Item = f64> {
+        self.shares.iter().map(|share| share * self.shares.len() as f64)
+    }
+
     pub(crate) fn new(cosines: Vec<f64>, ratings: &[Vec<f64>], coverage: Coverage) -> Self {
         let pairs = rated(&cosines, ratings, |_| true);
         let mut shares = Spearman::shares(&pairs).unwrap_or_default().into_iter();

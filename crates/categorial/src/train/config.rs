@@ -98,8 +98,10 @@ pub struct TrainConfig {
     pub rate: f32,
     /// How regression weighs a phrase by its count.
     pub weighting: Weighting,
-    /// Passes over each functor's or phrase's occurrences.
+    /// Passes over the occurrences of each phrase, and of each matrix of [`Learner::ShrunkSkipgram`].
     pub epochs: usize,
+    /// How many occurrences each matrix of [`Learner::Skipgram`] visits, however many it has.
+    pub steps: usize,
     /// Context words on each side, for tensor-based skip-gram.
     pub window: usize,
     /// Context words on each side, for phrase vectors.
@@ -130,6 +132,7 @@ impl Default for TrainConfig {
             rate: 0.001,
             weighting: Weighting::Log,
             epochs: 3,
+            steps: 10_000,
             window: 10,
             phrase_window: 15,
             min_phrase_count: None,
@@ -155,6 +158,7 @@ impl TrainConfig {
             check_range("the power of the counts", power, 0.0..=2.0)?;
         }
         check_range("the epochs", self.epochs, 1..=1000)?;
+        check_range("the steps", self.steps, 1..=1_000_000_000)?;
         check_range("the window", self.window, 1..=1000)?;
         check_range("the phrase window", self.phrase_window, 1..=1000)?;
         check_range("the rank", self.rank, 1..=1000)?;

@@ -4,6 +4,8 @@
 //! Nothing but the vector or the matrix changes, so each is learned alone, on one thread, without
 //! locks, and stays in that thread's cache.
 
+use std::ops::RangeInclusive;
+
 use compsem_embeddings::{FrozenContexts, Predictor};
 use compsem_tensor::Random;
 use compsem_tensor::kernels::{Rows, Simd, WithSimd, add, add_outer, add_product, dispatch};
@@ -85,10 +87,17 @@ fn padded(vector: ArrayView1<f32>, width: usize) -> Vec<f32> {
     vector.iter().copied().chain(std::iter::repeat(0.0)).take(width).collect()
 }
 
+/// How an occurrence's context words and noise words are drawn.
+pub(super) struct Sampling {
+    /// The reach of each window is drawn from this range.
+    pub(super) reaches: RangeInclusive<u32>,
+    pub(super) negatives: usize,
+}
+
 /// One thread's scratch space and generators.
 pub(super) struct Descent<'a> {
     job: &'a Job<'a>,
-    window: usize,
+    reaches: RangeInclusive<u32>,
     predictor: Predictor<'a>,
     pub(super) random: Random,
     sentence: Vec<u32>,
@@ -100,13 +109,13 @@ impl<'a> Descent<'a> {
     pub(super) fn new(
         job: &'a Job<'a>,
         contexts: &'a FrozenContexts,
-        window: usize,
+        Sampling { reaches, negatives }: Sampling,
         mut random: Random,
     ) -> Self {
         let mut scratch = Rows::default();
         scratch.zero(2, contexts.width());
-        let predictor = contexts.predictor(random.below(u32::MAX as usize) as u64);
-        Self { job, window, predictor, random, sentence: Vec::new(), scratch }
+        let predictor = contexts.predictor(negatives, random.below(u32::MAX as usize) as u64);
+        Self { job, reaches, predictor, random, sentence: Vec::new(), scratch }
     }
 
     pub(super) fn phrase_vector(
@@ -115,16 +124,24 @@ impl<'a> Descent<'a> {
         start: ArrayView1<f32>,
     ) -> Vector {
         let mut weights = PhraseVector(padded(start, self.scratch.width()));
-        dispatch(Passes { descent: self, weights: &mut weights, occurrences, rate: PHRASE_RATE });
+        let steps = self.job.config.epochs * occurrences.len();
+        let rate = PHRASE_RATE;
+        dispatch(Passes { descent: self, weights: &mut weights, occurrences, steps, rate });
         weights.0[..start.len()].iter().copied().collect()
     }
 
     /// Learns the J, from `start`, for which `offset` + n J best predicts the neighbours.
-    pub(super) fn matrix(&mut self, start: &Matrix, offset: &Vector, rate: f32) -> Matrix {
+    pub(super) fn matrix(
+        &mut self,
+        start: &Matrix,
+        offset: &Vector,
+        steps: usize,
+        rate: f32,
+    ) -> Matrix {
         let Job { lexicon, occurrences, .. } = *self.job;
         let mut weights =
             Affine::new(start, offset, lexicon.vectors.matrix(), self.scratch.width());
-        dispatch(Passes { descent: self, weights: &mut weights, occurrences, rate });
+        dispatch(Passes { descent: self, weights: &mut weights, occurrences, steps, rate });
         weights.learned()
     }
 }
@@ -133,6 +150,8 @@ struct Passes<'a, 'b, W> {
     descent: &'a mut Descent<'b>,
     weights: &'a mut W,
     occurrences: &'a [Occurrence],
+    /// How many occurrences to visit, in as many shuffled passes as that takes.
+    steps: usize,
     rate: f32,
 }
 
@@ -141,15 +160,14 @@ impl<W: Weights> WithSimd for Passes<'_, '_, W> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { descent, weights, occurrences, rate } = self;
-        let Job { trainer, config, kind, .. } = *descent.job;
+        let Self { descent, weights, occurrences, steps, rate } = self;
+        let Job { trainer, kind, .. } = *descent.job;
         let mut order = occurrences.to_vec();
-        let steps = config.epochs * occurrences.len();
-        for epoch in 0..config.epochs {
+        for first_step in (0..steps).step_by(order.len()) {
             descent.random.shuffle(&mut order);
-            for (occurrence, step) in order.iter().zip(epoch * order.len()..) {
+            for (occurrence, step) in order.iter().zip(first_step..steps) {
                 let head = trainer.index.surround(kind, occurrence, &mut descent.sentence);
-                if descent.predictor.look_around(&descent.sentence, head, descent.window) {
+                if descent.predictor.look_around(&descent.sentence, head, descent.reaches.clone()) {
                     let [vector, change] = descent.scratch.two_rows_mut(0, 1);
                     weights.vector(simd, occurrence, vector);
                     change.fill(0.0);

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use compsem_corpora::PhraseKind;
+use compsem_embeddings::FrozenContexts;
 use compsem_tensor::Random;
 use compsem_tensor::kernels::Inputs;
 use ndarray::Axis;
 use rayon::prelude::*;
 
-use super::descent::Descent;
+use super::descent::{Descent, Sampling};
 use super::index::{GAP, Occurrence, runs};
 use super::regression::{Examples, side_by_side};
 use super::{Contexts, TrainConfig, Trainer, low_rank};
@@ -22,6 +23,8 @@ use crate::{Error, Form, Lexicon, require};
 const BATCH: usize = 256;
 /// Tensor-based skip-gram starts from the identity plus noise of this deviation.
 const NOISE: f32 = 0.001;
+/// Tensor-based skip-gram's noise words for each true one. Its window is fixed, too (§5.1.1).
+const NEGATIVES: usize = 5;
 const LOW_RANK_STEPS: usize = 100;
 
 pub(super) struct Job<'a> {
@@ -134,7 +137,7 @@ impl Job<'_> {
         let batches: Vec<_> =
             vectors.axis_chunks_iter_mut(Axis(0), BATCH).zip(phrases.chunks(BATCH)).collect();
         batches.into_par_iter().enumerate().try_for_each(|(batch, (mut vectors, phrases))| {
-            let mut descent = self.descent(self.config.phrase_window, batch)?;
+            let mut descent = self.descent(self.as_for_words(self.config.phrase_window)?, batch)?;
             for (mut vector, occurrences) in vectors.rows_mut().into_iter().zip(phrases) {
                 let learned = descent.phrase_vector(occurrences, vector.view());
                 vector.assign(&learned);
@@ -146,18 +149,23 @@ impl Job<'_> {
 
     /// Learns the word's matrix by tensor-based skip-gram.
     fn skipgram(&self, rate: f32) -> Result<Matrix, Error> {
-        let mut descent = self.descent(self.config.window, 0)?;
         let vectors = self.lexicon.vectors.matrix();
         let size = vectors.ncols();
         if !self.lexicon.learner.is_shrunk() {
+            let window = self.config.window as u32;
+            let sampling = Sampling { reaches: window..=window, negatives: NEGATIVES };
+            let mut descent = self.descent(sampling, 0)?;
             let start = Matrix::eye(size) + gaussian(&mut descent.random, (size, size), NOISE);
-            return Ok(descent.matrix(&start, &Vector::zeros(size), rate));
+            // With passes over the data, a matrix's distance from the identity would be its count.
+            return Ok(descent.matrix(&start, &Vector::zeros(size), self.config.steps, rate));
         }
         // This starts at the mean of the two words. Adding the change to their sum, which is twice
         // as long, puts the functor halfway between addition and what was learned.
         let start = Matrix::eye(size) / 2.0;
         let offset = &vectors.row(self.occurrences[0].words[0] as usize) / 2.0;
-        Ok(descent.matrix(&start, &offset, rate) - start)
+        let steps = self.config.epochs * self.occurrences.len();
+        let mut descent = self.descent(self.as_for_words(self.config.window)?, 0)?;
+        Ok(descent.matrix(&start, &offset, steps, rate) - start)
     }
 
     /// The phrase's count vector: p(context | phrase) / p(context), over the commonest words.
@@ -185,13 +193,22 @@ impl Job<'_> {
         self.lexicon.vectors.matrix().select(Axis(0), &rows)
     }
 
-    fn descent(&self, window: usize, batch: usize) -> Result<Descent<'_>, Error> {
+    fn frozen_contexts(&self) -> Result<&FrozenContexts, Error> {
         let Contexts::Frozen(contexts) = &self.trainer.contexts else {
             let problem = "count vectors have only units and relational verbs";
             return Err(Error::Setting(problem.to_owned()));
         };
+        Ok(contexts)
+    }
+
+    /// Skip-gram's own sampling: a window that is shrunk at random, and the words' number of negatives.
+    fn as_for_words(&self, window: usize) -> Result<Sampling, Error> {
+        Ok(Sampling { reaches: 1..=window as u32, negatives: self.frozen_contexts()?.negatives() })
+    }
+
+    fn descent(&self, sampling: Sampling, batch: usize) -> Result<Descent<'_>, Error> {
         self.config.cancel.check()?;
-        Ok(Descent::new(self, contexts, window, self.random(batch)))
+        Ok(Descent::new(self, self.frozen_contexts()?, sampling, self.random(batch)))
     }
 
     /// A generator of this functor's own, so that nothing depends on which others are learned.

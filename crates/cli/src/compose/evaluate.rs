@@ -181,10 +181,14 @@ impl Scorer<'_> {
             let score = set.score(self.composer(model))?;
             let row = json!({
                 "model": model.name(),
-                "cosine_t": score.cosine.map(|test| test.t),
-                "cosine_p": score.cosine.map(|test| test.p),
-                "density_t": score.density.map(|test| test.t),
-                "density_p": score.density.map(|test| test.p),
+                "controlled_cosine_t": score.cosine.controlled.map(|test| test.t),
+                "controlled_cosine_p": score.cosine.controlled.map(|test| test.p),
+                "controlled_density_t": score.density.controlled.map(|test| test.t),
+                "controlled_density_p": score.density.controlled.map(|test| test.p),
+                "cosine_t": score.cosine.welch.map(|test| test.t),
+                "cosine_p": score.cosine.welch.map(|test| test.p),
+                "density_t": score.density.welch.map(|test| test.t),
+                "density_p": score.density.welch.map(|test| test.p),
             });
             Ok(with_coverage(row, &score.coverage))
         };

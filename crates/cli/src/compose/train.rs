@@ -95,6 +95,9 @@ struct FunctorFlags {
         format!("{} for words, {} for functors", PhraseCorpus::WORD_EPOCHS, usual().epochs)))]
     epochs: Option<usize>,
     #[arg(long, value_name = "N", help = with_default(
+        "The steps of the skipgram learner for each matrix, in place of passes", usual().steps))]
+    steps: Option<usize>,
+    #[arg(long, value_name = "N", help = with_default(
         "Context words on each side, for words and tensor-based skip-gram", usual().window))]
     window: Option<usize>,
     /// Context words on each side, for phrase vectors
@@ -140,6 +143,7 @@ impl FunctorFlags {
             rate: self.learning_rate.unwrap_or(usual.rate),
             weighting: self.weights.unwrap_or(usual.weighting),
             epochs: self.epochs.unwrap_or(usual.epochs),
+            steps: self.steps.unwrap_or(usual.steps),
             window: self.window.unwrap_or(usual.window),
             phrase_window: self.phrase_window,
             min_phrase_count: self.min_phrase_count,
@@ -163,6 +167,8 @@ impl Train {
         let is_skipgram = flags.learner.is_skipgram();
         refuse_unused("penalty", flags.penalty, !is_skipgram, &ridge)?;
         refuse_unused("learning-rate", flags.learning_rate, is_skipgram, &skipgram)?;
+        let has_steps = flags.learner == Learner::Skipgram;
+        refuse_unused("steps", flags.steps, has_steps, "--learner skipgram")?;
         let has_window = is_skipgram || self.words.vectors.is_none();
         refuse_unused("window", flags.window, has_window, &format!("{skipgram}, or no --vectors"))?;
         let needs = "--verb-tensors above 0";

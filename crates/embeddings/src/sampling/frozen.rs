@@ -1,5 +1,7 @@
 //! Negative sampling against context vectors that stay as they are (thesis §4.3 and §5.1.2).
 
+use std::ops::RangeInclusive;
+
 use compsem_tensor::kernels::{SharedRows, Simd};
 use rand::RngExt;
 use rand_distr::weighted::WeightedAliasIndex;
@@ -37,9 +39,16 @@ impl FrozenContexts {
         self.context.width()
     }
 
-    /// Makes a predictor, which holds one thread's scratch space and generator.
-    pub fn predictor(&self, seed: u64) -> Predictor<'_> {
-        Predictor { contexts: self, core: self.core(seed), window: Vec::new() }
+    /// The number of noise words that the context vectors were trained with.
+    pub fn negatives(&self) -> usize {
+        self.negatives
+    }
+
+    /// Makes a predictor, which holds one thread's scratch space and generator. It draws
+    /// `negatives` noise words for each true one.
+    pub fn predictor(&self, negatives: usize, seed: u64) -> Predictor<'_> {
+        let core = Core::new(Frozen(&self.context), &self.noise, negatives, seed);
+        Predictor { contexts: self, core, window: Vec::new() }
     }
 
     pub(crate) fn core(&self, seed: u64) -> Core<'_, Frozen<'_>> {
@@ -55,12 +64,17 @@ pub struct Predictor<'a> {
 }
 
 impl Predictor<'_> {
-    /// Draws the words around `centre` as skip-gram does: common words are subsampled, and the
-    /// window is shrunk at random. An id with no row is skipped. Returns whether any word is left.
+    /// Draws the words around `centre`, with common words subsampled and a window whose reach is
+    /// drawn from `reaches`. An id with no row is skipped. Returns whether any word is left.
     #[inline(always)]
-    pub fn look_around(&mut self, sentence: &[u32], centre: usize, widest: usize) -> bool {
+    pub fn look_around(
+        &mut self,
+        sentence: &[u32],
+        centre: usize,
+        reaches: RangeInclusive<u32>,
+    ) -> bool {
         let Self { contexts, core, window } = self;
-        let reach = core.random.random_range(1..=widest as u32) as usize;
+        let reach = core.random.random_range(reaches) as usize;
         let mut is_kept = |&word: &usize| {
             contexts.keep.get(word).is_some_and(|&keep| core.random.random::<f32>() < keep)
         };

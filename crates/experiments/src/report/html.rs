@@ -6,20 +6,41 @@ use minijinja::{Environment, Value};
 use serde_json::json;
 
 use super::Report;
-use crate::plot::{Series, line_plot};
+use super::section::sections;
+use super::summary::{HEADINGS, Line, tally};
+use crate::claims::RULE;
+use crate::plot::{Scale, Series, line_plot};
 use crate::table::{Figure, Row};
 
 pub(super) fn render(report: &Report) -> String {
-    let tables = report.tables.iter().map(|table| {
-        let (headings, rows) = table.grid();
-        let curves = table.rows.iter().filter_map(curves);
-        let figures: Vec<Figure> = table.figures.iter().cloned().chain(curves).collect();
-        json!({
-            "name": table.name, "title": table.title, "note": table.note,
-            "headings": headings, "rows": rows, "figures": figures,
-        })
+    let claims: Vec<Line> = report.claims.iter().map(Line::of).collect();
+    let mut measured = Vec::new();
+    let mut not_run = Vec::new();
+    for (section, tables) in sections(&report.tables) {
+        if section.lines.is_empty() {
+            not_run.push(section);
+            continue;
+        }
+        let own_claims = claims.iter().filter(|claim| section.names.contains(&claim.table));
+        let figures = tables.iter().flat_map(|table| &table.figures);
+        let curves = tables.iter().flat_map(|table| &table.rows).filter_map(curves);
+        measured.push(json!({
+            "table": section,
+            "claims": Vec::from_iter(own_claims),
+            "figures": Vec::from_iter(figures),
+            "curves": Vec::from_iter(curves),
+        }));
+    }
+    let context = json!({
+        "tally": tally(&report.claims),
+        "headings": HEADINGS,
+        "claims": claims,
+        "rule": RULE,
+        "profile": report.profile,
+        "run": report.run.to_string(),
+        "sections": measured,
+        "not_run": not_run,
     });
-    let context = json!({ "profile": report.profile, "tables": tables.collect::<Vec<_>>() });
     // The name turns HTML escaping on.
     let page = Environment::new().render_named_str(
         "report.html",
@@ -34,7 +55,12 @@ fn curves(row: &Row) -> Option<Figure> {
     let curve = |label, value: fn(&Check) -> Option<f64>| {
         let points =
             ours.history.checks.iter().filter_map(|check| Some((check.epochs, value(check)?)));
-        line_plot("epochs", label, &[Series { name: String::new(), points: points.collect() }])
+        line_plot(
+            "epochs",
+            Scale::Linear,
+            label,
+            &[Series { name: String::new(), points: points.collect() }],
+        )
     };
     // Where the dev score is a loss, training maximises its negative.
     let is_loss = |check: &Check| check.dev_score.is_some_and(|score| score < 0.0);

@@ -1,19 +1,25 @@
 //! The results, in each format.
 
 mod csv;
+mod dots;
 mod html;
 mod markdown;
+mod run;
+mod section;
+mod summary;
 mod terminal;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use compsem_files::{Error as FileError, OutputGate, write_atomically};
+pub(crate) use run::Run;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::Profile;
+use crate::claims::{Evidence, Judgement};
 use crate::table::Table;
+use crate::{Profile, tables};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -26,17 +32,26 @@ const FILES: [(&str, Render); 4] = [
     ("report.html", |report| html::render(report).into()),
 ];
 
-/// Finished tables. It displays as text for a terminal, and serialises as `report.json`.
+/// The papers' claims with their verdicts, and the finished tables. It displays as a summary for a
+/// terminal, and serialises as `report.json`.
 #[derive(Debug, Serialize)]
 pub struct Report {
     format_version: u32,
     profile: Profile,
+    run: Run,
+    claims: Vec<Judgement>,
     tables: Vec<Table>,
+    #[serde(skip)]
+    folder: PathBuf,
 }
 
 impl Report {
-    pub(crate) fn new(profile: Profile, tables: Vec<Table>) -> Self {
-        Self { format_version: FORMAT_VERSION, profile, tables }
+    pub(crate) fn new(folder: &Path, profile: Profile, run: Run, mut tables: Vec<Table>) -> Self {
+        let claims = tables::claims().iter().filter_map(|claim| claim.judge(&tables)).collect();
+        let rows = tables.iter_mut().flat_map(|table| &mut table.rows);
+        rows.flat_map(|row| &mut row.ours).for_each(|ours| ours.evidence = Evidence::default());
+        let folder = folder.to_owned();
+        Self { format_version: FORMAT_VERSION, profile, run, claims, tables, folder }
     }
 
     /// Makes `folder`, and passes each of the report's files there through `gate`.
@@ -45,45 +60,62 @@ impl Report {
         FILES.iter().try_for_each(|(name, _)| gate.admit(&folder.join(name)))
     }
 
-    pub(crate) fn write(&self, folder: &Path) -> Result<(), FileError> {
+    pub(crate) fn write(&self) -> Result<(), FileError> {
         FILES
             .iter()
-            .try_for_each(|(name, render)| write_atomically(&folder.join(name), &render(self)))
+            .try_for_each(|(name, render)| write_atomically(&self.folder.join(name), &render(self)))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
-    use crate::table::{Metric, Row};
+    use crate::Settings;
+    use crate::table::{Measurement, Metric, Row, SET_FIRST};
+
+    fn report(table: Table) -> Report {
+        let run = Run::new(&Settings::default(), Duration::ZERO);
+        Report::new("results".as_ref(), Profile::Quick, run, vec![table])
+    }
+
+    fn row(system: &str, value: Option<f64>, data: &str) -> Row {
+        let ours = value.map(|value| Measurement::default().scored(value, None));
+        Row { system: system.to_owned(), published: Some(0.5), data: data.to_owned(), ours }
+    }
 
     #[test]
     fn text_stays_text_in_every_format() {
-        let row = Row {
-            system: "s".to_owned(),
-            published: Some(0.5),
-            data: "=1+1 | <script>\n\"x\"".to_owned(),
-            ours: None,
-        };
-        let report = Report::new(
-            Profile::Quick,
-            vec![Table {
-                name: "t",
-                title: "T",
-                metric: Metric::Accuracy,
-                note: String::new(),
-                rows: vec![row],
-                figures: Vec::new(),
-            }],
-        );
+        for value in [None, Some(0.25)] {
+            let rows = vec![row("s", value, "=1+1 | <script>\n\"x\"")];
+            let report = report(Table::new("t", "T", Metric::Accuracy, "", rows));
+            let page = html::render(&report);
+            assert!(page.contains("&lt;script&gt;") && !page.contains("<script>"));
+            assert!(markdown::render(&report).contains(r#" =1+1 \| \<script> "x""#));
+            let csv = String::from_utf8(csv::render(&report)).unwrap();
+            assert!(csv.contains("\"'=1+1 | <script>\n\"\"x\"\"\""));
+        }
+    }
 
-        let page = html::render(&report);
-        assert!(page.contains("&lt;script&gt;") && !page.contains("<script>"));
-        assert!(markdown::render(&report).contains(r#"| 50.0% | =1+1 \| \<script> "x" |"#));
-        assert!(
-            String::from_utf8(csv::render(&report))
-                .unwrap()
-                .contains("\"'=1+1 | <script>\n\"\"x\"\"\"")
-        );
+    #[test]
+    fn methods_are_lines_and_sets_are_columns_and_the_data_stands_once() {
+        let rows = vec![
+            row("MEN: sum", Some(0.1), "ten words"),
+            row("MEN: product", Some(0.2), "ten words"),
+            row("SimLex: sum", Some(0.3), "ten words"),
+            row("SimLex: product", None, "No time."),
+        ];
+        let table = Table { place: SET_FIRST, ..Table::new("t", "T", Metric::Accuracy, "", rows) };
+        let page = markdown::render(&report(table));
+        for line in [
+            "| Accuracy (%) | MEN | Published | SimLex | Published |",
+            "| sum | 10.0 | 50.0 | 30.0 | 50.0 |",
+            "| product | 20.0 | 50.0 |  |  |",
+            "Not run: SimLex: product. No time.",
+        ] {
+            assert!(page.lines().any(|own| own == line), "{line} in {page}");
+        }
+        assert_eq!(page.matches("ten words").count(), 1);
     }
 }

@@ -7,16 +7,16 @@ use compsem_training::{CellKind, ModelConfig, Parses, Prior, Schedule, TreePrior
 use super::Plan;
 use super::inference::{Limits, Reader};
 use super::sources::{Sources, or_advice};
-use crate::Error;
 use crate::table::{Metric, Row, Table};
 use crate::work::ablation::Ablation;
 use crate::work::classifier::ClassifierJob;
+use crate::{Error, Profile};
 
 pub(super) const OPTIONS: &str = "snli-ablation";
 pub(super) const PRESET: &str = "snli-preset";
 
-/// The training pairs are as many as `snli-parsed` has, since the tree loss needs parses.
-const PAIRS: Limits = Limits { train: 21_520, ..Limits::NONE };
+/// The eighteen rows share a night with the other tables.
+const STANDARD_PAIRS: Limits = Limits { train: 100_000, ..Limits::NONE };
 const QUICK_PAIRS: Limits = Limits { train: 2_000, dev: 2_000, ..Limits::NONE };
 const EPOCHS: usize = 2;
 
@@ -74,7 +74,7 @@ pub fn apply_tuned_preset(model: &mut ModelConfig, schedule: &mut Schedule) {
 }
 
 pub(super) fn options(sources: &Sources) -> Result<Plan, Error> {
-    let title = "Options past the thesis, on SNLI dev";
+    let title = "Parser options, on SNLI dev";
     let note = "Dev accuracy at 100D after the best epoch, from the same pairs, vectors and number of epochs.";
     let rows = rows(sources, OPTIONS, SYSTEMS)?;
     let table = Table::new(OPTIONS, title, Metric::Accuracy, note, rows);
@@ -95,7 +95,13 @@ fn rows(
     systems: &[System],
 ) -> Result<Vec<Row<ClassifierJob>>, Error> {
     let settings = sources.settings;
-    let reader = Reader::always(sources, if settings.is_quick() { QUICK_PAIRS } else { PAIRS });
+    let limits = match settings.profile {
+        Profile::Quick => QUICK_PAIRS,
+        Profile::Standard => STANDARD_PAIRS,
+        Profile::Full => Limits::NONE,
+    };
+    let reader = Reader::always(sources, limits);
+    // The tree loss needs parses.
     let data = or_advice(sources.check_time(table).and_then(|()| reader.snli(Parses::Binary)))?;
     let row = |(system, change): &System| {
         Row::new(system, None, data.clone()).map(|inputs| {

@@ -4,18 +4,23 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
+use compsem_corpora::Sentence;
 use compsem_embeddings::Model;
+use compsem_eval_metrics::paired_permutation;
 use compsem_training::{
-    Dataset, EncoderSpec, ModelConfig, Parses, ReadOptions, Schedule, TooLong, Training, encoders,
+    Dataset, EncoderSpec, ModelConfig, Parses, ReadOptions, Schedule, SentenceModel, TooLong,
+    Training, encoders,
 };
 
 use super::Plan;
 use super::inference::{Limits, Reader};
 use super::sources::{Found, NotFound, Sources, or_advice};
 use crate::Error;
-use crate::table::{Metric, Row, Table};
+use crate::claims::{Claim, Comparison, Paper};
+use crate::table::{Measurement, Metric, Row, SET_LAST, Table, p_value};
 use crate::work::classifier::ClassifierJob;
-use crate::work::dictionary::{Definitions, DictionaryJob};
+use crate::work::dictionary::{Definitions, DictionaryJob, Recipe};
+use crate::work::parsed_dev::tree_figure;
 use crate::work::{Experiment, Runner};
 
 pub(super) const NAME: &str = "reverse-dictionary";
@@ -29,7 +34,7 @@ const SETS: [(&str, &str); 3] = [
 
 /// For each set: the median rank, and the top-10 and top-100 percentages.
 type Published = [[f64; 3]; 3];
-const SYSTEMS: [(&str, &EncoderSpec, Published); 6] = [
+const THESIS_SYSTEMS: [(&str, &EncoderSpec, Published); 6] = [
     ("Bag of words", &encoders::BOW, [[75.0, 30.3, 53.7], [66.0, 29.9, 55.2], [70.5, 25.8, 56.6]]),
     ("LSTM", &encoders::LSTM, [[57.5, 28.9, 55.3], [59.0, 29.7, 56.8], [48.5, 29.3, 57.1]]),
     (
@@ -50,30 +55,72 @@ const SYSTEMS: [(&str, &EncoderSpec, Published); 6] = [
     ("CKY tree-LSTM", &encoders::CKY, [[58.5, 30.9, 56.1], [40.0, 33.4, 57.1], [40.0, 30.3, 62.6]]),
 ];
 
+/// The systems that the thesis lacks.
+const OTHER_SYSTEMS: [(&str, &EncoderSpec, Recipe); 4] = [
+    ("Right-branching, softmax", &encoders::RIGHT, Recipe::Softmax),
+    ("Bag of words, softmax, from the average", &encoders::BOW, Recipe::FromAverage),
+    ("Right-branching, softmax, from the average", &encoders::RIGHT, Recipe::FromAverage),
+    ("CKY, softmax, from the average", &encoders::CKY, Recipe::FromAverage),
+];
+
+const CKY_UNSEEN: &[&str] = &["CKY tree-LSTM: unseen"];
+pub(super) const CLAIMS: &[Claim] = &[Claim {
+    id: "cky-finds-unseen-words",
+    paper: Paper::Thesis,
+    place: "Table 7.4",
+    statement: "As a reverse dictionary, CKY beats the bag of words and fixed trees",
+    tables: &[NAME],
+    comparisons: &[
+        Comparison::beats(CKY_UNSEEN, &["Bag of words: unseen"]),
+        Comparison::beats(CKY_UNSEEN, &["Left-branching tree-LSTM: unseen"]),
+        Comparison::beats(CKY_UNSEEN, &["Right-branching tree-LSTM: unseen"]),
+    ],
+}];
+
+/// Definitions of the three kinds that Figure 7.3 and its text discuss: a pointer to another word,
+/// a verb's and a noun's.
+const PICTURED: [&str; 3] = [
+    "another name for the gray wolf",
+    "to move slowly and without any noise",
+    "a small tool for cutting paper or cloth",
+];
+
 const TARGET_SIZE: usize = 500;
 /// The most definitions to hold out for dev: 128 batches.
 const HELD_OUT: usize = 2048;
-const QUICK_DEFINITIONS: usize = 40_000;
+const QUICK_DEFINITIONS: usize = 250_000;
+const QUICK_EPOCHS: usize = 2;
 const QUICK_SIZE: usize = 100;
 /// The data of the parser that stands in for Stanford's.
 const PARSER_PAIRS: Limits = Limits { train: 20_000, dev: 500, test: 500 };
 
-/// One row for each system, which becomes a row for each test set when it is measured.
-struct ReverseDictionary(Vec<Row<DictionaryJob>>);
+/// The untrained average and then each system. Each becomes a row for each test set.
+struct ReverseDictionary(Vec<(Row<DictionaryJob>, Option<Published>)>);
 
 pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
     let shared = or_advice(shared_job(sources))?;
-    let job = |encoder| {
+    let job = |system: &str, encoder, recipe| {
         let (job, mut description) = shared.clone().map_err(NotFound::Missing)?;
-        let mut job = DictionaryJob { encoder, ..job };
+        let is_compared = super::is_compared(NAME, &format!("{system}: {}", SETS[1].1));
+        let runs = super::runs(sources.settings, encoder, is_compared);
+        let mut job = DictionaryJob { encoder, recipe, runs, ..job };
         if encoder == &encoders::SUPERVISED {
             job.parser = Some(parser(sources)?);
             description += "; trees from SPINN, trained here on SNLI's parses";
         }
         Ok((job, description))
     };
-    let row = |(system, encoder, _)| Ok(Row::new(system, None, or_advice(job(encoder))?));
-    Ok(Box::new(ReverseDictionary(SYSTEMS.into_iter().map(row).collect::<Result<_, Error>>()?)))
+    let row = |system, encoder, recipe| {
+        Ok::<_, Error>(Row::new(system, None, or_advice(job(system, encoder, recipe))?))
+    };
+    let mut rows = vec![(row("Untrained average", &encoders::BOW, Recipe::Untrained)?, None)];
+    for (system, encoder, published) in THESIS_SYSTEMS {
+        rows.push((row(system, encoder, Recipe::Thesis)?, Some(published)));
+    }
+    for (system, encoder, recipe) in OTHER_SYSTEMS {
+        rows.push((row(system, encoder, recipe)?, None));
+    }
+    Ok(Box::new(ReverseDictionary(rows)))
 }
 
 fn parser(sources: &Sources) -> Found<ClassifierJob> {
@@ -115,24 +162,33 @@ fn shared_job(sources: &Sources) -> Found<(DictionaryJob, String)> {
 
     let mut train = read(&file)?;
     train.exclude_labels_of(unseen);
-    let dev = train.hold_out(HELD_OUT.min(train.len().div_ceil(10)));
+    // Synonyms share a gloss, so a held-out definition must not stay under another word.
+    let mut dev = train.hold_out_by_text(HELD_OUT.min(train.len().div_ceil(10)));
     // The part that is kept is random, since a dictionary comes in order.
     let limit = settings.capped(if is_quick { QUICK_DEFINITIONS } else { usize::MAX });
     let part = if limit < train.len() { "Part of " } else { "" };
     train.hold_out(train.len().saturating_sub(limit));
     train.append(seen.clone())?;
+    train.exclude_texts_of(unseen);
+    dev.exclude_texts_of(seen);
+    dev.exclude_texts_of(unseen);
 
     let kind = if is_quick { "100D skip-gram" } else { "500D CBOW" };
+    let size = if is_quick { QUICK_SIZE } else { Training::DICTIONARY_SIZE };
+    let epochs = if is_quick { settings.epochs.unwrap_or(QUICK_EPOCHS) } else { settings.epochs() };
     let description = format!(
-        "{part}{source}, with the seen set and without the unseen set's words; {kind} targets trained here on {corpus}"
+        "{part}{source}, with the seen set and without the unseen set's words or definitions; {kind} targets trained \
+         here on {corpus}; {size}D states; epochs: at most {epochs}"
     );
     let job = DictionaryJob {
         encoder: &encoders::BOW,
         definitions: Rc::new(Definitions { train, dev, tests }),
         vectors: if is_quick { vectors } else { Rc::new(vectors.resized(TARGET_SIZE)) },
         parser: None,
-        size: if is_quick { QUICK_SIZE } else { Training::DICTIONARY_SIZE },
-        epochs: settings.epochs(),
+        recipe: Recipe::Thesis,
+        size,
+        epochs,
+        runs: 1,
         seed: settings.seed,
         runtime: settings.runtime,
     };
@@ -141,31 +197,61 @@ fn shared_job(sources: &Sources) -> Found<(DictionaryJob, String)> {
 
 impl Experiment for ReverseDictionary {
     fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
-        self.0.iter().flat_map(|row| &row.ours).map(|job| job.estimate(runner)).sum()
+        self.0.iter().flat_map(|(row, _)| &row.ours).map(|job| job.estimate(runner)).sum()
     }
 
     fn run(&self, runner: Runner) -> Result<Vec<Table>, Error> {
-        let mut rows = Vec::new();
-        for (planned, (system, _, published)) in self.0.iter().zip(SYSTEMS) {
-            let measured = planned.ours.as_ref().map(|job| job.run(runner)).transpose()?;
-            for (at, [median, ten, hundred]) in published.into_iter().enumerate() {
-                let mut ours = measured.as_ref().and_then(|runs| runs.get(at)).cloned();
-                if let Some(ours) = &mut ours {
-                    let heading = "Published top 10, top 100".to_owned();
-                    ours.details.insert(1, (heading, format!("{ten:.1}%, {hundred:.1}%")));
-                    // A model's learning curve is drawn once.
-                    ours.history.checks.retain(|_| at == 0);
+        let note = "The median rank of the defined word; lower is better. Rows with a published figure follow the thesis: \
+                    the cosine loss and plain gradient descent. The untrained row is a weighted average of the \
+                    definition's words, and p is from a paired permutation test of the ranks' logarithms against it. A \
+                    definition whose word has no vector is left out: see the coverage. The seen and unseen sets are \
+                    MultiRD's (Zhang et al. 2020), not Hill et al.'s. The published figures are Maillard's (2019), from \
+                    852,000 definitions and 66,000 ranked words, and are not comparable.";
+        let title = "The reverse dictionary (Table 7.4, Figure 7.3)";
+        let mut table = Table::new(NAME, title, Metric::MedianRank, note, Vec::new());
+        table.place = SET_LAST;
+        for (planned, published) in &self.0 {
+            let mut measured = Vec::new();
+            if let Some(job) = &planned.ours {
+                measured = job.run(runner)?;
+                if job.encoder.is_parser {
+                    let model =
+                        SentenceModel::load(&runner.results.join(&measured[0].model), job.runtime)?;
+                    let sentences = PICTURED.map(Sentence::from_text);
+                    table.figures.push(tree_figure(&planned.system, &model, &sentences)?);
                 }
-                let system = format!("{system}: {}", SETS[at].1);
-                let data = planned.data.clone();
-                rows.push(Row { system, published: Some(median), data, ours });
+            }
+            for (at, (_, set)) in SETS.into_iter().enumerate() {
+                let published = published.map(|figures| figures[at]);
+                let untrained = table.rows.get(at).and_then(|row| row.ours.as_ref());
+                let ours =
+                    measured.get(at).map(|ours| compared(ours.clone(), published, untrained));
+                table.rows.push(Row {
+                    system: format!("{}: {set}", planned.system),
+                    published: published.map(|[median, ..]| median),
+                    data: planned.data.clone(),
+                    ours,
+                });
             }
         }
-        let note = "The median rank of the defined word; lower is better. A definition whose word has no vector is left \
-                    out: see the coverage. The seen and unseen sets are MultiRD's (Zhang et al. 2020), not Hill et al.'s. \
-                    The published figures are Maillard's (2019), from 852,000 definitions and 66,000 ranked words, and are \
-                    not comparable.";
-        let title = "The reverse dictionary (Table 7.4)";
-        Ok(vec![Table::new(NAME, title, Metric::MedianRank, note, rows)])
+        Ok(vec![table])
     }
+}
+
+/// Adds the published accuracies, and the significance of the difference from the untrained row.
+fn compared(
+    mut ours: Measurement,
+    published: Option<[f64; 3]>,
+    untrained: Option<&Measurement>,
+) -> Measurement {
+    if let Some([_, ten, hundred]) = published {
+        ours.add("Published top 10", format!("{ten:.1}%"));
+        ours.add("Published top 100", format!("{hundred:.1}%"));
+    }
+    if let Some(untrained) = untrained {
+        let pairs =
+            ours.evidence.items.iter().copied().zip(untrained.evidence.items.iter().copied());
+        ours.add("p against untrained", p_value(paired_permutation(pairs, ours.seed)));
+    }
+    ours
 }

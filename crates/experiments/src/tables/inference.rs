@@ -1,9 +1,8 @@
 //! The data of the inference tables: SNLI, its parsed part, and MultiNLI.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use compsem_datasets::Located;
 use compsem_embeddings::Model;
 use compsem_training::{Dataset, ModelConfig, Parses, ReadOptions, Runtime, TooLong};
 
@@ -34,7 +33,7 @@ impl Limits {
 /// Reads the pairs of each split.
 pub(super) struct Reader<'a> {
     sources: &'a Sources<'a>,
-    limits: Limits,
+    pub(super) limits: Limits,
 }
 
 impl<'a> Reader<'a> {
@@ -50,12 +49,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn snli(&self, parses: Parses) -> Found<Data> {
         let snli = self.sources.obtain("snli")?;
-        let mut train = snli.path("train")?.to_owned();
-        let mut caveat = snli.caveat();
-        if parses != Parses::Ignored && !has_parses(&train)? {
-            train = self.sources.local_path("snli-parsed")?.ok_or_else(|| lacks_parses("snli"))?;
-            caveat = Some("those that have parses in the mirror".to_owned());
-        }
+        let (train, caveat) = self.snli_training_file(parses)?;
         let splits = [
             read(&train, self.limits.train, parses, self.training_tokens())?,
             read(snli.path("dev")?, self.limits.dev, parses, scored_tokens())?,
@@ -64,18 +58,31 @@ impl<'a> Reader<'a> {
         self.describe("SNLI", SNLI_PAIRS, splits, caveat)
     }
 
+    /// The file of training pairs that has `parses`, and how it falls short of the official one.
+    fn snli_training_file(&self, parses: Parses) -> Found<(PathBuf, Option<String>)> {
+        let snli = self.sources.obtain("snli")?;
+        let train = snli.path("train")?;
+        if parses == Parses::Ignored || has_parses(train)? {
+            return Ok((train.to_owned(), snli.caveat()));
+        }
+        let sample = self.sources.local_path("snli-parsed")?.ok_or_else(|| lacks_parses("snli"))?;
+        Ok((sample, Some("a sample that has parses".to_owned())))
+    }
+
     /// MultiNLI with SNLI's training pairs added (§8.2). MultiNLI's test labels are secret, so
     /// models are chosen on the mismatched dev set and scored on the matched one.
-    pub(super) fn multinli(&self) -> Found<Data> {
+    /// Only the training pairs have `parses`.
+    pub(super) fn multinli(&self, parses: Parses) -> Found<Data> {
         let multinli = self.sources.obtain("multinli")?;
-        let snli = self.sources.obtain("snli")?;
-        let training = |set: &Located, limit| {
-            read(set.path("train")?, limit, Parses::Ignored, self.training_tokens())
-        };
+        if parses != Parses::Ignored && !has_parses(multinli.path("train")?)? {
+            return Err(lacks_parses("multinli"));
+        }
+        let (snli, _) = self.snli_training_file(parses)?;
+        let training = |path: &Path, limit| read(path, limit, parses, self.training_tokens());
         let scored =
             |role, limit| read(multinli.path(role)?, limit, Parses::Ignored, scored_tokens());
         let Limits { train: limit, dev, test } = self.limits;
-        let mut train = training(&multinli, limit.div_ceil(2))?;
+        let mut train = training(multinli.path("train")?, limit.div_ceil(2))?;
         if limit > train.len() {
             train.append(training(&snli, limit - train.len())?)?;
         }

@@ -9,6 +9,7 @@ mod leaderboard;
 mod neural;
 mod pretrained;
 mod snli;
+mod snli_size;
 mod sources;
 mod synthetic;
 mod words;
@@ -19,9 +20,10 @@ use std::rc::Rc;
 
 pub use ablation::apply_tuned_preset;
 use compsem_datasets::Store;
-use compsem_training::{ModelConfig, Schedule, encoders};
+use compsem_training::{EncoderSpec, ModelConfig, Schedule, encoders};
 use sources::Sources;
 
+use crate::claims::{Claim, Paper};
 use crate::work::Plan;
 use crate::work::classifier::{ClassifierJob, Inputs};
 use crate::{Error, Profile, Settings};
@@ -32,6 +34,7 @@ const TABLES: &[(&str, Planner)] = &[
     (words::SIMILARITY, words::similarity),
     (words::BATS, words::bats),
     (snli::PLAIN, snli::plain),
+    (snli_size::NAME, snli_size::plan),
     (snli::PARSED, snli::parsed),
     (snli::ATTENTION, snli::attention),
     (ablation::OPTIONS, ablation::options),
@@ -52,6 +55,15 @@ const TABLES: &[(&str, Planner)] = &[
     (leaderboard::NAME, leaderboard::plan),
 ];
 
+/// The claims of both papers, each in the paper's own order.
+pub(crate) fn claims() -> Vec<&'static Claim> {
+    let by_table =
+        [words::CLAIMS, categorial::CLAIMS, snli::CLAIMS, dictionary::CLAIMS, latent_trees::CLAIMS];
+    let mut claims: Vec<&Claim> = by_table.into_iter().flatten().collect();
+    claims.sort_by_key(|claim| claim.paper == Paper::Tutorial);
+    claims
+}
+
 /// The names that [`Settings::only`] takes.
 pub fn table_names() -> Vec<&'static str> {
     TABLES.iter().map(|(name, _)| *name).collect()
@@ -69,16 +81,28 @@ pub(crate) fn plan(settings: &Settings, store: &Store, results: &Path) -> Result
     chosen.map(|(_, plan)| plan(&sources)).collect()
 }
 
-/// A job with the profile's number of epochs and of runs.
-fn classifier(settings: &Settings, inputs: Rc<Inputs>, model: ModelConfig) -> ClassifierJob {
-    let is_in_chapter_8 = [&encoders::CKY_ST, &encoders::SHIFT_REDUCE].contains(&model.encoder);
-    let runs = match settings.profile {
+/// Whether a claim compares the row `system` of `table`.
+fn is_compared(table: &str, system: &str) -> bool {
+    let has_row = |claim: &&Claim| claim.rows().any(|row| row == system);
+    claims().iter().filter(|claim| claim.tables.contains(&table)).any(has_row)
+}
+
+/// The number of seeds for a sentence model. A claim needs several to tell their noise.
+fn runs(settings: &Settings, encoder: &EncoderSpec, is_compared: bool) -> usize {
+    let is_in_chapter_8 = [&encoders::CKY_ST, &encoders::SHIFT_REDUCE].contains(&encoder);
+    let usual = match settings.profile {
         Profile::Full if is_in_chapter_8 => 5,
         Profile::Full => 3,
+        _ if is_compared => 3,
         _ => 1,
     };
+    settings.runs.map_or(usual, NonZeroUsize::get)
+}
+
+/// A job with the profile's number of epochs and of runs.
+fn classifier(settings: &Settings, inputs: Rc<Inputs>, model: ModelConfig) -> ClassifierJob {
     let epochs = settings.epochs();
-    let runs = settings.runs.map_or(runs, NonZeroUsize::get);
+    let runs = runs(settings, model.encoder, false);
     // Dev is scored often enough for a curve, unless scoring would take much of the time.
     let spacing = (inputs.train.len() / 4).max(2 * inputs.dev.len());
     let check_every = Schedule::default().check_every.min(spacing);

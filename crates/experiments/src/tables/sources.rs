@@ -12,18 +12,22 @@ use compsem_files::Error as FileError;
 
 use crate::table::{OrAdvice, grouped};
 use crate::work::categorial::Study;
+use crate::work::step_folder;
 use crate::work::vectors::VectorJob;
 use crate::{Error, Settings};
 
 /// How `--limit`, which counts examples, applies to running text.
 const TOKENS_PER_EXAMPLE: usize = 100;
 
+/// How much text the quick profile trains word vectors on.
+const QUICK_TOKENS: usize = 50_000_000;
 /// How much of the parsed corpus the quick profile reads, and the least that `--limit` leaves.
-const QUICK_PARSED_TOKENS: usize = 3_000_000;
+const QUICK_PARSED_TOKENS: usize = 10_000_000;
 const FEWEST_PARSED_TOKENS: usize = 50_000;
-/// Where there is no parsed corpus, as many tokens of this text are parsed as `wikipedia-parsed` has.
+/// Where there is no parsed corpus, this text is parsed.
 const TEXT_TO_PARSE: &str = "wikitext-103";
-const TOKENS_TO_PARSE: usize = 40_000_000;
+/// A bound on the tokens to parse that is above the size of that text.
+const ALL_OF_THE_TEXT: usize = 200_000_000;
 
 /// Why the inputs of a row could not be had.
 pub(super) enum NotFound {
@@ -82,6 +86,16 @@ impl<'a> Sources<'a> {
             return Err(NotFound::Missing(advice));
         }
         Ok(())
+    }
+
+    /// The data for a slow row of `table`. Advice about missing data comes before that about time.
+    pub(super) fn if_time<T: Clone>(
+        &self,
+        table: &str,
+        data: &OrAdvice<T>,
+    ) -> Result<OrAdvice<T>, Error> {
+        let time = or_advice(self.check_time(table))?;
+        Ok(data.clone().and_then(|data| time.map(|()| data)))
     }
 
     /// Finds a set, and downloads it if need be.
@@ -176,7 +190,7 @@ impl<'a> Sources<'a> {
         if let Some(corpus) = self.local_corpus(|path| ParsedReader::open(path, false).is_ok())? {
             return Ok(corpus);
         }
-        let tokens = self.token_limit().unwrap_or(usize::MAX).min(TOKENS_TO_PARSE);
+        let tokens = self.token_limit().unwrap_or(usize::MAX).min(ALL_OF_THE_TEXT);
         let advice = "Missing: a parsed corpus. Give --corpus a folder of CoNLL-U, or run --profile standard online, \
                       which downloads WikiText and parses it with spaCy";
         if !may_parse && !self.store.parsed_path(TEXT_TO_PARSE, tokens).exists() {
@@ -203,10 +217,12 @@ impl<'a> Sources<'a> {
                 (self.path("text8")?, "text8".to_owned())
             }
         };
-        let cache = self.results.join("cache");
-        std::fs::create_dir_all(&cache).map_err(FileError::io(&cache))?;
-        let mut corpus = IdCorpus::prepare(&path, &options, Some(&cache.join("corpus.ids")))?;
-        corpus.truncate(self.token_limit().map_or(u64::MAX, |limit| limit as u64));
+        let folder = self.results.join(step_folder("corpus".into()));
+        std::fs::create_dir_all(&folder).map_err(FileError::io(&folder))?;
+        let mut corpus = IdCorpus::prepare(&path, &options, Some(&folder.join("corpus.ids")))?;
+        let limits =
+            self.token_limit().into_iter().chain(self.settings.is_quick().then_some(QUICK_TOKENS));
+        corpus.truncate(limits.min().map_or(u64::MAX, |limit| limit as u64));
         let description = format!("{} tokens of {name}", grouped(corpus.tokens() as usize));
         Ok(self.corpus.get_or_init(|| (Rc::new(corpus), description)))
     }

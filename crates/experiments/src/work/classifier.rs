@@ -5,15 +5,16 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use compsem_datasets::file_sha256;
+use compsem_eval_metrics::Accuracy;
 use compsem_training::{
-    Dataset, Error as TrainingError, Evaluation, ModelConfig, Runtime, Schedule, SentenceModel,
-    Training, VectorSource,
+    Dataset, ModelConfig, Runtime, Schedule, SentenceModel, Training, VectorSource,
 };
 use serde_json::json;
 
 use super::vectors::VectorJob;
 use super::{Runner, Work, step_folder};
 use crate::Error;
+use crate::claims::Evidence;
 use crate::table::Measurement;
 
 /// The word vectors that a model starts from.
@@ -91,12 +92,13 @@ fn dev_score(run: &Measurement) -> Option<f64> {
     run.history.best()?.dev_score
 }
 
-/// The run that did best on dev, with the number of runs and their total time.
+/// The run that did best on dev, with the number of runs, their total time and their evidence.
 pub(crate) fn best_on_dev(runs: &[Measurement]) -> Option<Measurement> {
     let better = |best, run| if dev_score(run) > dev_score(best) { run } else { best };
     let best = runs.iter().reduce(better)?;
     let seconds = runs.iter().map(|run| run.seconds).sum();
-    Some(Measurement { runs: runs.len(), seconds, ..best.clone() })
+    let evidence = Evidence::of_runs(&Vec::from_iter(runs.iter().map(|run| &run.evidence)));
+    Some(Measurement { runs: runs.len(), seconds, evidence, ..best.clone() })
 }
 
 impl ClassifierJob {
@@ -120,12 +122,11 @@ impl ClassifierJob {
         if self.is_tuning {
             return Ok(Measurement { value: dev_score(&run).unwrap_or_default(), ..run });
         }
-        match outcome.model.evaluate(&self.inputs.test)? {
-            Evaluation::Labels { accuracy, .. } => {
-                Ok(run.scored(accuracy.value(), accuracy.interval()))
-            }
-            _ => Err(TrainingError::Setting("this table needs data with labels".to_owned()).into()),
-        }
+        let hits = outcome.model.hits(&self.inputs.test)?;
+        let accuracy = Accuracy::of(hits.iter().map(|&hit| (hit, true)));
+        let accuracy = accuracy.ok_or(Error::WrongSet("test examples"))?;
+        let evidence = Evidence::of_run(hits.into_iter().map(f64::from));
+        Ok(Measurement { evidence, ..run.scored(accuracy.value(), accuracy.interval()) })
     }
 
     pub(super) fn seeds(&self) -> impl Iterator<Item = u64> {

@@ -12,10 +12,12 @@ pub(crate) mod sentence_models;
 pub(crate) mod two_regimes;
 pub(crate) mod vectors;
 
-use std::fs;
 use std::path::Path;
-use std::time::Duration;
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime};
+use std::{env, fs};
 
+use compsem_datasets::file_sha256;
 use compsem_files::{Error as FileError, write_atomically};
 use compsem_tensor::{CancelFlag, Progress};
 use compsem_training::{Error as TrainingError, Outcome, Training};
@@ -66,9 +68,10 @@ impl<W: Work> Row<W> {
 }
 
 impl<W: Work> Table<W> {
-    fn measure(&self, runner: Runner) -> Result<Table, Error> {
+    pub(crate) fn measure(&self, runner: Runner) -> Result<Table, Error> {
         let rows = self.rows.iter().map(|row| row.measure(runner)).collect::<Result<_, _>>()?;
-        Ok(Table::new(self.name, self.title, self.metric, &self.note, rows))
+        let table = Table::new(self.name, self.title, self.metric, &self.note, rows);
+        Ok(Table { place: self.place, ..table })
     }
 }
 
@@ -107,9 +110,16 @@ impl<W: Work> Experiment for Extended<W> {
     }
 }
 
-/// A step's folder within the results, named by a hash of its settings and inputs.
-fn step_folder(key: Value) -> String {
-    let key = json!([env!("CARGO_PKG_VERSION"), key]).to_string();
+/// A checksum of the running program, so that no other code's results pass for its own.
+static PROGRAM: LazyLock<String> = LazyLock::new(|| {
+    let checksum = env::current_exe().ok().and_then(|program| file_sha256(&program).ok());
+    // A program that cannot be read shares its results with no other run.
+    checksum.unwrap_or_else(|| format!("{:?}", SystemTime::now()))
+});
+
+/// A step's folder within the results, named by a hash of the program, the settings and the inputs.
+pub(crate) fn step_folder(key: Value) -> String {
+    let key = json!([*PROGRAM, key]).to_string();
     format!("cache/{}", hex::encode(&Sha256::digest(key)[..8]))
 }
 

@@ -106,11 +106,7 @@ impl ParsedDev {
     }
 
     pub(crate) fn tree_figure(&self, system: &str, model: &SentenceModel) -> Result<Figure, Error> {
-        let sentences = self.pictured();
-        let parses = sentences.iter().zip(model.parse(&sentences)?);
-        let pictures = parses
-            .map(|(sentence, parse)| tree_svg(&parse.tree, &sentence.tokens, Some(&parse.weights)));
-        Ok(figure(format!("Trees: {system}"), pictures))
+        tree_figure(system, model, &self.pictured())
     }
 
     pub(crate) fn attention_figure(
@@ -125,6 +121,18 @@ impl ParsedDev {
         let pictures = attended.map(|(sentence, weights)| heat_map_svg(&sentence.tokens, &weights));
         Ok(figure(format!("Attention (%): {system}"), pictures))
     }
+}
+
+/// The trees that a system's model gives to `sentences`.
+pub(crate) fn tree_figure(
+    system: &str,
+    model: &SentenceModel,
+    sentences: &[Sentence],
+) -> Result<Figure, Error> {
+    let parses = sentences.iter().zip(model.parse(sentences)?);
+    let pictures = parses
+        .map(|(sentence, parse)| tree_svg(&parse.tree, &sentence.tokens, Some(&parse.weights)));
+    Ok(figure(format!("Trees: {system}"), pictures))
 }
 
 fn figure(caption: String, pictures: impl Iterator<Item = Svg>) -> Figure {

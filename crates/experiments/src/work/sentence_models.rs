@@ -8,6 +8,8 @@ use super::{Experiment, Runner};
 use crate::Error;
 use crate::table::{Measurement, Table, out_of_100, percent};
 
+const F1_HEADINGS: [&str; 3] = ["F1, left", "F1, right", "F1, parser"];
+
 pub(crate) struct SentenceModels {
     pub(crate) table: Table<ClassifierJob>,
     pub(crate) dev: Option<ParsedDev>,
@@ -34,9 +36,14 @@ impl Experiment for SentenceModels {
                     figures.push(dev.tree_figure(&row.system, &job.load(run, runner)?)?);
                     let trees = dev.induced(job, run, runner)?;
                     let scores = dev.references().map(|other| out_of_100(trees.f1(&other)));
-                    run.add("F1: left, right, parser", scores.join(", "));
+                    for (heading, score) in F1_HEADINGS.into_iter().zip(scores) {
+                        run.add(heading, score);
+                    }
                 }
                 _ => {}
+            }
+            if let Some(mean) = run.evidence.mean().filter(|_| run.runs > 1) {
+                run.add("Mean of seeds", out_of_100(mean));
             }
             add_saving(run);
         }

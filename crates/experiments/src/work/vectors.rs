@@ -13,6 +13,7 @@ use serde_json::json;
 
 use super::{Runner, Work, step_folder};
 use crate::Error;
+use crate::claims::Evidence;
 use crate::table::Measurement;
 
 const FILE: &str = "words.vectors";
@@ -127,12 +128,18 @@ fn by_category(
     // The n(n − 1) questions of n pairs are far from independent, so the interval counts pairs.
     let pairs_in = |asked: usize| if method.is_pairwise() { asked.isqrt() + 1 } else { asked };
     let measure = |category: &str| {
-        let (accuracy, Tally { covered, total, .. }) = score.summary(Some(category));
+        let (_, Tally { covered, total, .. }) = score.summary(Some(category));
         let relations = score.relations.iter().filter(|relation| relation.category == category);
-        let pairs = relations.map(|relation| pairs_in(relation.asked)).sum();
-        let right = (accuracy? * pairs as f64).round() as usize;
-        let run = Measurement { coverage: Some([covered, total]), ..Measurement::default() };
-        Some(run.scored(accuracy?, Accuracy::new(right, pairs)?.interval()))
+        // Every method is scored on the questions whose words have vectors, so that they compare.
+        let tallies = relations.map(|relation| relation.tally).filter(|tally| tally.covered > 0);
+        let pairs = tallies.clone().map(|tally| pairs_in(tally.covered)).sum();
+        let evidence =
+            Evidence::of_items(tallies.map(|tally| tally.correct as f64 / tally.covered as f64));
+        let accuracy = evidence.mean()?;
+        let right = (accuracy * pairs as f64).round() as usize;
+        let coverage = Some([covered, total]);
+        let run = Measurement { coverage, evidence, ..Measurement::default() };
+        Some(run.scored(accuracy, Accuracy::new(right, pairs)?.interval()))
     };
     let categories = score.categories().into_iter();
     Ok(categories.map(|category| (category.to_owned(), measure(category))).collect())

@@ -16,6 +16,7 @@ use crate::work::parsed_dev::read_pairs;
 
 /// Longer sentences of running text are left out.
 const MAX_TOKENS: usize = 40;
+const QUICK_PAIRS: Limits = Limits { train: 150_000, ..Limits::NONE };
 const MULTI_TASK_SENTENCES: usize = 100_000;
 /// How many sentences of each form ADNet reads.
 const FORM_SENTENCES: usize = 22_000;
@@ -91,9 +92,8 @@ impl Loader<'_> {
         let read = |set, options: &_| Found::Ok(Dataset::read(&sources.path(set)?, options)?);
         let (name, splits) = match data {
             Data::Snli => {
-                let limits = Limits { train: 110_000 * self.growth.pow(2), ..Limits::NONE };
                 let (inputs, description) =
-                    Reader::always(sources, limits).snli(Parses::Ignored)?;
+                    Reader::new(sources, QUICK_PAIRS).snli(Parses::Ignored)?;
                 return Ok(Loaded { inputs, text: None, description });
             }
             Data::SnliAndText => {

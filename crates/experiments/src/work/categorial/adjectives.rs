@@ -4,14 +4,16 @@
 //! set, so no adjective's rating takes part in tuning.
 
 use compsem_categorial::{
-    Benchmark, Composer, Form, Learner, Lexicon, Model, PhraseSimilarity, WordPairs,
+    Benchmark, Composer, Coverage, Form, Learner, Lexicon, Model, PhraseSimilarity, WordPairs,
 };
 use compsem_corpora::PhraseKind::{self, *};
+use compsem_eval_metrics::Mean;
 
-use super::scores::{LEARNERS, TUNED, p_value};
+use super::scores::{LEARNERS, TUNED};
 use super::study::What;
 use super::{Bench, Data, Scored};
 use crate::Error;
+use crate::table::p_value;
 
 const DEV_KINDS: &[PhraseKind] = &[NounNoun, VerbObject];
 const ADJECTIVES: What = (Form::Matrix, &[AdjectiveNoun]);
@@ -128,7 +130,7 @@ pub(super) fn at(bench: Bench, divisor: usize, data: &Data) -> Result<Vec<Scored
     })
 }
 
-/// Table 5.3: the cosine measure, and then density.
+/// Table 5.3: both measures controlled for the words, and then both as the thesis tests them.
 pub(crate) fn anomaly(bench: Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, Error> {
     let stage = bench.stage(1)?;
     let set = &sets[1].set;
@@ -136,22 +138,35 @@ pub(crate) fn anomaly(bench: Bench, sets: &[Data]) -> Result<Vec<Vec<Scored>>, E
         return Err(Error::WrongSet("phrases with their acceptability"));
     };
     let (baseline, source) = bench.baseline(&stage, &set.words())?;
-    let mut measures = [Vec::new(), Vec::new()];
-    let mut add = |name: &str, composer, data: &str| {
-        let score = phrases.score(composer)?;
-        let tests = [("Cosine", score.cosine), ("Density", score.density)];
-        for ((measure, test), rows) in tests.into_iter().zip(&mut measures) {
-            let t = test.map(|test| (test.t, None));
-            let row = stage.row(&format!("{measure}: {name}"), t, &score.coverage);
-            rows.push(test.iter().fold(row, |row, test| row.with("p", p_value(test.p)).on(data)));
-        }
-        Ok::<_, Error>(())
-    };
     let learned = learn(bench, 1, &sets[0], set)?;
-    for (name, lexicon, _) in &learned {
-        add(name, Composer::new(lexicon, Model::Plf), &stage.data)?;
+    let functors =
+        learned.iter().map(|(name, lexicon, _)| (*name, lexicon, Model::Plf, &stage.data));
+    let arithmetic = [("addition", Model::Addition), ("multiplication", Model::Multiplication)];
+    let arithmetic = arithmetic.map(|(name, model)| (name, &baseline, model, &source));
+
+    let row = |system: String, test: Option<[f64; 2]>, coverage: &Coverage, data: &str| {
+        let Some([t, p]) = test else { return stage.row(&system, None, coverage) };
+        let score = (t, Mean::standard_normal(t).interval());
+        stage.row(&system, Some(score), coverage).with("p", p_value(p)).on(data)
+    };
+    let mut controlled = Vec::new();
+    let mut uncontrolled = Vec::new();
+    for (name, lexicon, model, data) in functors.chain(arithmetic) {
+        let score = phrases.score(Composer::new(lexicon, model))?;
+        for (measure, tests) in [("Cosine", score.cosine), ("Density", score.density)] {
+            let test = tests.controlled.map(|test| [test.t, test.p]);
+            controlled.push(row(format!("{measure}: {name}"), test, &score.coverage, data));
+            let test = tests.welch.map(|test| [test.t, test.p]);
+            let system = format!("{measure}, uncontrolled: {name}");
+            uncontrolled.push(row(system, test, &score.coverage, data));
+        }
     }
-    add("addition", Composer::new(&baseline, Model::Addition), &source)?;
-    add("multiplication", Composer::new(&baseline, Model::Multiplication), &source)?;
-    Ok(vec![measures.concat()])
+    // These compose nothing, so their t shows how far the two groups differ in their words.
+    for (name, model) in [("the noun alone", Model::Head), ("the adjective alone", Model::Verb)] {
+        let score = phrases.score(Composer::new(&baseline, model))?;
+        let test = score.density.welch.map(|test| [test.t, test.p]);
+        let system = format!("Density, uncontrolled: {name}");
+        uncontrolled.push(row(system, test, &score.coverage, &source));
+    }
+    Ok(vec![[controlled, uncontrolled].concat()])
 }

@@ -2,7 +2,7 @@
 
 use super::{Bench, Data, Scored, adjectives, relpron};
 use crate::Error;
-use crate::plot::{Series, line_plot};
+use crate::plot::{Scale, Series, line_plot};
 use crate::table::Figure;
 
 /// The whole corpus comes first, while its trainer is still at hand.
@@ -32,7 +32,7 @@ pub(crate) fn figures(rows: &[Scored]) -> Vec<Figure> {
         Series { name: rows[0].system.clone(), points: points.collect() }
     };
     let lines: Vec<Series> = rows.chunk_by(|a, b| a.system == b.system).map(line).collect();
-    let picture = line_plot("millions of words", "score", &lines);
+    let picture = line_plot("millions of words", Scale::Linear, "score", &lines);
     let caption = "The scores above, against the size of the corpus".to_owned();
     if picture.is_empty() { Vec::new() } else { vec![Figure { caption, pictures: vec![picture] }] }
 }

@@ -17,7 +17,7 @@ pub(crate) use study::{Bench, Data, Study};
 
 use super::{Experiment, Runner, step_folder};
 use crate::Error;
-use crate::table::{Figure, Metric, OrAdvice, Row, Table};
+use crate::table::{Figure, Metric, OrAdvice, PUBLISHED_ONLY, Placing, Row, Table};
 
 /// A table before its rows are measured.
 pub(crate) struct Layout {
@@ -25,6 +25,7 @@ pub(crate) struct Layout {
     pub(crate) title: &'static str,
     pub(crate) metric: Metric,
     pub(crate) note: &'static str,
+    pub(crate) place: Placing,
     /// The figure of each system. One that we do not measure, such as people, gets a row at the end.
     pub(crate) published: Vec<(String, f64)>,
 }
@@ -63,7 +64,12 @@ impl Experiment for Tables {
                 tracing::info!("measuring {}", self.layouts[0].name);
                 (self.measure)(Bench { study, runner }, sets)
             })?,
-            Err(advice) => vec![vec![Scored::missing(advice)]; self.layouts.len()],
+            Err(advice) => {
+                // A table with published figures has a row for each of them to give the advice.
+                let rows =
+                    |layout: &Layout| layout.published.is_empty().then(|| Scored::missing(advice));
+                self.layouts.iter().map(|layout| rows(layout).into_iter().collect()).collect()
+            }
         };
         let table = |(layout, scores): (&Layout, Vec<Scored>)| {
             let figures = (self.figures)(&scores);
@@ -74,11 +80,12 @@ impl Experiment for Tables {
                 let published = at.map(|at| unmatched.remove(at).1);
                 rows.push(Row { system, published, data, ours });
             }
-            for (system, value) in unmatched.into_iter().filter(|_| self.inputs.is_ok()) {
-                rows.push(Row::new(&system, Some(value), Err("Published only".to_owned())));
+            let reason = self.inputs.as_ref().err().map_or(PUBLISHED_ONLY, String::as_str);
+            for (system, value) in unmatched {
+                rows.push(Row::new(&system, Some(value), Err(reason.to_owned())));
             }
-            let &Layout { name, title, metric, note, .. } = layout;
-            Table { figures, ..Table::new(name, title, metric, note, rows) }
+            let &Layout { name, title, metric, note, place, .. } = layout;
+            Table { figures, place, ..Table::new(name, title, metric, note, rows) }
         };
         Ok(self.layouts.iter().zip(measured).map(table).collect())
     }

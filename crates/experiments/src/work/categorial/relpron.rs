@@ -152,7 +152,8 @@ fn rows(
 
 fn map_row(stage: &Stage, system: &str, score: &RelpronScore) -> Scored {
     let map = Some((score.map().value(), score.map().interval()));
-    stage.row(system, map.filter(|_| score.coverage.covered > 0), &score.coverage)
+    let row = stage.row(system, map.filter(|_| score.coverage.covered > 0), &score.coverage);
+    row.by_item(score.terms.iter().map(|term| term.ranking.average_precision()))
 }
 
 fn weights(stage: &Stage, dev: &Data) -> Result<Vec<Scored>, Error> {

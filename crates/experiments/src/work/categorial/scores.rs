@@ -4,7 +4,8 @@ use compsem_categorial::{Coverage, Learner, PhraseScore};
 use serde::{Deserialize, Serialize};
 
 use super::study::Stage;
-use crate::table::Measurement;
+use crate::claims::Evidence;
+use crate::table::{Measurement, p_value};
 use crate::work::TOO_FEW_WORDS;
 
 /// A measured row.
@@ -31,6 +32,14 @@ impl Scored {
 
     pub(super) fn against_addition(self, p: f64) -> Self {
         if p < 1.0 { self.with("p against addition", p_value(p)) } else { self }
+    }
+
+    /// Adds each item's score, for the claims.
+    pub(super) fn by_item(mut self, scores: impl Iterator<Item = f64>) -> Self {
+        if let Some(ours) = &mut self.ours {
+            ours.evidence = Evidence::of_items(scores);
+        }
+        self
     }
 
     /// Replaces the description of the data.
@@ -61,7 +70,7 @@ impl Stage {
 
     pub(super) fn correlation(&self, system: &str, score: &PhraseScore) -> Scored {
         let rho = score.correlation.map(|rho| (rho.value(), Some(rho.interval())));
-        self.row(system, rho, &score.coverage)
+        self.row(system, rho, &score.coverage).by_item(score.by_pair())
     }
 
     /// A correlation, with the significance of its difference from that of `addition`.
@@ -74,10 +83,6 @@ impl Stage {
         let p = score.significance(addition, self.config.seed);
         self.correlation(system, score).against_addition(p)
     }
-}
-
-pub(super) fn p_value(p: f64) -> String {
-    if p < 0.001 { "<0.001".to_owned() } else { format!("{p:.3}") }
 }
 
 /// A model's name, with its learner unless that is the thesis's ridge regression.

@@ -1,16 +1,24 @@
 //! The thesis's Tables 3.1 to 5.3, the tutorial's table of Mitchell and Lapata's functions, and
 //! scores against the size of the corpus.
 
+mod claims;
+
+pub(super) use claims::CLAIMS;
+
 use super::Plan;
 use super::sources::{Sources, or_advice};
 use crate::Error;
-use crate::table::Metric;
+use crate::table::{Metric, ONE_COLUMN, Placing, SET_FIRST};
 use crate::work::categorial::{
     Data, Layout, Measure, Tables, adjectives, algebraic, curves, relpron, transitive,
 };
 
 pub(super) const TRANSITIVE: &str = "transitive";
 pub(super) const RELPRON: &str = "relpron";
+const RELPRON_TEST: &str = "relpron-test";
+const RELPRON_FUNCTION: &str = "relpron-function";
+/// The development and test tables have one title, and so stand side by side.
+const RELPRON_TITLE: &str = "RELPRON (Table 4.1)";
 pub(super) const ADJECTIVES: &str = "adjectives";
 pub(super) const ADJECTIVE_NOUN: &str = "adjective-noun";
 pub(super) const ANOMALY: &str = "anomaly";
@@ -18,6 +26,8 @@ pub(super) const MITCHELL_LAPATA: &str = "mitchell-lapata";
 pub(super) const CURVES: &str = "corpus-size";
 
 const PHRASES: &str = "mitchell-lapata-2010";
+/// The tables that a whole quick run leaves out, since they decide no claim at its size.
+const SLOW: [&str; 2] = [TRANSITIVE, CURVES];
 
 /// Finds the corpus and `sets`, or else the advice for everything that is missing.
 fn tables(
@@ -30,6 +40,9 @@ fn tables(
     let paths = sets.iter().map(|name| or_advice(sources.path(name)));
     let paths = paths.collect::<Result<Vec<_>, _>>()?;
     let mut advice: Vec<String> = paths.iter().filter_map(|path| path.clone().err()).collect();
+    if advice.is_empty() && SLOW.contains(&layouts[0].name) {
+        advice.extend(or_advice(sources.check_time(layouts[0].name))?.err());
+    }
     // The corpus may take hours to parse, which is no use without the sets.
     let study = sources.study(advice.is_empty())?;
     advice.extend(study.as_ref().err().cloned());
@@ -62,6 +75,7 @@ pub(super) fn transitive(sources: &Sources) -> Result<Plan, Error> {
         note: "Spearman's correlation of cosines with individual ratings. Penalties and rates are chosen by three-fold \
                cross-validation over the pairs. The published figures are Paperno et al.'s (2014), from count vectors \
                of a far larger corpus; their PLF adds each functor's own vector.",
+        place: SET_FIRST,
         published: published(
             [transitive::SETS[0], transitive::SETS[1]],
             &[
@@ -97,40 +111,52 @@ pub(super) fn relpron(sources: &Sources) -> Result<Plan, Error> {
             ("VArg", [0.530, 0.489]),
         ],
     );
-    let layout =
-        |name, title, note, published| Layout { name, title, metric: Metric::Map, note, published };
+    let metric = Metric::Map;
+    let layout = |name, title, note, place: Placing, published| Layout {
+        name,
+        title,
+        metric,
+        note,
+        place,
+        published,
+    };
     let layouts = vec![
         layout(
             RELPRON,
-            "RELPRON, development set (Table 4.1)",
+            RELPRON_TITLE,
             "Mean average precision. Matrices come from ridge regression or, where it says TBSG, from tensor-based \
              skip-gram; a shrunk functor is pulled towards addition. A verb with no matrix backs off to addition. \
-             Penalties and rates are tuned on this set. The published figures are Maillard's (2019), from all of Wikipedia.",
+             Penalties and rates are tuned on the development set. The published figures are Maillard's (2019), from all of Wikipedia.",
+            |row| [row.system.clone(), "Development".to_owned()],
             split(0),
         ),
         layout(
-            "relpron-test",
-            "RELPRON, test set (Table 4.1)",
-            "The same models. p is from a two-sided paired permutation test of the terms' average precisions, and is \
-             not corrected for the number of models: the last row is the one that the development set chose.",
+            RELPRON_TEST,
+            RELPRON_TITLE,
+            "p is from a two-sided paired permutation test of the terms' average precisions, and is \
+             not corrected for the number of models: “Best on dev” is the one that the development set chose.",
+            |row| [row.system.clone(), "Test".to_owned()],
             split(1),
         ),
         layout(
-            "relpron-function",
+            RELPRON_FUNCTION,
             "RELPRON, development set by grammatical function (Table 4.2)",
             "Only the properties of one kind are ranked. The thesis had 771,000 subject and 21,000 object relative clauses.",
+            SET_FIRST,
             by_function,
         ),
         layout(
             "relpron-head",
             "RELPRON, test set by head noun",
             "Each head noun's terms rank all properties.",
+            ONE_COLUMN,
             Vec::new(),
         ),
         layout(
             "relpron-weights",
             "The weights of regression (§4.3)",
             "SPLF on the development set, with each phrase weighted by a function of its count.",
+            ONE_COLUMN,
             Vec::new(),
         ),
     ];
@@ -145,6 +171,7 @@ pub(super) fn adjectives(sources: &Sources) -> Result<Plan, Error> {
         note: "Vectors are compared by cosine, and adjectives' matrices by matsim. TBSG is tensor-based skip-gram, whose \
                nouns are our skip-gram vectors, and LR is Baroni and Zamparelli's regression. The published baseline is \
                300D, from Google News.",
+        place: SET_FIRST,
         published: published(
             ["Nouns", "Adjectives"],
             &[("baseline skip-gram", [0.78, 0.64]), ("TBSG", [0.77, 0.65])],
@@ -170,6 +197,7 @@ pub(super) fn adjective_noun(sources: &Sources) -> Result<Plan, Error> {
         note: "Spearman's correlation with Mitchell and Lapata's individual ratings. Penalties and rates are tuned on \
                their noun-noun and verb-object pairs. Intervals and the paired permutation test count pairs, not ratings. \
                The published baseline is 300D, from Google News, and the published LR is 600D, from counts.",
+        place: ONE_COLUMN,
         published: systems.map(|(name, value)| (name.to_owned(), value)).into(),
     };
     Ok(Box::new(tables(sources, &[PHRASES], adjectives::phrases, 0.3, vec![layout])?))
@@ -186,9 +214,12 @@ pub(super) fn anomaly(sources: &Sources) -> Result<Plan, Error> {
         name: ANOMALY,
         title: "Semantic anomaly (Table 5.3)",
         metric: Metric::WelchT,
-        note: "Welch's t, positive where acceptable phrases are nearer than deviant ones to their noun (cosine) or to \
-               their ten nearest nouns (density). Our phrases are the highest and lowest tenths of Vecchi et al.'s (2017). \
-               The published figures are from the far smaller sets of Vecchi et al. (2011), so they are not comparable.",
+        note: "t is positive where acceptable phrases are nearer than deviant ones to their noun (cosine) or to their \
+               ten nearest nouns (density). Our phrases are the highest and lowest tenths of Vecchi et al.'s (2017), whose \
+               two groups differ in their words. So the first two columns are from a regression with an effect for each \
+               adjective and each noun, and the others have the thesis's test, Welch's. The published figures are \
+               Welch's t on the far smaller sets of Vecchi et al. (2011), so only their sign is comparable.",
+        place: SET_FIRST,
         published: published(["Cosine", "Density"], &systems),
     };
     let sets = [PHRASES, "vecchi-2017"];
@@ -216,6 +247,7 @@ pub(super) fn mitchell_lapata(sources: &Sources) -> Result<Plan, Error> {
             note: "Spearman's correlation with individual ratings. A vector is p(context | word) / p(context) for the 2,000 \
                    commonest lemmas, within five words. Parameters are chosen by three-fold cross-validation over the pairs. \
                    The published figures are Mitchell and Lapata's (2010), as the tutorial gives them.",
+            place: SET_FIRST,
             published: published(algebraic::KINDS.map(|kind| kind.name()), &systems),
         },
         Layout {
@@ -223,6 +255,7 @@ pub(super) fn mitchell_lapata(sources: &Sources) -> Result<Plan, Error> {
             title: "The same functions, over skip-gram vectors",
             metric: Metric::Spearman,
             note: "The target unit is the phrase's vector from two-step skip-gram.",
+            place: SET_FIRST,
             published: Vec::new(),
         },
     ];
@@ -231,7 +264,9 @@ pub(super) fn mitchell_lapata(sources: &Sources) -> Result<Plan, Error> {
 
 pub(super) fn curves(sources: &Sources) -> Result<Plan, Error> {
     let note = "Word vectors, functors and tuning are all done again on the first eighth, quarter and half of the corpus.";
-    let layout = |name, title, metric| Layout { name, title, metric, note, published: Vec::new() };
+    let place: Placing = |row| [row.system.clone(), row.data.clone()];
+    let layout =
+        |name, title, metric| Layout { name, title, metric, note, place, published: Vec::new() };
     let title = "Adjective-noun similarity, by the size of the corpus";
     let layouts = vec![
         layout(CURVES, "RELPRON's test set, by the size of the corpus", Metric::Map),
