@@ -91,7 +91,7 @@ fn with_data() -> Sandbox {
     sandbox
 }
 
-fn named<'a>(rows: &'a Value, key: &str, name: &str) -> &'a Value {
+pub(crate) fn named<'a>(rows: &'a Value, key: &str, name: &str) -> &'a Value {
     rows.as_array()
         .unwrap()
         .iter()
@@ -312,7 +312,11 @@ fn the_tables_are_measured_once_or_say_what_is_missing() {
     assert_eq!(row("corpus-size", "Addition")["data"], "Only the first 40 words of corpus.conllu");
     assert_eq!(sandbox.read("results/report.html").matches("<svg").count(), 2);
     let (again, log) = sandbox.succeed(&format!("{line} --json"));
-    assert_eq!(serde_json::from_str::<Value>(&again).unwrap(), report);
+    assert_eq!(serde_json::from_str::<Value>(&again).unwrap()["tables"], report["tables"]);
+    assert_eq!(
+        named(&report["claims"], "id", "splf-keeps-up-with-addition")["verdict"],
+        "undecided"
+    );
     assert!(!log.contains("reading"), "{log}");
 }
 

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::sandbox::{Sandbox, assert_mentions};
+use crate::vectors::toy_text;
 
 const WORDNET: &str = "  1 The licence comes first.\n\
     01 05 n 02 valve 0 Tap(a) 1 000 | a device for fluid; \"open the zebra\"\n\
@@ -19,7 +20,7 @@ fn it_trains_on_wordnet_without_the_unseen_words_and_still_ranks_them() {
     sandbox.write("words.txt", VECTORS);
     sandbox.write(
         "unseen.json",
-        format!("{:#}", json!([{ "word": "kitten", "definitions": "a furry pet" }])),
+        format!("{:#}", json!([{ "word": "kitten", "definitions": "a young furry pet" }])),
     );
     let flags = "--targets words.txt --unseen unseen.json --dim 8 --word-dim 2 --epochs 50 --learning-rate 0.3";
     let run = sandbox.json(&format!("compsem train --train wordnet {flags} --out dictionary"));
@@ -35,4 +36,78 @@ fn it_trains_on_wordnet_without_the_unseen_words_and_still_ranks_them() {
         "| cat ",
     );
     assert_mentions(&sandbox.fail("compsem lookup dictionary xyzzy"), "knows none of these words");
+}
+
+#[test]
+fn an_unseen_definition_is_not_trained_on_under_a_synonym() {
+    let sandbox = Sandbox::new();
+    sandbox.write("wordnet/data.noun", WORDNET);
+    sandbox.write("words.txt", VECTORS);
+    sandbox.write("unseen.tok", "valve A device, for fluid\n");
+    let flags = "--targets words.txt --unseen unseen.tok --dim 2 --epochs 1";
+    let run = sandbox.json(&format!("compsem train --train wordnet {flags} --out dictionary"));
+    assert_eq!([&run["sentences"], &run["words_ranked"]], [2, 4]);
+}
+
+#[test]
+fn it_starts_as_the_average_and_the_softmax_tells_near_words_apart() {
+    let sandbox = Sandbox::new();
+    sandbox.write("words.txt", VECTORS);
+    sandbox.write(
+        "train.tok",
+        "cat a furry pet\nkitten a young pet\nvalve it stops fluid\ntap it gives fluid\n",
+    );
+    let train =
+        "compsem train --train train.tok --targets words.txt --loss softmax --from-average --dim 4";
+    sandbox.succeed(&format!("{train} --epochs 1 --learning-rate 1e-9 --out start"));
+    // No definition has the word `tap`, so only the start can lead from it to itself.
+    sandbox.write("own.tok", "tap tap\nkitten kitten\n");
+    assert_eq!(sandbox.json("compsem evaluate start own.tok")["median_rank"], 1.0);
+
+    let more = "--epochs 60 --half-life 100 --learning-rate 0.03 --out trained";
+    sandbox.succeed(&format!("{train} {more}"));
+    let rank = |model| {
+        sandbox.json(&format!("compsem evaluate {model} train.tok"))["median_rank"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!(rank("start") > 1.0 && rank("trained") == 1.0);
+    assert_mentions(&sandbox.read("trained/config.json"), r#""batch_size": 128"#);
+
+    let other_inputs = sandbox.fail(&format!("{train} --vectors words.txt --out other"));
+    assert_mentions(&other_inputs, "takes no others");
+    let classifier = sandbox.fail("compsem train --train train.tok --loss softmax --out other");
+    assert_mentions(&classifier, "only for a reverse dictionary");
+}
+
+#[test]
+fn the_table_has_the_untrained_row_and_shares_no_gloss_with_the_unseen_set() {
+    let sandbox = Sandbox::new();
+    sandbox.write("text", toy_text());
+    let words = ["dog", "cat", "park", "big", "small", "sees"];
+    let line = |at: usize| format!("{} the {} number {}\n", words[at % 6], words[at % 5], at / 2);
+    // Each of these 20 definitions is also the unseen set's, under another word.
+    let copies = "dog a young thing\n".repeat(20);
+    sandbox.write(
+        "mirror/hill-definitions/definitions.tok",
+        (0..60).map(line).collect::<String>() + &copies,
+    );
+    for (file, word, definition) in [
+        ("data_test_500_rand1_seen.json", "dog", "the big cat"),
+        ("data_test_500_rand1_unseen.json", "young", "a young thing"),
+        ("data_desc_c.json", "cat", "the small dog"),
+    ] {
+        let set = json!([{ "word": word, "definitions": definition }]);
+        sandbox.write(&format!("mirror/reverse-dictionary/{file}"), set.to_string());
+    }
+    let report = sandbox.json(
+        "compsem reproduce --offline --only reverse-dictionary --corpus text --epochs 1 --runs 1",
+    );
+    let rows = report["tables"][0]["rows"].as_array().unwrap();
+    assert_eq!(rows[1]["system"], "Untrained average: unseen");
+    assert!(rows[1]["ours"]["value"].as_f64().unwrap() >= 1.0);
+    // Of the 60 others 6 are held out, and the seen set is added.
+    assert_eq!(rows[3]["ours"]["details"][0], json!(["Definitions trained on", "55"]));
+    assert_eq!(report["claims"][0]["verdict"], "undecided");
+    assert_mentions(&sandbox.read("results/report.html"), "Trees: CKY tree-LSTM");
 }

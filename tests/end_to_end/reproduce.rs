@@ -1,8 +1,9 @@
 //! `compsem reproduce`, which is what `cargo xtask reproduce` runs once it has built it.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, assert_mentions, snli_like};
+use crate::compose::named;
+use crate::sandbox::{Sandbox, assert_mentions, binary, snli_like};
 use crate::upstream::{Reply, Upstream};
 use crate::vectors::toy_text;
 
@@ -14,9 +15,11 @@ fn rows<'a>(report: &'a Value, name: &str) -> &'a [Value] {
 #[test]
 fn without_data_the_synthetic_table_runs_and_snli_says_how_to_get_it() {
     let sandbox = Sandbox::new();
-    let (table, log) = sandbox.succeed("compsem reproduce --offline --limit 1");
+    let (summary, log) = sandbox.succeed("compsem reproduce --offline --limit 1");
+    assert_mentions(log.lines().next().unwrap(), "within 15 minutes");
     assert_mentions(&log, "estimated time");
-    assert_mentions(&table, "Synthetic tasks");
+    assert_mentions(&summary, "holds: 0; does not hold: 0; undecided at this size: 0; not run: 30");
+    assert_mentions(summary.lines().last().unwrap(), "results/report.html");
     for format in ["html", "md", "csv", "json"] {
         let report = sandbox.read(&format!("results/report.{format}"));
         assert_mentions(&report, "cargo xtask data fetch snli");
@@ -25,20 +28,28 @@ fn without_data_the_synthetic_table_runs_and_snli_says_how_to_get_it() {
     }
     let page = sandbox.read("results/report.html");
     assert_eq!(page.matches("<svg").count(), 4);
-    assert!(!page.contains("src=") && !page.contains("href="));
+    assert!(!page.contains("src="));
+    for link in page.split("href=\"").skip(1) {
+        let anchor =
+            link.split('"').next().unwrap().strip_prefix('#').expect("links stay on the page");
+        assert_mentions(&page, &format!("id=\"{anchor}\""));
+    }
 
     let report: Value = serde_json::from_str(&sandbox.read("results/report.json")).unwrap();
     for name in ["snli", "snli-parsed", "snli-attention", "latent-trees", "self-f1", "tree-f1"] {
         assert!(rows(&report, name).iter().all(|row| row["ours"].is_null()));
     }
     assert!(rows(&report, "synthetic")[0]["published"].is_null());
+    let claim = named(&report["claims"], "id", "cky-beats-bag-of-words");
+    assert_eq!(claim["verdict"], "not-run");
+    assert_eq!(claim["comparisons"][0]["published"], json!([0.828, 0.776]));
 }
 
 #[test]
 fn snli_is_downloaded_trained_and_cached_by_settings_and_inputs() {
     let sandbox = Sandbox::new();
     Upstream::snli(&sandbox, &[Reply::Whole]);
-    let line = "compsem reproduce --only snli --catalogue catalogue.toml";
+    let line = "compsem reproduce --only snli --catalogue catalogue.toml --runs 1";
     let report = sandbox.json(line);
     assert_eq!(report["tables"].as_array().unwrap().len(), 1);
     let row = &report["tables"][0]["rows"][0];
@@ -52,7 +63,13 @@ fn snli_is_downloaded_trained_and_cached_by_settings_and_inputs() {
         sandbox.json(&format!("compsem evaluate results/{model} cache/snli/snli_1.0_test.jsonl"));
     assert_eq!(score["accuracy"], ours["value"]);
 
-    assert_eq!(sandbox.json(line), report, "even the times come from the cache");
+    assert_eq!(named(&report["claims"], "id", "cky-beats-bag-of-words")["verdict"], "undecided");
+
+    let (again, log) = sandbox.succeed(&format!("{line} --json"));
+    let again: Value = serde_json::from_str(&again).unwrap();
+    assert_eq!(again["tables"], report["tables"], "even the times come from the cache");
+    assert_eq!(again["claims"], report["claims"]);
+    assert!(!log.contains("snli_1.0"), "{log}");
     let model_with = |flags: &str| {
         sandbox.json(&format!("{line} {flags}"))["tables"][0]["rows"][0]["ours"]["model"].clone()
     };
@@ -60,6 +77,59 @@ fn snli_is_downloaded_trained_and_cached_by_settings_and_inputs() {
     sandbox.write("mirror/glove-6b/glove.6B.100d.txt", "dog 0.1 0.2\ncat 0.3 0.1\n");
     assert_ne!(model_with(""), model);
     assert_mentions(&sandbox.read("results/report.md"), "GloVe 6B");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_result_that_another_program_cached_is_not_used() {
+    use std::io::Write;
+
+    use assert_cmd::assert::OutputAssertExt;
+
+    let sandbox = Sandbox::new();
+    let flags = "reproduce --offline --only synthetic --limit 1";
+    let steps = || std::fs::read_dir(sandbox.path("results/cache")).unwrap().count();
+    sandbox.succeed(&format!("compsem {flags}"));
+    assert_eq!(steps(), 2);
+
+    let other = sandbox.path("other");
+    std::fs::copy(binary("compsem"), &other).unwrap();
+    std::fs::File::options().append(true).open(&other).unwrap().write_all(b"changed").unwrap();
+    // A shell waits until no child of this test still holds the copy open for writing.
+    let script = format!("until ./other --version; do sleep 0.1; done; ./other {flags}");
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", &script]).current_dir(sandbox.path("")).assert().success();
+    assert_eq!(steps(), 4);
+}
+
+#[test]
+fn a_claim_is_tested_on_the_items_and_seeds_of_the_saved_models() {
+    let sandbox = Sandbox::new();
+    for (seed, split) in (1..).zip(["train", "dev", "test"]) {
+        sandbox.write(&format!("mirror/snli/snli_1.0_{split}.jsonl"), snli_like(seed, 32));
+    }
+    sandbox.succeed("compsem reproduce --offline --only snli,snli-size --runs 2");
+    let report: Value = serde_json::from_str(&sandbox.read("results/report.json")).unwrap();
+    let finding = &named(&report["claims"], "id", "cky-beats-bag-of-words")["comparisons"][0];
+    let number = |value: &Value| value.as_f64().unwrap();
+    let curves = rows(&report, "snli-size");
+    assert_eq!(curves[0]["system"], "100D bag of words: 2 pairs");
+    let folders = std::fs::read_dir(sandbox.path("results/cache")).unwrap();
+    let runs: Vec<Value> = folders
+        .map(|folder| std::fs::read(folder.unwrap().path().join("result.json")).unwrap())
+        .map(|text| serde_json::from_slice::<Value>(&text).unwrap()["result"].take())
+        .collect();
+    let bag = &curves[4]["ours"];
+    let is_bag =
+        |run: &&Value| run["parameters"] == bag["parameters"] && run["history"]["examples"] == 32;
+    let scores: Vec<f64> = runs.iter().filter(is_bag).map(|run| number(&run["value"])).collect();
+    assert_eq!(scores.len(), 2);
+    assert!((number(&finding["ours"][1]) - scores[0].midpoint(scores[1])).abs() < 1e-9);
+    let difference = number(&finding["ours"][0]) - number(&finding["ours"][1]);
+    assert!((number(&finding["difference"]) - difference).abs() < 1e-9, "{finding}");
+    assert!(number(&finding["interval"][0]) < difference);
+    assert!(!sandbox.read("results/report.json").contains("evidence"));
+    assert_mentions(&sandbox.read("results/report.html"), "published accuracy at 549,367 pairs");
 }
 
 #[test]
@@ -96,8 +166,9 @@ fn the_trees_in_the_tables_are_those_of_the_saved_models() {
             sandbox.write(&format!("mirror/{set}/{file}{split}.jsonl"), snli_like(seed, 20));
         }
     }
-    let report =
-        sandbox.json("compsem reproduce --offline --only snli-parsed,snli-attention,latent-trees");
+    let report = sandbox.json(
+        "compsem reproduce --offline --only snli-parsed,snli-attention,latent-trees --runs 2",
+    );
     let tables = report["tables"].as_array().unwrap();
     assert!(
         tables
@@ -106,7 +177,7 @@ fn the_trees_in_the_tables_are_those_of_the_saved_models() {
             .all(|row| row["ours"].is_object())
     );
     assert_mentions(
-        rows(&report, "latent-trees")[2]["data"].as_str().unwrap(),
+        rows(&report, "latent-trees")[5]["data"].as_str().unwrap(),
         "MultiNLI and SNLI: 40 training",
     );
 
@@ -120,10 +191,12 @@ fn the_trees_in_the_tables_are_those_of_the_saved_models() {
     let row = &rows(&report, "tree-f1")[5];
     assert_eq!(row["system"], "SNLI: 100D shift-reduce against the parser");
     // Of two runs, each lies 1/√2 deviations from their mean.
-    let spread = row["ours"]["details"][0][1].as_str().unwrap();
-    let deviation: f64 = spread.split(',').next().unwrap().parse().unwrap();
+    let deviation: f64 = row["ours"]["details"][0][1].as_str().unwrap().parse().unwrap();
     let distance = 100.0 * (f1 - row["ours"]["value"].as_f64().unwrap()).abs();
     assert!((distance - deviation / 2_f64.sqrt()).abs() < 0.05, "{f1} in {row}");
+
+    let gumbel = named(&report["tables"][3]["rows"], "system", "MultiNLI: 100D Gumbel, self-F1");
+    assert_eq!(gumbel["published"].as_f64().map(|share| (1000.0 * share).round()), Some(412.0));
 
     let page = sandbox.read("results/report.html");
     for caption in ["Trees: the Stanford parser", "Trees: 100D Gumbel", "Attention (%): 100D CKY"] {
@@ -144,14 +217,14 @@ fn vectors_are_trained_once_for_the_word_tables_and_the_sentence_models() {
         "mirror/bats/BATS_3.0/1_Inflectional_morphology/I01.txt",
         "big\tsmall\nyoung\told\nhappy\tsad\n",
     );
-    let line = "compsem reproduce --only word-similarity,bats,snli --catalogue catalogue.toml --corpus text --json";
+    let line = "compsem reproduce --only word-similarity,bats,snli --catalogue catalogue.toml --corpus text --runs 1 --json";
     let (report, log) = sandbox.succeed(line);
     assert_eq!(log.matches("training SkipGram vectors").count(), 1);
 
     let tables = &serde_json::from_str::<Value>(&report).unwrap()["tables"];
-    assert_eq!(tables[0]["rows"][0]["ours"]["coverage"], serde_json::json!([4, 5]));
+    assert_eq!(tables[0]["rows"][0]["ours"]["coverage"], json!([4, 5]));
     assert_mentions(
-        tables[0]["rows"][2]["data"].as_str().unwrap(),
+        tables[0]["rows"][6]["data"].as_str().unwrap(),
         "cargo xtask data fetch simlex-999",
     );
     let row = &tables[1]["rows"][10];
@@ -159,12 +232,12 @@ fn vectors_are_trained_once_for_the_word_tables_and_the_sentence_models() {
         (&row["system"], &row["published"]),
         (&"Skip-gram, inflectional: 3CosAdd".into(), &0.61.into())
     );
-    assert_eq!(row["ours"]["coverage"], serde_json::json!([6, 6]));
+    assert_eq!(row["ours"]["coverage"], json!([6, 6]));
     assert_mentions(
         tables[2]["rows"][0]["data"].as_str().unwrap(),
         "skip-gram vectors trained here on",
     );
-    assert_eq!(sandbox.succeed(line).0, report);
+    assert_eq!(serde_json::from_str::<Value>(&sandbox.succeed(line).0).unwrap()["tables"], *tables);
 }
 
 #[test]

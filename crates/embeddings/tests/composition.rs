@@ -333,3 +333,27 @@ fn damage_to_an_extension_is_refused() {
     let infinite = [&whole[..whole.len() - 4], &f32::INFINITY.to_le_bytes()].concat();
     assert!(error(&infinite).contains("a weight of the model is not finite"));
 }
+
+#[test]
+fn a_la_carte_learns_its_map_without_the_rare_words() {
+    let mut text = String::new();
+    let mut words = Vocab::default();
+    for word in 0..60 {
+        // The first 30 words occur 1,200 times each, and the others four times.
+        let (first, repeats) = if word < 30 { (0, 600) } else { (30, 2) };
+        words.add(&format!("w{word}"));
+        text += &format!("w{word} w{}\n", first + (word + 1) % 30).repeat(repeats);
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let corpus = IdCorpus::prepare(file.path(), &Default::default(), None).unwrap();
+    let induced = |rare_scale: f32| {
+        let matrix = Array2::from_shape_fn((60, 2), |(word, at)| {
+            ((word * word + at) as f32).sin() * if word < 30 { 1.0 } else { rare_scale }
+        });
+        let vectors = WordVectors::from_matrix(words.clone(), matrix.view()).unwrap();
+        let model = ALaCarte::fit(&vectors, &corpus, InductionConfig::default(), &Vocab::default());
+        model.unwrap().induce(&["w1 ___ w2"]).unwrap()
+    };
+    assert_eq!(induced(1.0), induced(50.0));
+}

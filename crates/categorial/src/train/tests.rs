@@ -15,13 +15,14 @@ const KIND: PhraseKind = PhraseKind::AdjectiveNoun;
 
 /// Each of [`SIZE`] nouns follows `adjective`, and then comes a context c with a probability in
 /// proportion to exp(n J · c). A context's last coordinate is 1, and takes up the normalisation.
-fn generated(truth: &Matrix, nouns: &Matrix, random: &mut Random) -> Trainer {
+/// Each noun occurs about `count` times.
+fn generated(truth: &Matrix, nouns: &Matrix, count: f32, random: &mut Random) -> Trainer {
     let mut contexts = gaussian(random, (CONTEXTS, SIZE), 1.0);
     contexts.column_mut(SIZE - 1).fill(1.0);
     let mut text = String::new();
     for (noun, scores) in nouns.dot(truth).dot(&contexts.t()).exp().rows().into_iter().enumerate() {
         for (context, score) in scores.iter().enumerate() {
-            for _ in 0..(3000.0 * score / scores.sum()).round() as usize {
+            for _ in 0..(count * score / scores.sum()).round() as usize {
                 let rows = [
                     ("adjective", "ADJ\t_\t_\t2\tamod"),
                     (&format!("n{noun}"), "NOUN\t_\t_\t0\troot"),
@@ -52,7 +53,7 @@ fn each_learner_recovers_the_matrix_behind_the_contexts() {
     let mut random = Random::new(3);
     let truth = gaussian(&mut random, (SIZE, SIZE), 1.0) * 0.4;
     let nouns = Matrix::eye(SIZE) + gaussian(&mut random, (SIZE, SIZE), 1.0) * 0.2;
-    let trainer = generated(&truth, &nouns, &mut random);
+    let trainer = generated(&truth, &nouns, 3000.0, &mut random);
     let names = ["adjective"].into_iter().collect();
     let learn = |learner, strength| {
         let base = trainer.lexicon(learner);
@@ -82,4 +83,24 @@ fn each_learner_recovers_the_matrix_behind_the_contexts() {
     assert!((stiff.apply(KIND, "adjective", nouns.row(0)) - sums.row(0)).abs().sum() < 1e-4);
     let wild = learn(Learner::Skipgram, 1e30);
     assert!(wild.unwrap_err().to_string().contains("lower the learning rate"));
+}
+
+#[test]
+fn a_matrix_moves_as_far_from_the_identity_whatever_its_count() {
+    let distance = |count| {
+        let mut random = Random::new(3);
+        let truth = gaussian(&mut random, (SIZE, SIZE), 1.0) * 0.4;
+        let trainer = generated(&truth, &Matrix::eye(SIZE), count, &mut random);
+        let base = trainer.lexicon(Learner::Skipgram);
+        let names = ["adjective"].into_iter().collect();
+        // At this rate no matrix comes near the truth, so its distance shows its steps.
+        let learned =
+            trainer.learn(&base, (Form::Matrix, &[KIND]), &names, 1e-5, &TrainConfig::default());
+        (&learned.unwrap().matrix(KIND, "adjective").unwrap() - &Matrix::eye(SIZE))
+            .pow2()
+            .sum()
+            .sqrt()
+    };
+    let ratio = distance(3000.0) / distance(500.0);
+    assert!((0.8..1.25).contains(&ratio), "{ratio}");
 }

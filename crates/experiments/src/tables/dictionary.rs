@@ -163,15 +163,16 @@ fn shared_job(sources: &Sources) -> Found<(DictionaryJob, String)> {
     let mut train = read(&file)?;
     train.exclude_labels_of(unseen);
     // Synonyms share a gloss, so a held-out definition must not stay under another word.
+    train.exclude_texts_of(unseen);
     let mut dev = train.hold_out_by_text(HELD_OUT.min(train.len().div_ceil(10)));
     // The part that is kept is random, since a dictionary comes in order.
     let limit = settings.capped(if is_quick { QUICK_DEFINITIONS } else { usize::MAX });
     let part = if limit < train.len() { "Part of " } else { "" };
     train.hold_out(train.len().saturating_sub(limit));
+    // The seen set may itself share a gloss with the unseen set or with dev.
     train.append(seen.clone())?;
     train.exclude_texts_of(unseen);
     dev.exclude_texts_of(seen);
-    dev.exclude_texts_of(unseen);
 
     let kind = if is_quick { "100D skip-gram" } else { "500D CBOW" };
     let size = if is_quick { QUICK_SIZE } else { Training::DICTIONARY_SIZE };

@@ -111,3 +111,19 @@ fn imitation_without_trees_is_an_error() {
     let (model, batch) = model(Teaching::Imitation, &[3]);
     assert!(matches!(model.encode(&batch, &pass(Some(1))), Err(Error::NeedsTrees)));
 }
+
+#[test]
+fn the_weight_scales_the_second_loss_and_leaves_the_vectors_alone() {
+    for teaching in [Teaching::Imitation, Teaching::Reinforcement] {
+        let [(plain, plain_roots), (weighted, roots)] = [1.0, 0.25].map(|weight| {
+            let (model, batch) = model(teaching, &[5]);
+            let model = model.with_loss_weight(weight);
+            let batch = batch.with_trees(vec![Tree::left_branching(5)]).unwrap();
+            let encoding = model.encode(&batch, &pass(Some(1))).unwrap();
+            let loss = encoding.auxiliary_loss.as_ref().or(encoding.log_probabilities.as_ref());
+            (loss.unwrap().sum(None).double_value(&[]), encoding.roots.detach())
+        });
+        assert!(plain != 0.0 && (weighted / plain - 0.25).abs() < 1e-6, "{weighted}, {plain}");
+        assert!(roots.equal(&plain_roots));
+    }
+}

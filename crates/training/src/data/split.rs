@@ -122,3 +122,33 @@ impl Dataset {
         self.labels = labels;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use compsem_corpora::Sentence;
+
+    use super::*;
+
+    fn definitions(texts: impl IntoIterator<Item = String>) -> Dataset {
+        let examples = texts.into_iter().map(|text| (Sentence::from_text(&text), "word"));
+        Dataset::from_labelled(examples).unwrap()
+    }
+
+    #[test]
+    fn copies_of_a_text_are_held_out_together() {
+        let mut train = definitions((0..300).map(|at| format!("gloss {}", at % 100)));
+        let dev = train.hold_out_by_text(31);
+        assert_eq!([train.len(), dev.len()], [267, 33]);
+        assert_eq!(train.exclude_texts_of(&dev), 0);
+
+        let mut alike = definitions((0..9).map(|_| "one gloss".to_owned()));
+        assert!(alike.hold_out_by_text(3).is_empty());
+    }
+
+    #[test]
+    fn a_text_is_the_same_whatever_its_case_and_punctuation() {
+        let mut train = definitions(["(of a cat) well-fed".to_owned(), "of a cat".to_owned()]);
+        assert_eq!(train.exclude_texts_of(&definitions(["Of a cat well fed.".to_owned()])), 1);
+        assert_eq!(train.texts(), ["ofacat"]);
+    }
+}
