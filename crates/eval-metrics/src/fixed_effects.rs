@@ -146,7 +146,9 @@ mod tests {
             own.map(|item| item.value).collect::<Vec<_>>()
         };
         assert!(Welch::of(&group(true), &group(false)).unwrap().p < 0.001);
-        assert!(Controlled::of(&items).unwrap().p > 0.1);
+        // What is left is the statistic of the noise alone.
+        let of_noise = Controlled::of(&grid(|row, column, _| noise(row, column))).unwrap();
+        assert!((Controlled::of(&items).unwrap().t - of_noise.t).abs() < 1e-9);
         assert_eq!(Controlled::of(&grid(|row, column, _| (row * row + column) as f64)), None);
     }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::mem;
 
-use compsem_corpora::Vocab;
+use compsem_corpora::{Vocab, is_punctuation};
 use compsem_tensor::Random;
 
 use super::{Dataset, Example, Labels, Omissions};
@@ -76,7 +76,9 @@ impl Dataset {
     /// Each example's letters and digits in lower case. Copies of a definition differ in the rest.
     fn texts(&self) -> Vec<String> {
         let letters = |token: &str| {
-            token.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
+            // The Treebank's names for brackets have letters.
+            let word = if is_punctuation(token) { "" } else { token };
+            word.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect()
         };
         let tokens: Vec<String> = self.words.words().map(letters).collect();
         let text = |example: &Example| example.words().map(|word| tokens[word].as_str()).collect();
