@@ -22,9 +22,12 @@ const LEGEND_WIDTH: u32 = 280;
 const FONT: (&str, i32) = ("sans-serif", 15);
 
 /// One line. It is in the legend if it has a name.
+#[derive(Default)]
 pub(crate) struct Series {
     pub(crate) name: String,
     pub(crate) points: Vec<(f64, f64)>,
+    /// A paper's figure, which a line plot draws as a ring in the line's colour.
+    pub(crate) published: Option<(f64, f64)>,
 }
 
 /// The scale of a horizontal axis.
@@ -47,7 +50,7 @@ fn draw(
     y_label: &str,
     lines: &[Series],
 ) -> Result<String, Box<dyn Error>> {
-    let points = || lines.iter().flat_map(|line| &line.points);
+    let points = || lines.iter().flat_map(|line| line.points.iter().chain(&line.published));
     let Some(right) = points().map(|point| point.0).reduce(f64::max) else {
         return Ok(String::new());
     };
@@ -86,6 +89,8 @@ fn draw(
             let style = colour.filled().stroke_width(2);
             chart
                 .draw_series(LineSeries::new(line.points.iter().map(place), style).point_size(3))?;
+            let ring = |point| Circle::new(place(point), 5, colour.stroke_width(2));
+            chart.draw_series(line.published.iter().map(ring))?;
             if !line.name.is_empty() {
                 let top = 14 + 20 * row;
                 legend.draw(&Rectangle::new([(0, top + 2), (12, top + 10)], style))?;

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::Report;
 use super::section::sections;
 use super::summary::{HEADINGS, Line, tally};
-use crate::claims::RULE;
+use crate::claims::{RULE, Verdict};
 use crate::plot::{Scale, Series, line_plot};
 use crate::table::{Figure, Row};
 
@@ -21,7 +21,8 @@ pub(super) fn render(report: &Report) -> String {
             not_run.push(section);
             continue;
         }
-        let own_claims = claims.iter().filter(|claim| section.names.contains(&claim.table));
+        let were_run = claims.iter().filter(|claim| claim.verdict != Verdict::NotRun);
+        let own_claims = were_run.filter(|claim| section.names.contains(&claim.table));
         let figures = tables.iter().flat_map(|table| &table.figures);
         let curves = tables.iter().flat_map(|table| &table.rows).filter_map(curves);
         measured.push(json!({
@@ -59,7 +60,7 @@ fn curves(row: &Row) -> Option<Figure> {
             "epochs",
             Scale::Linear,
             label,
-            &[Series { name: String::new(), points: points.collect() }],
+            &[Series { points: points.collect(), ..Series::default() }],
         )
     };
     // Where the dev score is a loss, training maximises its negative.

@@ -15,7 +15,7 @@ pub(super) struct Line {
     pub(super) table: &'static str,
     /// One for each of [`HEADINGS`].
     pub(super) cells: [String; 5],
-    verdict: Verdict,
+    pub(super) verdict: Verdict,
     tests: Vec<Test>,
 }
 
@@ -86,10 +86,10 @@ impl Test {
     fn of(finding: &Finding, metric: Metric) -> Self {
         let name = |side: &[&str]| match side {
             [] => "zero".to_owned(),
-            [row] => (*row).to_owned(),
-            [row, others @ ..] => format!("{row}, pooled with {} more", others.len()),
+            [row] => format!("“{row}”"),
+            [row, others @ ..] => format!("“{row}”, pooled with {} more", others.len()),
         };
-        let rows = format!("{} against {}", name(finding.first), name(finding.second));
+        let rows = format!("{} vs {}", name(finding.first), name(finding.second));
         let (Some(difference), Some(interval)) = (finding.difference, finding.interval) else {
             return Self { rows, result: finding.reason.clone().unwrap_or_default(), dots: None };
         };

@@ -93,6 +93,9 @@ pub(super) const CLAIMS: &[Claim] = &[
 
 pub(super) const QUICK_PAIRS: Limits = Limits { train: 32_000, dev: 2_000, ..Limits::NONE };
 
+/// After one epoch of those, seeds differ by a point or two, and three would decide nothing.
+const QUICK_RUNS: usize = 5;
+
 pub(super) fn plain(sources: &Sources) -> Result<Plan, Error> {
     let data = or_advice(Reader::new(sources, QUICK_PAIRS).snli(Parses::Ignored))?;
     // The other gaps are under a point, which the quick profile's pairs cannot decide.
@@ -133,9 +136,12 @@ fn row(
     data: &OrAdvice<Data>,
 ) -> Row<ClassifierJob> {
     let model = ModelConfig { attention: table == ATTENTION, ..ModelConfig::new(encoder) };
-    let runs = super::runs(sources.settings, encoder, super::is_compared(table, system));
+    let settings = sources.settings;
+    let is_compared = super::is_compared(table, system);
+    let is_brief = is_compared && settings.is_quick() && settings.runs.is_none();
+    let runs = if is_brief { QUICK_RUNS } else { super::runs(settings, encoder, is_compared) };
     let row = Row::new(system, published, data.clone());
-    row.map(|inputs| ClassifierJob { runs, ..super::classifier(sources.settings, inputs, model) })
+    row.map(|inputs| ClassifierJob { runs, ..super::classifier(settings, inputs, model) })
 }
 
 fn table(

@@ -63,15 +63,16 @@ impl Experiment for Curves {
         for (system, encoder, published) in SYSTEMS {
             let own = measured.iter().filter(|(job, _)| job.model.encoder == encoder);
             let points = own.map(|(job, run)| (job.inputs.train.len() as f64, 100.0 * run.value));
-            lines.push(Series { name: system.to_owned(), points: points.collect() });
-            let points = published.iter().map(|accuracy| (SNLI_PAIRS as f64, 100.0 * accuracy));
-            lines.push(Series { name: format!("{system}, published"), points: points.collect() });
+            let published = published.map(|accuracy| (SNLI_PAIRS as f64, 100.0 * accuracy));
+            lines.push(Series { name: system.to_owned(), points: points.collect(), published });
         }
         if !measured.is_empty() {
             let picture =
                 line_plot("training pairs", Scale::Logarithmic, "test accuracy (%)", &lines);
-            let caption =
-                format!("Ours, and the published accuracy at {} pairs", grouped(SNLI_PAIRS));
+            let caption = format!(
+                "Ours, and as rings the published accuracy at {} pairs",
+                grouped(SNLI_PAIRS)
+            );
             table.figures.push(Figure { caption, pictures: vec![picture] });
         }
         Ok(vec![table])

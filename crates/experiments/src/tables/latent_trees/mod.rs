@@ -31,8 +31,6 @@ const TREE_F1: &str = "tree-f1";
 
 const REFERENCES: [&str; 3] = ["left-branching", "right-branching", "the parser"];
 const QUICK_PAIRS: Limits = Limits { train: 6_000, dev: 500, test: 1_000 };
-/// A whole quick run has time for this many of the parsers, on SNLI.
-const QUICK_PARSERS: usize = 2;
 const RANDOM_RUNS: u64 = 5;
 
 struct Corpus {
@@ -50,32 +48,32 @@ struct LatentTrees {
 pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
     let reader = Reader::new(sources, QUICK_PAIRS);
     let snli = Corpus {
-        parsers: parsers(sources, &SNLI, QUICK_PARSERS, |parses| reader.snli(parses))?,
+        parsers: parsers(sources, &SNLI, |parses| reader.snli(parses))?,
         published: SNLI,
-        dev: or_advice(snli_dev(sources))?,
+        dev: or_advice(sources.check_time(NAME).and_then(|()| snli_dev(sources)))?,
     };
     let multinli = Corpus {
-        parsers: parsers(sources, &MULTINLI, 0, |parses| reader.multinli(parses))?,
+        parsers: parsers(sources, &MULTINLI, |parses| reader.multinli(parses))?,
         published: MULTINLI,
         dev: or_advice(sources.check_time(NAME).and_then(|()| multinli_dev(sources)))?,
     };
     Ok(Box::new(LatentTrees { corpora: [snli, multinli], seed: sources.settings.seed }))
 }
 
-/// A corpus's rows of Table 8.1. A whole quick run has the first `quick` of them.
+/// A corpus's rows of Table 8.1. A whole quick run leaves them out: after so few pairs the seeds'
+/// trees differ too much to decide a claim.
 fn parsers(
     sources: &Sources,
     published: &Published,
-    quick: usize,
     read: impl Fn(Parses) -> Found<Data>,
 ) -> Result<Vec<Row<ClassifierJob>>, Error> {
     let settings = sources.settings;
     let mut rows = Vec::new();
-    for (at, (name, encoder)) in PARSERS.into_iter().enumerate() {
-        let time = if at < quick { Ok(()) } else { sources.check_time(NAME) };
+    for ((name, encoder), accuracy) in PARSERS.into_iter().zip(published.accuracy) {
+        let time = sources.check_time(NAME);
         let data = or_advice(time.and_then(|()| read(encoder.parses_to_train)))?;
         let system = format!("{name}, {}", published.corpus);
-        let accuracy = published.accuracy[at].map(|percentage| percentage / 100.0);
+        let accuracy = accuracy.map(|percentage| percentage / 100.0);
         // Self-F1 needs two runs.
         let runs = super::runs(settings, encoder, true).max(2);
         rows.push(Row::new(&system, accuracy, data).map(|inputs| ClassifierJob {

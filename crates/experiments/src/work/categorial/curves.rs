@@ -29,7 +29,7 @@ pub(crate) fn figures(rows: &[Scored]) -> Vec<Figure> {
     let line = |rows: &[Scored]| {
         let points =
             rows.iter().filter_map(|row| Some((row.tokens as f64 / 1e6, row.ours.as_ref()?.value)));
-        Series { name: rows[0].system.clone(), points: points.collect() }
+        Series { name: rows[0].system.clone(), points: points.collect(), published: None }
     };
     let lines: Vec<Series> = rows.chunk_by(|a, b| a.system == b.system).map(line).collect();
     let picture = line_plot("millions of words", Scale::Linear, "score", &lines);

@@ -98,7 +98,8 @@ impl Experiment for WithAffixMaps {
             let Some(map) = AffixMap::new(&vectors, self.seed) else { continue };
             let series = |(at, affix): (usize, &str)| {
                 let own = map.points.iter().filter(|point| point.0 == at);
-                Series { name: affix.to_owned(), points: own.map(|point| point.1.into()).collect() }
+                let points = own.map(|point| point.1.into()).collect();
+                Series { name: affix.to_owned(), points, published: None }
             };
             let series: Vec<_> = AffixMap::AFFIXES.into_iter().enumerate().map(series).collect();
             let caption = format!(
