@@ -1,7 +1,8 @@
 //! The reverse dictionary.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::model_folder::copy_fixture;
 use crate::sandbox::{Sandbox, assert_mentions};
 use crate::vectors::toy_text;
 
@@ -78,6 +79,23 @@ fn it_starts_as_the_average_and_the_softmax_tells_near_words_apart() {
     assert_mentions(&other_inputs, "takes no others");
     let classifier = sandbox.fail("compsem train --train train.tok --loss softmax --out other");
     assert_mentions(&classifier, "only for a reverse dictionary");
+}
+
+#[test]
+fn a_stored_dictionary_that_starts_from_the_average_gives_its_old_answers() {
+    let sandbox = Sandbox::new();
+    copy_fixture(&sandbox, "dictionary-average");
+    let answers = |rows: &str| -> Vec<Value> {
+        rows.lines().map(|row| serde_json::from_str(row).unwrap()).collect()
+    };
+    let found = answers(&sandbox.succeed("compsem predict model model/new.txt --json").0);
+    let expected = answers(&sandbox.read("model/expected.jsonl"));
+    assert_eq!(found.len(), expected.len());
+    for (found, expected) in found.iter().zip(&expected) {
+        assert_eq!(found["word"], expected["word"]);
+        let [found, expected] = [found, expected].map(|answer| answer["cosine"].as_f64().unwrap());
+        assert!((found - expected).abs() < 1e-4);
+    }
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn contents(sandbox: &Sandbox, folder: &str) -> BTreeMap<String, Vec<u8>> {
     entries.map(|entry| (entry.file_name().display().to_string(), read(entry.path()))).collect()
 }
 
-fn copy_fixture(sandbox: &Sandbox, name: &str) {
+pub(crate) fn copy_fixture(sandbox: &Sandbox, name: &str) {
     let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name);
     for entry in fs::read_dir(fixture).unwrap().map(Result::unwrap) {
         let name = format!("model/{}", entry.file_name().display());
