@@ -5,7 +5,7 @@
 //! fetched once for a whole window, and the update is two small matrix products.
 
 use compsem_tensor::kernels::{
-    Rows, Simd, multiply_transposed, padded, sigmoid, vectors, vectors_mut,
+    Rows, Simd, Strided, add_short_product, padded, short_product, sigmoid, vectors, vectors_mut,
 };
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -27,13 +27,16 @@ pub(crate) struct Core<'a, O> {
     pub(crate) context: O,
     noise: &'a WeightedAliasIndex<f32>,
     pub(crate) random: Xoshiro256PlusPlus,
-    /// The true word, then the noise words, which are drawn a step ahead so as to be prefetched.
+    /// The true word, then the noise words.
     words: Vec<usize>,
+    /// The next step's noise words, and how many of them have been prefetched. A processor can wait
+    /// for only a few rows at once, so the requests are spread over this step.
+    next_noise: Vec<usize>,
+    prefetched: usize,
     outputs: Rows,
     output_changes: Rows,
-    /// The rate times (label − σ(score)), as `[inputs, outputs]` and transposed.
+    /// The rate times (label − σ(score)), as `[inputs, outputs]`.
     errors: Rows,
-    transposed: Vec<f32>,
 }
 
 impl<'a, O: Outputs> Core<'a, O> {
@@ -52,7 +55,8 @@ impl<'a, O: Outputs> Core<'a, O> {
             outputs: Rows::default(),
             output_changes: Rows::default(),
             errors: Rows::default(),
-            transposed: Vec::new(),
+            next_noise: vec![0; negatives],
+            prefetched: 0,
         }
     }
 
@@ -72,21 +76,20 @@ impl<'a, O: Outputs> Core<'a, O> {
         self.words[0] = word;
         self.score_as_noise(simd, inputs, absent, rate);
         let errors = &mut self.errors.row_mut(0)[..rows * outputs];
-        self.transposed.resize(errors.len(), 0.0);
-        for (row, errors) in errors.chunks_exact_mut(outputs).enumerate() {
-            errors[0] += rate;
-            for (output, (error, &other)) in errors.iter_mut().zip(&self.words).enumerate() {
-                // The true word is not noise, even if it was drawn.
-                if Some(row) == absent || (output > 0 && other == word) {
-                    *error = 0.0;
-                }
-                self.transposed[output * rows + row] = *error;
-            }
+        for row in 0..rows {
+            errors[row * outputs] += rate;
+        }
+        // The true word is not noise, even if it was drawn.
+        for output in (1..outputs).filter(|&output| self.words[output] == word) {
+            (0..rows).for_each(|row| errors[row * outputs + output] = 0.0);
+        }
+        if let Some(row) = absent {
+            errors[row * outputs..][..outputs].fill(0.0);
         }
 
         self.update_outputs(simd, inputs);
-        self.draw_noise();
-        multiply_transposed(&self.transposed, self.outputs.all(), inputs, width);
+        self.update_inputs(inputs);
+        self.take_next_noise();
     }
 
     /// Makes one `input` predict all of `words`, which share its noise words. Adds the input's step
@@ -113,10 +116,10 @@ impl<'a, O: Outputs> Core<'a, O> {
                 *error += rate;
             }
         }
-        multiply_transposed(errors, self.outputs.all(), change, self.context.rows().width());
         self.update_outputs(simd, input);
+        self.update_inputs(change);
         self.words.truncate(end_of_noise);
-        self.draw_noise();
+        self.take_next_noise();
     }
 
     #[inline(always)]
@@ -126,12 +129,22 @@ impl<'a, O: Outputs> Core<'a, O> {
         }
         let width = self.context.rows().width();
         let outputs = self.words.len();
-        let errors = &self.errors.row(0)[..inputs.len() / width * outputs];
-        self.output_changes.zero(outputs, width);
-        multiply_transposed(errors, inputs, self.output_changes.span_mut(0..outputs), width);
-        for (output, &word) in self.words.iter().enumerate() {
-            self.context.add(simd, word, self.output_changes.row(output));
+        let errors = Strided { values: self.errors.all(), row_stride: 1, term_stride: outputs };
+        self.output_changes.reshape(outputs, width);
+        short_product(errors, inputs, self.output_changes.span_mut(0..outputs), width);
+        for output in 0..outputs {
+            self.context.add(simd, self.words[output], self.output_changes.row(output));
+            if output % 2 == 0 {
+                self.prefetch_one();
+            }
         }
+    }
+
+    #[inline(always)]
+    fn update_inputs(&self, inputs: &mut [f32]) {
+        let row_stride = self.words.len();
+        let errors = Strided { values: self.errors.all(), row_stride, term_stride: 1 };
+        add_short_product(errors, self.outputs.all(), inputs, self.outputs.width());
     }
 
     /// Fetches the words' context vectors, and sets each error to the rate times −σ(score).
@@ -150,46 +163,91 @@ impl<'a, O: Outputs> Core<'a, O> {
             self.context.read::<S>(word, self.outputs.row_mut(output));
         }
 
-        self.errors.reshape(1, padded(inputs.len() / width * outputs));
-        let errors = self.errors.row_mut(0);
-        for (row, (input, scores)) in
-            inputs.chunks_exact(width).zip(errors.chunks_exact_mut(outputs)).enumerate()
-        {
-            if Some(row) != absent {
-                score(simd, input, &self.outputs, scores);
+        self.draw_noise();
+
+        let rows = inputs.len() / width;
+        self.errors.reshape(1, padded(rows * outputs));
+        let input = |row: usize| vectors::<S>(&inputs[row * width..][..width]);
+        let mut present = (0..rows).filter(|&row| Some(row) != absent);
+        while let Some(first) = present.next() {
+            self.prefetch_one();
+            let scores = self.errors.row_mut(0);
+            match present.next() {
+                Some(second) => {
+                    score(
+                        simd,
+                        [input(first), input(second)],
+                        [first, second],
+                        &self.outputs,
+                        scores,
+                    );
+                }
+                None => score(simd, [input(first)], [first], &self.outputs, scores),
             }
         }
-        for error in vectors_mut::<S>(errors) {
+        for error in vectors_mut::<S>(self.errors.row_mut(0)) {
             *error = simd.mul_f32s(sigmoid(simd, *error), simd.splat_f32s(-rate));
         }
+        self.prefetch_one();
     }
 
     #[inline(always)]
     fn draw_noise(&mut self) {
-        for word in &mut self.words[1..] {
+        self.prefetched = 0;
+        for word in &mut self.next_noise {
             *word = self.noise.sample(&mut self.random);
-            self.context.prefetch(*word);
         }
+    }
+
+    #[inline(always)]
+    fn prefetch_one(&mut self) {
+        if let Some(&word) = self.next_noise.get(self.prefetched) {
+            self.context.prefetch(word);
+            self.prefetched += 1;
+        }
+    }
+
+    #[inline(always)]
+    fn take_next_noise(&mut self) {
+        for &word in &self.next_noise[self.prefetched..] {
+            self.context.prefetch(word);
+        }
+        self.words[1..].copy_from_slice(&self.next_noise);
     }
 }
 
-/// The inner product of `input` with each of `outputs`, four at a time to share the loads.
+/// Writes the inner products of `inputs` with all `outputs` into their `rows` of `scores`. Two
+/// inputs by four outputs are enough sums to keep the multipliers busy.
 #[inline(always)]
-fn score<S: Simd>(simd: S, input: &[f32], outputs: &Rows, scores: &mut [f32]) {
-    let input = vectors::<S>(input);
-    let last = outputs.rows() - 1;
-    for (group, scores) in scores.chunks_mut(4).enumerate() {
-        let row =
-            |offset: usize| &vectors::<S>(outputs.row(last.min(4 * group + offset)))[..input.len()];
-        let rows = [row(0), row(1), row(2), row(3)];
-        let mut sums = [simd.splat_f32s(0.0); 4];
-        for (at, &value) in input.iter().enumerate() {
-            for (sum, row) in sums.iter_mut().zip(rows) {
-                *sum = simd.mul_add_e_f32s(value, row[at], *sum);
+fn score<S: Simd, const INPUTS: usize>(
+    simd: S,
+    inputs: [&[S::f32s]; INPUTS],
+    rows: [usize; INPUTS],
+    outputs: &Rows,
+    scores: &mut [f32],
+) {
+    let count = outputs.rows();
+    let columns = inputs[0].len();
+    assert!(inputs.iter().all(|input| input.len() == columns));
+    let all = vectors::<S>(outputs.all());
+    for first in (0..count).step_by(4) {
+        // The last group repeats the last output.
+        let place = |offset: usize| (first + offset).min(count - 1);
+        let output = |offset| &all[place(offset) * columns..][..columns];
+        let group = [output(0), output(1), output(2), output(3)];
+        let mut sums = [[simd.splat_f32s(0.0); 4]; INPUTS];
+        for at in 0..columns {
+            for (sums, input) in sums.iter_mut().zip(inputs) {
+                for (sum, output) in sums.iter_mut().zip(group) {
+                    *sum = simd.mul_add_e_f32s(input[at], output[at], *sum);
+                }
             }
         }
-        for (score, sum) in scores.iter_mut().zip(sums) {
-            *score = simd.reduce_sum_f32s(sum);
+        for (row, sums) in rows.into_iter().zip(sums) {
+            let scores = &mut scores[row * count..][..count];
+            for (offset, sum) in sums.into_iter().enumerate() {
+                scores[place(offset)] = simd.reduce_sum_f32s(sum);
+            }
         }
     }
 }

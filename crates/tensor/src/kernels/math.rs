@@ -48,6 +48,23 @@ pub fn sigmoid<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
     simd.div_f32s(one, simd.add_f32s(one, exp2(simd, simd.mul_f32s(x, simd.splat_f32s(-LOG2_E)))))
 }
 
+/// GELU is about x·σ(x times this).
+pub(crate) const GELU_SCALE: f64 = 1.702;
+
+/// That approximation of the Gaussian error linear unit (Hendrycks and Gimpel 2016).
+#[inline(always)]
+pub fn quick_gelu<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    simd.mul_f32s(x, sigmoid(simd, simd.mul_f32s(x, simd.splat_f32s(GELU_SCALE as f32))))
+}
+
+/// The derivative of [`quick_gelu`].
+#[inline(always)]
+pub fn quick_gelu_slope<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
+    let scaled = simd.mul_f32s(x, simd.splat_f32s(GELU_SCALE as f32));
+    let gate = sigmoid(simd, scaled);
+    simd.mul_add_e_f32s(scaled, simd.negate_mul_add_e_f32s(gate, gate, gate), gate)
+}
+
 /// The dot product, up to the end of the shorter slice.
 #[inline(always)]
 pub fn dot<S: Simd>(simd: S, a: &[S::f32s], b: &[S::f32s]) -> f32 {

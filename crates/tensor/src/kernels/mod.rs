@@ -13,18 +13,22 @@ mod rank_one;
 mod ridge;
 mod rows;
 mod shared;
+mod short_product;
 mod slices;
 mod svd;
 
 pub use kmeans::kmeans;
 pub use mapped::Mapped;
-pub use math::{dot, exp2, sigmoid, tanh};
+#[cfg(feature = "libtorch")]
+pub(crate) use math::GELU_SCALE;
+pub use math::{dot, exp2, quick_gelu, quick_gelu_slope, sigmoid, tanh};
 pub use product::{Packed, multiply, multiply_transposed};
 pub use pulp::{Simd, WithSimd};
 pub use rank_one::{add_outer, add_product};
 pub use ridge::{Inputs, Ridge};
 pub use rows::{Rows, vectors, vectors_mut};
 pub use shared::SharedRows;
+pub use short_product::{Strided, add_short_product, short_product};
 pub use slices::{
     add, add_scaled, dot_product, is_finite, is_within, mean, normalised, scale, subtract,
 };

@@ -2,12 +2,12 @@
 
 use tch::Tensor;
 
-const SLOPE: f64 = 1.702;
+use crate::kernels::GELU_SCALE;
 
 /// The paper's approximation x·σ(1.702x), within 0.021 of the exact function. For that one, libtorch
 /// compiles a kernel for every new shape, and the levels of a forest seldom repeat a shape.
 pub fn quick_gelu(values: &Tensor) -> Tensor {
-    (values * SLOPE).silu() * SLOPE.recip()
+    (values * GELU_SCALE).silu() * GELU_SCALE.recip()
 }
 
 #[cfg(test)]
