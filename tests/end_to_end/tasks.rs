@@ -91,7 +91,7 @@ fn the_beam_tree_follows_its_prior_only_until_that_has_faded() {
             "{TRAIN} --train easy.tsv --train hard.tsv --curriculum --epochs 1 --half-life 1 \
              --encoder beam-tree --cell gated --prior left --prior-weight 50 {flags}"
         ));
-        assert_eq!(run["backend"], "libtorch");
+        assert_eq!(run["backend"], "fused");
         sandbox.write("found.txt", sandbox.succeed("compsem parse model hard.tsv").0);
         sandbox.write("left.txt", sandbox.succeed("compsem trees make left hard.tsv").0);
         sandbox.json("compsem trees compare found.txt left.txt")["f1"].as_f64().unwrap()

@@ -48,7 +48,7 @@ impl Beam {
 pub struct SearchConfig {
     /// How many derivations to keep.
     pub beam: Beam,
-    /// Makes the composition function. Any but the tree-LSTM needs the libtorch back end.
+    /// Makes the composition function. Any but the tree-LSTM or the gated cell needs libtorch.
     pub cell: NewCell,
     /// The width of the scorer's hidden layer, in place of the parser's usual one.
     pub scorer_size: Option<usize>,

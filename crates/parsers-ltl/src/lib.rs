@@ -8,6 +8,7 @@ mod distinct;
 mod gumbel;
 mod prior;
 mod shift_reduce;
+mod slot_network;
 mod spinn;
 mod transitions;
 

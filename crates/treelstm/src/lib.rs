@@ -14,7 +14,7 @@ pub use baselines::{BagOfWords, ChildSum, FixedTree, Lstm, OnLstm, TreeShape};
 pub use batch::Batch;
 pub use cell::{Cell, CellKind, NewCell, Side, State, TreeLstm};
 pub use encoder::{Encoder, Encoding, NodeCounts, Pass, Sizes, WeightedTree};
-pub use forest::{Backend, Choice, Forest, NodeId};
+pub use forest::{Backend, Choice, Forest, FusedCell, Grove, NodeId};
 pub use leaf_lstm::LeafLstm;
 pub use mixing::{Mixing, TreePrior};
 pub use scorer::{CosineScorer, MlpScorer, NewScorer, Scorer};

@@ -91,6 +91,7 @@ impl Scorer for MlpScorer {
         quick_gelu(&self.hidden.forward(outputs)).mv(&self.output)
     }
 
+    /// The hidden layer's weight and bias, and then the output's weights.
     fn parameters(&self) -> Vec<Parameter> {
         [self.hidden.parameters(), vec![self.output.clone()]].concat()
     }

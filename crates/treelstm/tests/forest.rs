@@ -2,7 +2,8 @@
 
 use compsem_tensor::{Device, Random, Tensor};
 use compsem_treelstm::{
-    Backend, Batch, Cell, CosineScorer, Error, Forest, Mixing, Scorer, TreeLstm,
+    Backend, Batch, Cell, CellKind, CosineScorer, Error, Forest, Grove, Mixing, NodeId, Scorer,
+    Sizes, TreeLstm,
 };
 
 const LENGTHS: [usize; 4] = [6, 1, 9, 4];
@@ -56,13 +57,103 @@ fn tangle(seed: u64, backend: Backend) -> Vec<Tensor> {
 #[test]
 fn joins_and_mixes_agree_between_back_ends() {
     for seed in 0..8 {
-        for (fused, libtorch) in
-            tangle(seed, Backend::Fused).iter().zip(tangle(seed, Backend::Libtorch))
-        {
-            let error = ((fused - &libtorch).norm() / libtorch.norm()).double_value(&[]);
-            assert!(error < 1e-4, "seed {seed}: {error:e}");
+        assert_back_ends_agree(|backend| tangle(seed, backend));
+    }
+}
+
+fn assert_back_ends_agree(results: impl Fn(Backend) -> Vec<Tensor>) {
+    let pairs = results(Backend::Fused).into_iter().zip(results(Backend::Libtorch));
+    for (at, (fused, libtorch)) in pairs.enumerate() {
+        let error = ((fused - &libtorch).norm() / libtorch.norm()).double_value(&[]);
+        assert!(error < 1e-4, "result {at}: {error:e}");
+    }
+}
+
+/// Composes every pair of neighbours, and keeps the parent whose first value is the highest.
+fn easy_first(grove: &mut Grove, sentence: usize, size: usize) -> NodeId {
+    let mut nodes = grove.leaves(sentence);
+    while nodes.len() > 1 {
+        let parents = Vec::from_iter(nodes.windows(2).map(|pair| grove.join(pair[0], pair[1])));
+        let outputs = grove.outputs(&parents);
+        let first_value = |at: &usize| outputs[at * size];
+        let best = (0..parents.len()).max_by(|a, b| first_value(a).total_cmp(&first_value(b)));
+        let best = best.unwrap();
+        nodes.splice(best..best + 2, [parents[best]]);
+    }
+    nodes[0]
+}
+
+/// The roots that a search finds, and every gradient. Most of its nodes get none.
+fn searched(kind: CellKind, size: usize, backend: Backend) -> Vec<Tensor> {
+    let mut random = Random::new(size as u64);
+    let cell = kind.constructor()(Sizes::new(7, size).unwrap(), &mut random, Device::Cpu);
+    // Gains of one and biases of zero would hide a mistake.
+    for parameter in cell.parameters() {
+        let mut values = parameter.detach();
+        values += Tensor::from_slice(&random.normal(values.numel(), 0.1)).view_as(&values);
+    }
+    let words = words(&mut random);
+    let batch = Batch::new(words.tanh(), LENGTHS.to_vec()).unwrap();
+    let mut forest = Forest::new(&batch, &*cell, backend).unwrap();
+    let roots = forest.search(|grove| {
+        let sentences = grove.sentences().to_vec();
+        sentences.into_iter().map(|sentence| easy_first(grove, sentence, size)).collect()
+    });
+    let outputs = forest.states(&roots);
+    let direction = Tensor::from_slice(&random.normal(outputs.numel(), 1.0));
+    forest.backward(&outputs.flatten(0, 1).dot(&direction));
+    let gradients = cell.parameters().into_iter().map(|parameter| parameter.grad());
+    [outputs, words.grad()].into_iter().chain(gradients).collect()
+}
+
+#[test]
+fn a_search_with_either_fused_cell_agrees_with_autograd() {
+    for kind in [CellKind::TreeLstm, CellKind::Gated] {
+        for size in [3, 11, 16, 37] {
+            assert_back_ends_agree(|backend| searched(kind, size, backend));
         }
     }
+}
+
+#[test]
+fn a_closed_chart_without_gradients_has_the_same_states() {
+    let mut random = Random::new(1);
+    let cell = TreeLstm::new(7, 200, &mut random, Device::Cpu);
+    let scorer = CosineScorer::new(200, &mut random, Device::Cpu);
+    // These fill several blocks on each thread.
+    let lengths = Vec::from_iter((0..40).map(|_| 1 + random.below(12)));
+    let words = random.normal(7 * lengths.iter().sum::<usize>(), 1.0);
+    let batch = Batch::new(Tensor::from_slice(&words).view([-1, 7]), lengths.clone()).unwrap();
+    let states = || {
+        let forest = Forest::new(&batch, &cell, Backend::Fused).unwrap();
+        let mut forest = forest.with_scorer(&scorer, Mixing::soft(0.5).unwrap()).unwrap();
+        let mut nodes = Vec::new();
+        for (sentence, &length) in lengths.iter().enumerate() {
+            for width in 1..=length {
+                nodes.extend((0..=length - width).map(|at| forest.mix(sentence, at..at + width)));
+            }
+        }
+        forest.close();
+        forest.states(&nodes)
+    };
+    let frozen = compsem_tensor::tch::no_grad(states);
+    let tracked = states();
+    assert!(frozen.equal(&tracked) && tracked.requires_grad() && !frozen.requires_grad());
+}
+
+#[test]
+fn gates_that_saturate_together_stay_finite() {
+    let extreme = |backend| {
+        let mut random = Random::new(1);
+        let cell = TreeLstm::new(7, 11, &mut random, Device::Cpu);
+        let biases = random.normal(5 * 11, 60.0).into_iter().map(|bias| bias.clamp(-40.0, 40.0));
+        cell.parameters()[3].detach().copy_(&Tensor::from_slice(&Vec::from_iter(biases)));
+        let batch = Batch::new(words(&mut random), vec![20]).unwrap();
+        let mut forest = Forest::new(&batch, &cell, backend).unwrap();
+        let nodes = forest.grow(0, &compsem_corpora::Tree::left_branching(20));
+        vec![forest.values(&nodes)]
+    };
+    assert_back_ends_agree(extreme);
 }
 
 #[test]

@@ -11,7 +11,7 @@ const PRIOR_WEIGHT: f32 = 1.0;
 const CELLS: &[Choice<CellKind>] = &[
     ("tree-lstm", CellKind::TreeLstm, "the binary tree-LSTM"),
     ("layer-norm", CellKind::LayerNorm, "the tree-LSTM with layer normalisation, on libtorch"),
-    ("gated", CellKind::Gated, "the gated recursive cell, on libtorch"),
+    ("gated", CellKind::Gated, "the gated recursive cell; in a chart, on libtorch"),
 ];
 
 const PRIORS: &[Choice<TreePrior>] = &[

@@ -8,29 +8,33 @@ use std::cmp::Reverse;
 use compsem_corpora::Tree;
 use compsem_tensor::{Device, Parameter, Random, Tensor, tch, to_vec};
 use compsem_treelstm::{
-    Backend, Batch, Cell, Encoder, Encoding, Error, Forest, MlpScorer, NodeId, Pass, Scorer, Sizes,
-    WeightedTree,
+    Backend, Batch, Cell, Encoder, Encoding, Error, Forest, Grove, MlpScorer, NodeId, Pass, Scorer,
+    Sizes, TreePrior, WeightedTree,
 };
 use search::{Merge, Search};
 use survivors::Survivors;
 
 use crate::beam::Noise;
+use crate::slot_network::{Activation, SlotNetwork};
 use crate::{Beam, Prior, SearchConfig};
 
 /// Easy-first merging with a beam. A small network scores each pair of neighbours, a derivation's
 /// score is the sum of its merges' log-softmax scores, and the sentence vector is the mean of the
 /// beam's roots weighted by the softmax of those. A span's weight is the probability of its merge.
 ///
-/// It searches without gradients and then computes only the survivors again, so with the tree-LSTM
-/// cell either back end will do. Unlike the paper's, its beam never holds one state twice.
+/// It searches without gradients and then scores only the survivors again, so either back end will
+/// do. Unlike the paper's, its beam never holds one state twice.
 #[derive(Debug)]
 pub struct BeamTree {
     cell: Box<dyn Cell>,
     scorer: Box<dyn Scorer>,
+    /// Whether the scorer is the user's, which only libtorch can run.
+    has_own_scorer: bool,
     beam: Beam,
     noise: f32,
     prior: Option<Prior>,
     backend: Backend,
+    device: Device,
 }
 
 /// `outputs` has a row for the left node of each pair, and then one for the right.
@@ -56,7 +60,8 @@ impl BeamTree {
         let width = config.scorer_size.unwrap_or(Self::SCORER_SIZE);
         let scorer = Box::new(MlpScorer::new(2 * sizes.hidden(), width, random, device));
         let noise = config.noise.unwrap_or(Self::NOISE);
-        Self { cell, scorer, beam: config.beam, noise, prior: None, backend }
+        let beam = config.beam;
+        Self { cell, scorer, has_own_scorer: false, beam, noise, prior: None, backend, device }
     }
 
     /// Adds the prior's weight to the score of a merge that the favoured tree would make: for the left, one
@@ -68,29 +73,68 @@ impl BeamTree {
 
     /// Replaces the scorer. It is given the outputs of two neighbours side by side.
     pub fn with_scorer(self, scorer: Box<dyn Scorer>) -> Self {
-        Self { scorer, ..self }
+        Self { scorer, has_own_scorer: true, ..self }
     }
 
-    /// Advances all sentences together, so that each step composes and scores in one batch.
-    fn search(&self, batch: &Batch, pass: &Pass) -> Result<Vec<Search>, Error> {
+    /// Searches every sentence of `forest`, without gradients.
+    fn search(&self, forest: &mut Forest, pass: &Pass) -> Vec<Search> {
         let _guard = tch::no_grad_guard();
-        let mut forest = Forest::new(batch, &*self.cell, self.backend)?;
-        let prior = self.prior.map(|prior| prior.at(pass));
-        let start = |(sentence, &length)| {
-            Search::new(&forest, sentence, length, Noise::new(self.noise, pass, sentence), prior)
+        let settings = Settings {
+            pass,
+            width: self.beam.width(pass.epochs_done),
+            noise: self.noise,
+            prior: self.prior.map(|prior| prior.at(pass)),
         };
-        let mut searches: Vec<_> = batch.lengths().iter().enumerate().map(start).collect();
+        if self.has_own_scorer {
+            let shape = [-1, self.cell.hidden_size() as i64];
+            return forest.search_here(|grove| {
+                settings.search(grove, |grove, pairs| {
+                    let outputs = Tensor::from_slice(&grove.outputs(pairs.as_flattened()));
+                    to_vec(&pair_scores(&*self.scorer, &outputs.view(shape).to_device(self.device)))
+                })
+            });
+        }
+        let [hidden, bias, output] = self.scorer.parameters().try_into().expect("an `MlpScorer`");
+        let network =
+            SlotNetwork::new(&hidden, Activation::Gelu, &to_vec(&output)).with_bias(&bias);
+        forest.search(|grove| {
+            let mut reader = network.reader();
+            settings.search(grove, |grove, pairs| {
+                reader.scores(grove, pairs.iter().map(|pair| pair.map(Some)))
+            })
+        })
+    }
+}
+
+/// What the searches of one pass share.
+struct Settings<'a> {
+    pass: &'a Pass,
+    width: usize,
+    noise: f32,
+    prior: Option<(TreePrior, f32)>,
+}
+
+impl Settings<'_> {
+    /// Advances a grove's sentences together, so that each step composes and scores in one batch.
+    fn search(
+        &self,
+        grove: &mut Grove,
+        mut score: impl FnMut(&mut Grove, &[[NodeId; 2]]) -> Vec<f32>,
+    ) -> Vec<Search> {
+        let start = |&sentence| {
+            let noise = Noise::new(self.noise, self.pass, sentence);
+            Search::new(&grove.leaves(sentence), noise, self.prior)
+        };
+        let mut searches: Vec<_> = grove.sentences().iter().map(start).collect();
         let mut open = Vec::from_iter(&mut searches);
-        let width = self.beam.width(pass.epochs_done);
         loop {
             open.retain(|search| !search.is_finished());
             if open.is_empty() {
-                return Ok(searches);
+                return searches;
             }
-            let nodes: Vec<NodeId> = open.iter().flat_map(|search| search.unscored()).collect();
-            let mut scores =
-                to_vec(&pair_scores(&*self.scorer, &forest.values(&nodes))).into_iter();
-            open.iter_mut().for_each(|search| search.advance(&mut forest, &mut scores, width));
+            let pairs: Vec<_> = open.iter().flat_map(|search| search.unscored()).collect();
+            let mut scores = score(grove, &pairs).into_iter();
+            open.iter_mut().for_each(|search| search.advance(grove, &mut scores, self.width));
         }
     }
 }
@@ -114,19 +158,25 @@ fn best_tree(search: &Search) -> WeightedTree {
 
 impl Encoder for BeamTree {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
-        let searches = self.search(batch, pass)?;
         let mut forest = Forest::new(batch, &*self.cell, self.backend)?;
+        let mut searches = self.search(&mut forest, pass);
+        // Autograd has not seen the search, so it needs the survivors computed again.
+        if self.backend == Backend::Libtorch {
+            forest = Forest::new(batch, &*self.cell, self.backend)?;
+            for (sentence, search) in searches.iter_mut().enumerate() {
+                search.move_to(&mut forest, sentence);
+            }
+        }
         let mut survivors = Survivors::default();
-        let add = |(sentence, search)| survivors.add(&mut forest, sentence, search);
-        let ids: Vec<_> = searches.iter().enumerate().map(add).collect();
+        searches.iter().for_each(|search| survivors.add(search));
         let roots = survivors.mix(&mut forest, &*self.scorer);
 
-        let nodes_of = |(search, ids): (&Search, &Vec<Option<NodeId>>)| {
+        let nodes_of = |search: &Search| {
             let merges = best_merges(search);
             let nodes = (0..=merges.len()).chain(merges.iter().map(|merge| merge.parent));
-            forest.states(&nodes.filter_map(|node| ids[node]).collect::<Vec<_>>())
+            forest.states(&nodes.map(|node| search.nodes[node].id).collect::<Vec<_>>())
         };
-        let nodes = pass.nodes.then(|| searches.iter().zip(&ids).map(nodes_of).collect());
+        let nodes = pass.nodes.then(|| searches.iter().map(nodes_of).collect());
         let mut encoding = Encoding::new(roots, Some(forest));
         encoding.nodes = nodes;
         encoding.trees = pass.trees.then(|| searches.iter().map(best_tree).collect());
@@ -149,7 +199,9 @@ impl Encoder for BeamTree {
         let width = self.beam.widest();
         // Each state lists its nodes and its pairs.
         let states = length.saturating_mul(length).saturating_mul(width * 2 * size_of::<usize>());
-        let nodes = self.backend.node_memory(length * (1 + width) / 2, self.output_size());
+        // The fused back end keeps the nodes that fell off the beam too.
+        let nodes = length * (1 + width) / if self.backend == Backend::Fused { 1 } else { 2 };
+        let nodes = self.backend.node_memory(nodes, self.output_size());
         states.saturating_add(nodes)
     }
 

@@ -3,16 +3,16 @@
 use std::iter::successors;
 use std::ops::Range;
 
-use compsem_treelstm::{Forest, NodeId, TreePrior};
+use compsem_treelstm::{Forest, Grove, NodeId, TreePrior};
 
 use crate::beam::Noise;
 use crate::distinct::Distinct;
 
 /// A subtree. The leaves come first, and children before their parents.
 pub(super) struct Node {
-    id: NodeId,
+    pub(super) id: NodeId,
     pub(super) span: Range<usize>,
-    pub(super) children: Option<[usize; 2]>,
+    children: Option<[usize; 2]>,
 }
 
 /// The sentence after some merges.
@@ -52,14 +52,9 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub(super) fn new(
-        forest: &Forest,
-        sentence: usize,
-        length: usize,
-        noise: Noise,
-        prior: Option<(TreePrior, f32)>,
-    ) -> Self {
-        let leaf = |at| Node { id: forest.leaf(sentence, at), span: at..at + 1, children: None };
+    pub(super) fn new(leaves: &[NodeId], noise: Noise, prior: Option<(TreePrior, f32)>) -> Self {
+        let length = leaves.len();
+        let leaf = |at| Node { id: leaves[at], span: at..at + 1, children: None };
         let mut pairs = Distinct::new();
         let start = State {
             nodes: (0..length).collect(),
@@ -98,15 +93,16 @@ impl Search {
     }
 
     /// The left and the right node of each pair that has no score yet.
-    pub(super) fn unscored(&self) -> impl Iterator<Item = NodeId> {
-        self.pairs.items[self.scores.len()..].iter().flatten().map(|&node| self.nodes[node].id)
+    pub(super) fn unscored(&self) -> impl Iterator<Item = [NodeId; 2]> {
+        let pairs = self.pairs.items[self.scores.len()..].iter();
+        pairs.map(|pair| pair.map(|node| self.nodes[node].id))
     }
 
     /// Takes the `scores` of the [`unscored`](Self::unscored) pairs, and keeps the `width` best
     /// states that one more merge leads to. Only those merges are composed.
     pub(super) fn advance(
         &mut self,
-        forest: &mut Forest,
+        grove: &mut Grove,
         scores: impl Iterator<Item = f32>,
         width: usize,
     ) {
@@ -139,7 +135,7 @@ impl Search {
 
         let first = self.states.len();
         for (_, score, previous, at) in choices {
-            let state = self.merge(forest, previous, at, score);
+            let state = self.merge(grove, previous, at, score);
             // The same merges in another order would fill the beam with copies of one tree.
             if self.states[first..].iter().all(|kept| kept.nodes != state.nodes) {
                 self.states.push(state);
@@ -151,13 +147,13 @@ impl Search {
         self.beam = first..self.states.len();
     }
 
-    fn merge(&mut self, forest: &mut Forest, previous: usize, at: usize, score: f32) -> State {
+    fn merge(&mut self, grove: &mut Grove, previous: usize, at: usize, score: f32) -> State {
         let from = &self.states[previous];
         let (mut nodes, mut pairs) = (from.nodes.clone(), from.pairs.clone());
         let children = [nodes[at], nodes.remove(at + 1)];
         nodes[at] = *self.parents[pairs.remove(at)].get_or_insert_with(|| {
             let [left, right] = children.map(|child| &self.nodes[child]);
-            let id = forest.join(left.id, right.id);
+            let id = grove.join(left.id, right.id);
             let span = left.span.start..right.span.end;
             self.nodes.push(Node { id, span, children: Some(children) });
             self.nodes.len() - 1
@@ -178,6 +174,21 @@ impl Search {
             let probability = (after.score - before.score).exp();
             Some(Merge { state, pair: before.pairs[at], parent: after.nodes[at], probability })
         })
+    }
+
+    /// Adds the subtrees of the beam to another `forest`. Whatever fell off the beam is left out, and
+    /// must not be used again.
+    pub(super) fn move_to(&mut self, forest: &mut Forest, sentence: usize) {
+        for leaf in self.nodes.iter_mut().take_while(|node| node.children.is_none()) {
+            leaf.id = forest.leaf(sentence, leaf.span.start);
+        }
+        let mut is_used = vec![false; self.nodes.len()];
+        let merges = self.beam.clone().flat_map(|last| self.derivation(last));
+        merges.for_each(|merge| is_used[merge.parent] = true);
+        for node in (0..self.nodes.len()).filter(|&node| is_used[node]) {
+            let [left, right] = self.nodes[node].children.expect("a merge makes a branch");
+            self.nodes[node].id = forest.join(self.nodes[left].id, self.nodes[right].id);
+        }
     }
 
     /// The element of the beam with the highest score.

@@ -1,10 +1,10 @@
-//! The derivations that a search ended with, computed again with gradients.
+//! The derivations that a search ended with, scored again with gradients.
 
 use compsem_tensor::{Ragged, Tensor, indices};
 use compsem_treelstm::{Forest, NodeId, Scorer};
 
 use super::pair_scores;
-use super::search::Search;
+use super::search::{Merge, Search};
 
 /// Many sums over one list of values, so that a value which several share is computed once.
 #[derive(Default)]
@@ -52,33 +52,22 @@ pub(super) struct Survivors {
 }
 
 impl Survivors {
-    /// Adds one sentence's subtrees to `forest`, and returns them by their number in the search.
-    pub(super) fn add(
-        &mut self,
-        forest: &mut Forest,
-        sentence: usize,
-        search: &Search,
-    ) -> Vec<Option<NodeId>> {
-        let derivations: Vec<Vec<_>> =
+    /// Adds one sentence's beam.
+    pub(super) fn add(&mut self, search: &Search) {
+        let mut derivations: Vec<Vec<Merge>> =
             search.beam.clone().map(|last| search.derivation(last).collect()).collect();
-        let mut is_used = vec![false; search.nodes.len()];
-        derivations.iter().flatten().for_each(|merge| is_used[merge.parent] = true);
-        let mut ids: Vec<Option<NodeId>> = Vec::new();
-        let id =
-            |ids: &[Option<NodeId>], node: usize| ids[node].expect("a survivor's parts survive");
-        for (node, is_used) in search.nodes.iter().zip(is_used) {
-            ids.push(match node.children {
-                None => Some(forest.leaf(sentence, node.span.start)),
-                Some([left, right]) => {
-                    is_used.then(|| forest.join(id(&ids, left), id(&ids, right)))
-                }
-            });
+        // The scores of the first merges, which all derivations share, cancel in their softmax.
+        let first_pair = |merges: &Vec<Merge>| merges.last().map(|merge| merge.pair);
+        while let Some(pair) = first_pair(&derivations[0])
+            && derivations.iter().all(|merges| first_pair(merges) == Some(pair))
+        {
+            derivations.iter_mut().for_each(|merges| _ = merges.pop());
         }
 
         let mut pair_rows = vec![None; search.pairs.items.len()];
         let mut row_of = |pair: usize| {
             *pair_rows[pair].get_or_insert_with(|| {
-                self.pairs.extend(search.pairs.items[pair].map(|node| id(&ids, node)));
+                self.pairs.extend(search.pairs.items[pair].map(|node| search.nodes[node].id));
                 self.bonuses.push(search.bonus(pair));
                 self.bonuses.len() - 1
             })
@@ -95,10 +84,9 @@ impl Survivors {
             self.merges.push(merges.iter().map(|merge| row_of(merge.pair)));
             self.total_shifts
                 .push(merges.iter().map(|merge| search.states[merge.state].log_total).sum());
-            self.roots.push(id(&ids, search.states[last].nodes[0]));
+            self.roots.push(search.nodes[search.states[last].nodes[0]].id);
         }
         self.beam_sizes.push(search.beam.len());
-        ids
     }
 
     /// Each beam's roots, weighted by the softmax of their scores: `[sentences, hidden]`.

@@ -138,6 +138,7 @@ impl Encoder for Cky {
             let loss = tree_loss::mean(&mut forest, &*self.scorer, batch.trees()?, self.band());
             auxiliary_loss = loss.map(|loss| loss * f64::from(self.config.tree_loss));
         }
+        forest.close();
 
         let roots: Vec<NodeId> = charts.iter().map(|chart| chart[chart.len() - 1]).collect();
         let roots = forest.states(&roots);

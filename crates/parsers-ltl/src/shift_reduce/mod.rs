@@ -3,7 +3,7 @@
 mod scorer;
 mod search;
 
-use compsem_tensor::{Device, Parameter, Ragged, Random, Tensor, rows_of, tch, to_vec};
+use compsem_tensor::{Device, Parameter, Ragged, Random, Tensor, rows_of};
 use compsem_treelstm::{
     Backend, Batch, Cell, Encoder, Encoding, Error, Forest, NodeId, Pass, Sizes,
 };
@@ -44,46 +44,50 @@ impl ShiftReduce {
         Self { cell, scorer, beam: config.beam, noise: config.noise.unwrap_or(0.0), backend }
     }
 
-    /// The scorer's input for `views`, given a way to get the outputs of nodes.
-    fn slots(&self, views: &[View], outputs: impl FnOnce(&[NodeId]) -> Tensor) -> Tensor {
-        let mut nodes = Distinct::new();
-        let slots = views.iter().flat_map(|view| view.iter().enumerate());
-        let rows: Vec<usize> =
-            slots.map(|(slot, node)| node.map_or(slot, |node| SLOTS + nodes.place(node))).collect();
-        rows_of(&Tensor::cat(&[&*self.scorer.missing, &outputs(&nodes.items)], 0), rows)
+    /// Searches every sentence. A thread advances its sentences together, so that each step computes
+    /// its new nodes in one batch.
+    fn search(&self, forest: &mut Forest, pass: &Pass) -> Vec<Search> {
+        let width = self.beam.width(pass.epochs_done);
+        let noise = self.noise;
+        let odds = self.scorer.odds();
+        forest.search(|grove| {
+            let start =
+                |&sentence| Search::new(grove.leaves(sentence), Noise::new(noise, pass, sentence));
+            let mut searches: Vec<_> = grove.sentences().iter().map(start).collect();
+            let mut open = Vec::from_iter(&mut searches);
+            let mut reader = odds.network.reader();
+            while !open.is_empty() {
+                let outputs = reader.scores(grove, open.iter().flat_map(|search| search.views()));
+                let mut scores = outputs.into_iter().map(|output| odds.log_probabilities(output));
+                open.iter_mut().for_each(|search| search.advance(grove, &mut scores, width));
+                open.retain(|search| !search.is_finished());
+            }
+            searches
+        })
     }
 
-    /// Advances all sentences together, so that each step computes its new nodes in one batch.
-    fn search(&self, forest: &mut Forest, lengths: &[usize], pass: &Pass) -> Vec<Search> {
-        let width = self.beam.width(pass.epochs_done);
-        let start = |(sentence, &length)| {
-            Search::new(forest, sentence, length, Noise::new(self.noise, pass, sentence))
+    /// The log-probabilities of both actions in each of `views`, with gradients.
+    fn log_probabilities(&self, forest: &mut Forest, views: &[View]) -> Tensor {
+        let terms = |slot: usize| {
+            let mut nodes = Distinct::new();
+            let row = |view: &View| view[slot].map_or(0, |node| 1 + nodes.place(node));
+            let rows: Vec<usize> = views.iter().map(row).collect();
+            rows_of(&self.scorer.terms(slot, &forest.states(&nodes.items)), rows)
         };
-        let mut searches: Vec<_> = lengths.iter().enumerate().map(start).collect();
-        let mut open: Vec<&mut Search> = searches.iter_mut().collect();
-        while !open.is_empty() {
-            let mut views = Distinct::new();
-            let all_views = open.iter().flat_map(|search| search.views());
-            let rows: Vec<usize> = all_views.map(|view| views.place(view)).collect();
-            let slots = self.slots(&views.items, |nodes| forest.values(nodes));
-            let scores = to_vec(&tch::no_grad(|| self.scorer.log_probabilities(&slots)));
-            let mut scores = rows.into_iter().map(|row| [scores[2 * row], scores[2 * row + 1]]);
-            open.iter_mut().for_each(|search| search.advance(forest, &mut scores, width));
-            open.retain(|search| !search.is_finished());
-        }
-        searches
+        let sums = (0..SLOTS).map(terms).reduce(|sum, terms| sum + terms);
+        self.scorer.log_probabilities(&sums.expect("there are slots"))
     }
 
     /// The best root of each beam going forward, and the softmax of the beam's scores going back.
     fn select(&self, forest: &mut Forest, beams: &[Vec<Vec<Step>>]) -> Tensor {
-        let derivations = || beams.iter().flatten();
+        let endings: Vec<&[Step]> = beams.iter().flat_map(|beam| own_endings(beam)).collect();
+        let derivations = || endings.iter().copied();
         let mut views = Distinct::new();
         let row_of = |step: &Step| 2 * views.place(step.view) + step.action as usize;
         let taken: Vec<usize> = derivations().flatten().map(row_of).collect();
-        let slots = self.slots(&views.items, |nodes| forest.states(nodes));
-        let actions = rows_of(&self.scorer.log_probabilities(&slots).view([-1, 1]), taken);
+        let actions = rows_of(&self.log_probabilities(forest, &views.items).view([-1, 1]), taken);
         let ragged = |sizes: Vec<usize>| Ragged::new(&sizes, actions.device());
-        let scores = ragged(derivations().map(Vec::len).collect()).sum(&actions).view(-1);
+        let scores = ragged(derivations().map(<[Step]>::len).collect()).sum(&actions).view(-1);
 
         let by_sentence = ragged(beams.iter().map(Vec::len).collect());
         let soft = by_sentence.unpad(&by_sentence.pad(&scores).softmax(-1, None));
@@ -97,10 +101,18 @@ impl ShiftReduce {
     }
 }
 
+/// Each derivation without the first actions that they all share, whose scores cancel in a softmax
+/// over the beam. The last action always stays.
+fn own_endings(beam: &[Vec<Step>]) -> impl Iterator<Item = &[Step]> {
+    let is_shared = |&at: &usize| beam.iter().all(|steps| steps[at].action == beam[0][at].action);
+    let shared = (0..beam[0].len() - 1).take_while(is_shared).count();
+    beam.iter().map(move |steps| &steps[shared..])
+}
+
 impl Encoder for ShiftReduce {
     fn encode(&self, batch: &Batch, pass: &Pass) -> Result<Encoding<'_>, Error> {
         let mut forest = Forest::new(batch, &*self.cell, self.backend)?;
-        let searches = self.search(&mut forest, batch.lengths(), pass);
+        let searches = self.search(&mut forest, pass);
         let beams: Vec<_> = searches.iter().map(Search::derivations).collect();
         let best = || beams.iter().map(|beam| &beam[0]);
 

@@ -1,6 +1,6 @@
 //! The beam of one sentence, with the pointer-based stack (§8.2.1).
 
-use compsem_treelstm::{Forest, NodeCounts, NodeId};
+use compsem_treelstm::{Grove, NodeCounts, NodeId};
 use foldhash::HashMap;
 
 use super::scorer::SLOTS;
@@ -45,8 +45,7 @@ pub(super) struct Search {
 }
 
 impl Search {
-    pub(super) fn new(forest: &Forest, sentence: usize, length: usize, noise: Noise) -> Self {
-        let leaves = (0..length).map(|position| forest.leaf(sentence, position)).collect();
+    pub(super) fn new(leaves: Vec<NodeId>, noise: Noise) -> Self {
         let states = vec![State::default()];
         Self { leaves, states, beam: 0..1, parents: HashMap::default(), noise }
     }
@@ -74,7 +73,7 @@ impl Search {
     /// of the [`views`](Self::views). Only the reductions that are kept get a node.
     pub(super) fn advance(
         &mut self,
-        forest: &mut Forest,
+        grove: &mut Grove,
         scores: impl Iterator<Item = [f32; 2]>,
         width: usize,
     ) {
@@ -93,7 +92,7 @@ impl Search {
             let [right, left, word] = self.view(previous);
             if let (Action::Reduce, Some(left), Some(right)) = (action, left, right) {
                 let parent = self.parents.entry([left, right]);
-                next.top = Some(*parent.or_insert_with(|| forest.join(left, right)));
+                next.top = Some(*parent.or_insert_with(|| grove.join(left, right)));
                 next.below = self.states[from.below].below;
                 next.stacked -= 1;
             } else {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use compsem_corpora::Tree;
 use compsem_parsers_ltl::{Beam, BeamTree, Prior, SearchConfig};
 use compsem_tensor::{Device, Random, Tensor, quick_gelu};
-use compsem_treelstm::{Backend, Batch, Encoder, Sizes, TreePrior};
+use compsem_treelstm::{Backend, Batch, Encoder, MlpScorer, Sizes, TreePrior};
 
 use crate::naive::{Naive, Node, double};
 use crate::{BACKENDS, assert_close, pass, perturb, random_words, roots_and_gradients};
@@ -101,6 +101,25 @@ fn trees_values_and_gradients_are_the_naive_ones_on_both_back_ends() {
             &roots_and_gradients(&model, &batch, encoding),
             &naive.results(&roots, &words),
         );
+    }
+}
+
+#[test]
+fn a_scorer_of_the_user_searches_as_the_same_network_built_in_does() {
+    for backend in BACKENDS {
+        let results = |is_own: bool| {
+            let (mut model, batch) = model(3, 1.0, backend, &LENGTHS);
+            if is_own {
+                let trained = model.parameters();
+                let scorer = MlpScorer::new(2 * 9, 6, &mut Random::new(0), Device::Cpu);
+                model = model.with_scorer(Box::new(scorer));
+                for (own, trained) in model.parameters().iter().zip(trained) {
+                    own.detach().copy_(&trained.detach());
+                }
+            }
+            roots_and_gradients(&model, &batch, model.encode(&batch, &pass(Some(1))).unwrap())
+        };
+        assert_close(&results(true), &results(false));
     }
 }
 

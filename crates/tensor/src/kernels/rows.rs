@@ -31,8 +31,9 @@ impl Rows {
     pub fn resize(&mut self, rows: usize) {
         let needed = rows * self.width;
         if self.origin + needed > self.memory.len() {
-            // Untouched pages of a zeroed allocation take no memory, so the slack is free.
-            let mut memory = vec![0.0; 2 * needed + LINE];
+            // A matrix that has rows is growing, and doubling keeps its copies few.
+            let slack = if self.rows > 0 { needed } else { needed / 8 };
+            let mut memory = vec![0.0; needed + slack + LINE];
             let origin = memory.as_ptr().align_offset(LINE * size_of::<f32>()).min(LINE);
             let kept = self.all();
             memory[origin..origin + kept.len()].copy_from_slice(kept);

@@ -4,8 +4,6 @@ use tch::{Device, Tensor};
 
 use super::Parameter;
 
-const EPSILON: f64 = 1e-5;
-
 /// Gives the last dimension a mean of zero and a variance of one, and then a learned gain and bias.
 #[derive(Debug)]
 pub struct LayerNorm {
@@ -14,6 +12,9 @@ pub struct LayerNorm {
 }
 
 impl LayerNorm {
+    /// Added to the variance.
+    pub const EPSILON: f64 = 1e-5;
+
     /// `name.gain` starts at one, and `name.bias` at zero.
     pub fn new(name: &str, size: usize, device: Device) -> Self {
         let [gain, bias] = [("gain", 1.0), ("bias", 0.0)].map(|(part, value)| {
@@ -24,12 +25,24 @@ impl LayerNorm {
 
     /// Maps `[.., size]` to the same shape.
     pub fn forward(&self, input: &Tensor) -> Tensor {
-        input.layer_norm(self.gain.size(), Some(&*self.gain), Some(&*self.bias), EPSILON, false)
+        input.layer_norm(
+            self.gain.size(),
+            Some(&*self.gain),
+            Some(&*self.bias),
+            Self::EPSILON,
+            false,
+        )
     }
 
     /// Layer normalisation with no gain and no bias.
     pub fn standardise(input: &Tensor) -> Tensor {
-        input.layer_norm::<Tensor>([input.size()[input.dim() - 1]], None, None, EPSILON, false)
+        input.layer_norm::<Tensor>(
+            [input.size()[input.dim() - 1]],
+            None,
+            None,
+            Self::EPSILON,
+            false,
+        )
     }
 
     /// The gain and the bias.

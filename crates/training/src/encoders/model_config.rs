@@ -72,10 +72,15 @@ impl ModelConfig {
 
     /// Whether the fused back end can run the model.
     pub fn can_fuse(&self) -> bool {
-        let has_tree_lstm = self.encoder.cell.is_none() && self.options.cell == CellKind::TreeLstm;
-        let has_cosine = self.encoder.scorer.is_none() && self.options.scorer_size.is_none();
         // Only a chart scores its candidates inside the back end.
-        self.encoder.can_fuse && has_tree_lstm && (has_cosine || self.encoder.nodes != Nodes::Chart)
+        let has_chart = self.encoder.nodes == Nodes::Chart;
+        let has_cosine = self.encoder.scorer.is_none() && self.options.scorer_size.is_none();
+        let has_kernels = match self.options.cell {
+            CellKind::TreeLstm => has_cosine || !has_chart,
+            CellKind::Gated => !has_chart,
+            CellKind::LayerNorm => false,
+        };
+        self.encoder.can_fuse && self.encoder.cell.is_none() && has_kernels
     }
 
     /// The parses that the model takes from its training data.

@@ -4,6 +4,7 @@ use compsem_tensor::{Device, LayerNorm, Linear, Parameter, Random, Tensor, quick
 
 use super::{Cell, Side, State};
 use crate::Sizes;
+use crate::forest::{Family, FusedCell, Gates, Layer, Spare};
 
 /// The inner layer is this many times as wide as a node.
 const EXPANSION: usize = 4;
@@ -19,6 +20,7 @@ pub(super) struct Gated {
     right: Parameter,
     gates: Linear,
     norm: LayerNorm,
+    spare: Spare,
 }
 
 impl Gated {
@@ -34,6 +36,7 @@ impl Gated {
             right: Parameter::uniform("cell.right.weight", &right_shape, hidden, random, device),
             gates: Linear::new("cell.gates", inner, 4 * hidden, random, device),
             norm: LayerNorm::new("cell.norm", hidden, device),
+            spare: Spare::default(),
         }
     }
 }
@@ -75,5 +78,22 @@ impl Cell for Gated {
         let gates = parts[0].sigmoid().chunk(3, 1);
         let sum = (left * &gates[0]).addcmul(right, &gates[1]).addcmul(&parts[1], &gates[2]);
         state(self.norm.forward(&sum))
+    }
+
+    fn fused(&self) -> Option<FusedCell<'_>> {
+        let matrix = self.right.clone();
+        let layers = vec![
+            Layer::of_linear(&self.word, Gates::PLAIN),
+            Layer::of_linear(&self.left, Gates::PLAIN),
+            Layer { matrix, has_output_rows: true, bias: None, gates: Gates::PLAIN },
+            Layer::of_linear(&self.gates, Gates::GATED),
+        ];
+        Some(FusedCell {
+            family: Family::Gated,
+            hidden_size: self.sizes.hidden(),
+            layers,
+            norms: [&self.word_norm, &self.norm].map(LayerNorm::parameters).concat(),
+            spare: &self.spare,
+        })
     }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use tree_lstm::TreeLstm;
 pub(crate) use tree_lstm::{GATES, word_matrix};
 
-use crate::Sizes;
+use crate::{FusedCell, Sizes};
 
 /// The states of some nodes, each `[nodes, hidden]`.
 #[derive(Debug)]
@@ -55,8 +55,8 @@ pub trait Cell: Debug {
     /// The states of parents, from the sum of their children's terms and their memory cells.
     fn join(&self, gates: &Tensor, left_memory: &Tensor, right_memory: &Tensor) -> State;
 
-    /// This cell, if it is the one that the fused back end implements.
-    fn as_tree_lstm(&self) -> Option<&TreeLstm> {
+    /// This cell as the fused back end sees it, if it is one of the two that have kernels.
+    fn fused(&self) -> Option<FusedCell<'_>> {
         None
     }
 }
@@ -69,7 +69,7 @@ pub type NewCell = fn(Sizes, &mut Random, Device) -> Box<dyn Cell>;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum CellKind {
-    /// The binary tree-LSTM (eq. 6.2). Only this cell runs on the fused back end.
+    /// The binary tree-LSTM (eq. 6.2). Only this cell fills a chart on the fused back end.
     #[default]
     TreeLstm,
     /// The tree-LSTM with layer normalisation of each gate and of the memory (Ba et al. 2016).

@@ -3,7 +3,7 @@
 use compsem_tensor::{Device, Parameter, Random, Tensor};
 
 use super::{Cell, Side, State};
-use crate::forest::Spare;
+use crate::forest::{Family, FusedCell, Gates, Layer, Spare};
 
 /// The number of gates: input, left forget, right forget, update and output, in that order.
 pub(crate) const GATES: usize = 5;
@@ -30,9 +30,9 @@ pub(crate) fn word_matrix(
 #[derive(Debug)]
 pub struct TreeLstm {
     /// W, U and V.
-    pub(crate) matrices: [Parameter; 3],
-    pub(crate) bias: Parameter,
-    pub(crate) spare: Spare,
+    pub(super) matrices: [Parameter; 3],
+    pub(super) bias: Parameter,
+    spare: Spare,
 }
 
 impl TreeLstm {
@@ -83,8 +83,27 @@ impl Cell for TreeLstm {
         activate(gates, Some([left_memory, right_memory]), Tensor::tanh)
     }
 
-    fn as_tree_lstm(&self) -> Option<&TreeLstm> {
-        Some(self)
+    fn fused(&self) -> Option<FusedCell<'_>> {
+        let layer = |matrix: &Parameter, bias: Option<&Parameter>, gates| Layer {
+            matrix: matrix.clone(),
+            has_output_rows: false,
+            bias: bias.cloned(),
+            gates,
+        };
+        let [word, left, right] = &self.matrices;
+        // A branch takes the bias with its left child's term.
+        let layers = vec![
+            layer(word, Some(&self.bias), Gates::TREE_LSTM_LEAF),
+            layer(left, Some(&self.bias), Gates::TREE_LSTM),
+            layer(right, None, Gates::TREE_LSTM),
+        ];
+        Some(FusedCell {
+            family: Family::TreeLstm,
+            hidden_size: self.hidden_size(),
+            layers,
+            norms: Vec::new(),
+            spare: &self.spare,
+        })
     }
 }
 

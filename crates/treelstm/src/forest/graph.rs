@@ -1,20 +1,36 @@
 //! Which nodes a forest has and what each is made of, apart from any numbers.
+//!
+//! Each sentence numbers its own nodes, so threads can add to different sentences at once.
 
+use std::mem;
 use std::ops::Range;
 
 use crate::mixing::Site;
 
 /// A node of a [`Forest`](super::Forest). It means nothing to another forest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct NodeId(u32);
+pub struct NodeId {
+    sentence: u32,
+    index: u32,
+}
 
 impl NodeId {
-    const ABSENT: Self = Self(u32::MAX);
+    const ABSENT: Self = Self { sentence: u32::MAX, index: u32::MAX };
 
-    /// Leaves come first, so a leaf's index is that of its token in the batch.
-    #[inline]
+    fn new(sentence: usize, index: usize) -> Self {
+        let narrow = |number| u32::try_from(number).expect("fewer than 2³² nodes");
+        Self { sentence: narrow(sentence), index: narrow(index) }
+    }
+
+    #[inline(always)]
+    pub(super) fn sentence(self) -> usize {
+        self.sentence as usize
+    }
+
+    /// The node's number in its sentence. Leaves come first.
+    #[inline(always)]
     pub(super) fn index(self) -> usize {
-        self.0 as usize
+        self.index as usize
     }
 }
 
@@ -29,21 +45,26 @@ enum Recipe {
     },
 }
 
+#[derive(Clone, Copy)]
 struct Node {
-    sentence: usize,
     /// Zero for a leaf, and otherwise above that of every child that is computed along with it.
     level: usize,
     recipe: Recipe,
 }
 
+#[derive(Default)]
 struct Sentence {
-    first_leaf: usize,
+    /// The place of its first token in the batch.
+    first_token: usize,
     length: usize,
     /// The widest right child: the length, unless the chart is pruned.
     band: usize,
     /// The spans within the band by start and width, and then the wider prefixes by their end.
     /// Empty until a span is mixed.
     chart: Vec<NodeId>,
+    nodes: Vec<Node>,
+    /// How many of the nodes have been computed.
+    settled: usize,
 }
 
 impl Sentence {
@@ -64,23 +85,41 @@ impl Sentence {
 }
 
 pub(super) struct Graph {
-    nodes: Vec<Node>,
     sentences: Vec<Sentence>,
-    /// How many nodes have been computed.
-    settled: usize,
+    has_new_nodes: bool,
+    is_closed: bool,
 }
 
 impl Graph {
     pub(super) fn new(lengths: &[usize]) -> Self {
-        let mut graph = Self { nodes: Vec::new(), sentences: Vec::new(), settled: 0 };
-        for (sentence, &length) in lengths.iter().enumerate() {
-            let first_leaf = graph.len();
-            graph.sentences.push(Sentence { first_leaf, length, band: length, chart: Vec::new() });
-            for _ in 0..length {
-                graph.push(sentence, 0, Recipe::Leaf);
+        let mut sentences = Vec::new();
+        let mut first_token = 0;
+        for &length in lengths {
+            let nodes = vec![Node { level: 0, recipe: Recipe::Leaf }; length];
+            let empty = Sentence::default();
+            sentences.push(Sentence { first_token, length, band: length, nodes, ..empty });
+            first_token += length;
+        }
+        Self { sentences, has_new_nodes: true, is_closed: false }
+    }
+
+    /// Moves `sentences` into a graph of their own, where they keep their numbers.
+    pub(super) fn lend(&mut self, sentences: &[usize]) -> Self {
+        let mut part = Vec::from_iter(self.sentences.iter().map(|_| Sentence::default()));
+        for &sentence in sentences {
+            part[sentence] = mem::take(&mut self.sentences[sentence]);
+        }
+        Self { sentences: part, ..*self }
+    }
+
+    /// Undoes [`lend`](Self::lend).
+    pub(super) fn take_back(&mut self, part: Self) {
+        self.has_new_nodes |= part.has_new_nodes;
+        for (own, lent) in self.sentences.iter_mut().zip(part.sentences) {
+            if lent.length > 0 {
+                *own = lent;
             }
         }
-        graph
     }
 
     pub(super) fn prune(&mut self, band: usize) {
@@ -91,34 +130,45 @@ impl Graph {
         }
     }
 
+    pub(super) fn close(&mut self) {
+        self.is_closed = true;
+    }
+
+    /// Whether any node may be waiting to be computed.
+    pub(super) fn has_new_nodes(&self) -> bool {
+        self.has_new_nodes
+    }
+
     /// Notes that every node so far has been computed, so that their parents can share a step.
     pub(super) fn settle(&mut self) {
-        self.settled = self.len();
+        self.has_new_nodes = false;
+        for sentence in &mut self.sentences {
+            sentence.settled = sentence.nodes.len();
+        }
     }
 
     pub(super) fn leaf(&self, sentence: usize, position: usize) -> NodeId {
-        let sentence = &self.sentences[sentence];
-        assert!(position < sentence.length, "the sentence has no such token");
-        NodeId((sentence.first_leaf + position) as u32)
+        assert!(position < self.length(sentence), "the sentence has no such token");
+        NodeId::new(sentence, position)
     }
 
     pub(super) fn join(&mut self, left: NodeId, right: NodeId) -> NodeId {
-        let sentence = self.sentence(left);
-        let are_siblings = left != right && sentence == self.sentence(right);
+        let sentence = left.sentence();
+        let are_siblings = left != right && sentence == right.sentence();
         assert!(are_siblings, "join two nodes of one sentence");
-        let level =
-            |child: NodeId| if child.index() < self.settled { 0 } else { self.level(child) };
+        let settled = self.sentences[sentence].settled;
+        let level = |child: NodeId| if child.index() < settled { 0 } else { self.level(child) };
         self.push(sentence, 1 + level(left).max(level(right)), Recipe::Join([left, right]))
     }
 
     pub(super) fn mix(&mut self, sentence: usize, Range { start, end }: Range<usize>) -> NodeId {
-        let Sentence { first_leaf, length, band, ref mut chart } = self.sentences[sentence];
+        let Sentence { length, band, ref mut chart, .. } = self.sentences[sentence];
         assert!(start < end && end <= length, "the sentence has no such span");
         assert!(start == 0 || end - start <= band, "the span has been pruned");
         if chart.is_empty() {
             chart.resize(length * (band + 1), NodeId::ABSENT);
             for position in 0..length {
-                chart[position * band] = NodeId((first_leaf + position) as u32);
+                chart[position * band] = NodeId::new(sentence, position);
             }
         }
         let cell = self.sentences[sentence].cell(start, end);
@@ -132,62 +182,73 @@ impl Graph {
     }
 
     fn push(&mut self, sentence: usize, level: usize, recipe: Recipe) -> NodeId {
-        let id = NodeId(self.len().try_into().expect("fewer than 2³² nodes"));
-        self.nodes.push(Node { sentence, level, recipe });
-        id
-    }
-
-    pub(super) fn len(&self) -> usize {
-        self.nodes.len()
+        assert!(!self.is_closed, "the forest is closed");
+        self.has_new_nodes = true;
+        let nodes = &mut self.sentences[sentence].nodes;
+        nodes.push(Node { level, recipe });
+        NodeId::new(sentence, nodes.len() - 1)
     }
 
     pub(super) fn sentences(&self) -> usize {
         self.sentences.len()
     }
 
-    /// The nodes from the `first` on, in the order in which they were added.
-    pub(super) fn nodes_from(&self, first: usize) -> impl Iterator<Item = NodeId> + use<> {
-        (first as u32..self.len() as u32).map(NodeId)
+    /// The number of tokens in a sentence.
+    pub(super) fn length(&self, sentence: usize) -> usize {
+        self.sentences[sentence].length
     }
 
-    pub(super) fn sentence(&self, node: NodeId) -> usize {
-        self.nodes[node.index()].sentence
+    /// A sentence's nodes from the `first` on, in the order in which they were added.
+    pub(super) fn nodes_from(
+        &self,
+        sentence: usize,
+        first: usize,
+    ) -> impl ExactSizeIterator<Item = NodeId> + use<> {
+        (first..self.sentences[sentence].nodes.len()).map(move |index| NodeId::new(sentence, index))
+    }
+
+    /// The place of a leaf's token in the batch.
+    pub(super) fn token(&self, leaf: NodeId) -> usize {
+        self.sentences[leaf.sentence()].first_token + leaf.index()
+    }
+
+    #[inline(always)]
+    fn find(&self, node: NodeId) -> (&Sentence, &Node) {
+        let sentence = &self.sentences[node.sentence()];
+        (sentence, &sentence.nodes[node.index()])
     }
 
     pub(super) fn level(&self, node: NodeId) -> usize {
-        self.nodes[node.index()].level
+        self.find(node).1.level
     }
 
     /// The span and its splits, if the node was mixed.
     #[inline]
     pub(super) fn site(&self, node: NodeId) -> Option<Site> {
-        let Node { sentence, recipe: Recipe::Mix { start, end }, .. } = self.nodes[node.index()]
-        else {
+        let (sentence, &Node { recipe: Recipe::Mix { start, end }, .. }) = self.find(node) else {
             return None;
         };
-        Some(Site { sentence, start, middles: self.sentences[sentence].middles(start, end) })
+        Some(Site { sentence: node.sentence(), start, middles: sentence.middles(start, end) })
     }
 
     /// In how many ways the node is made: none for a leaf, one for a join.
     pub(super) fn splits(&self, node: NodeId) -> usize {
-        match self.nodes[node.index()].recipe {
+        let (sentence, node) = self.find(node);
+        match node.recipe {
             Recipe::Leaf => 0,
             Recipe::Join(_) => 1,
-            Recipe::Mix { start, end } => {
-                self.sentences[self.sentence(node)].middles(start, end).len()
-            }
+            Recipe::Mix { start, end } => sentence.middles(start, end).len(),
         }
     }
 
     /// The left and right child in one of the node's splits.
     #[inline(always)]
     pub(super) fn children(&self, node: NodeId, split: usize) -> [NodeId; 2] {
-        let node = &self.nodes[node.index()];
+        let (sentence, node) = self.find(node);
         match node.recipe {
             Recipe::Leaf => unreachable!("a leaf has no splits"),
             Recipe::Join(children) => children,
             Recipe::Mix { start, end } => {
-                let sentence = &self.sentences[node.sentence];
                 let middle = sentence.middles(start, end).start + split;
                 let left = sentence.chart[sentence.cell(start, middle)];
                 let right = sentence.chart[sentence.cell(middle, end)];

@@ -30,28 +30,40 @@ struct Place {
     projections: [u32; 2],
 }
 
-/// The rows of each node, in whichever [`Layout`] holds it.
+/// The rows of each sentence's nodes, in whichever [`Layout`] holds them.
 #[derive(Default)]
-pub(super) struct Places(Vec<Place>);
+pub(super) struct Places(Vec<Vec<Place>>);
 
 impl Places {
-    /// The graph's nodes that were added since the last call.
-    pub(super) fn new_nodes(&mut self, graph: &Graph) -> impl Iterator<Item = NodeId> + use<> {
-        let known = self.0.len();
-        self.0.resize(graph.len(), Place { state: UNPLACED, projections: [UNPLACED; 2] });
-        graph.nodes_from(known)
+    /// The sentence's nodes that were added since the last call.
+    fn new_nodes(
+        &mut self,
+        graph: &Graph,
+        sentence: usize,
+    ) -> impl Iterator<Item = NodeId> + use<> {
+        self.0.resize_with(graph.sentences(), Vec::new);
+        let places = &mut self.0[sentence];
+        let nodes = graph.nodes_from(sentence, places.len());
+        let unplaced = Place { state: UNPLACED, projections: [UNPLACED; 2] };
+        places.resize(places.len() + nodes.len(), unplaced);
+        nodes
+    }
+
+    fn of(&mut self, node: NodeId) -> &mut Place {
+        &mut self.0[node.sentence()][node.index()]
     }
 
     /// The node's row in the state table.
     pub(super) fn row(&self, node: NodeId) -> usize {
-        self.0[node.index()].state as usize
+        self.0[node.sentence()][node.index()].state as usize
     }
 
     /// The children in one of the node's splits.
     #[inline(always)]
     pub(super) fn children(&self, graph: &Graph, node: NodeId, split: usize) -> [Child; 2] {
         let [left, right] = graph.children(node, split);
-        let (left, right) = (self.0[left.index()], self.0[right.index()]);
+        let places = &self.0[node.sentence()];
+        let (left, right) = (places[left.index()], places[right.index()]);
         [
             Child { state: left.state as usize, projection: left.projections[0] as usize },
             Child { state: right.state as usize, projection: right.projections[1] as usize },
@@ -70,22 +82,24 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Gives rows to `fresh` nodes, and returns the new steps.
+    /// Gives rows to the new nodes of `sentences`, and returns the new steps.
     pub(super) fn extend(
         &mut self,
         graph: &Graph,
         places: &mut Places,
-        mut fresh: Vec<NodeId>,
-    ) -> Range<usize> {
-        let kind = |&node: &NodeId| (graph.level(node), graph.splits(node));
-        fresh.sort_by_key(kind);
+        sentences: impl Iterator<Item = usize>,
+    ) -> Vec<Step> {
+        let nodes = sentences.flat_map(|sentence| places.new_nodes(graph, sentence));
+        let with_kind = |node| ((graph.level(node), graph.splits(node)), node);
+        let mut fresh: Vec<_> = nodes.map(with_kind).collect();
+        fresh.sort_by_key(|&(kind, _)| kind);
         let first_step = self.steps.len();
-        for group in fresh.chunk_by(|a, b| kind(a) == kind(b)) {
+        for group in fresh.chunk_by(|a, b| a.0 == b.0) {
             let first_node = self.nodes.len();
             let first_projection = self.projected.each_ref().map(Vec::len);
-            let splits = graph.splits(group[0]);
-            for &node in group {
-                places.0[node.index()].state = self.nodes.len() as u32;
+            let (_, splits) = group[0].0;
+            for &(_, node) in group {
+                places.of(node).state = self.nodes.len() as u32;
                 self.nodes.push(node);
                 if splits > 0 {
                     self.project(places, graph.newest_children(node));
@@ -94,12 +108,12 @@ impl Layout {
             let projections = [0, 1].map(|side| first_projection[side]..self.projected[side].len());
             self.steps.push(Step { projections, nodes: first_node..self.nodes.len(), splits });
         }
-        first_step..self.steps.len()
+        self.steps[first_step..].to_vec()
     }
 
     fn project(&mut self, places: &mut Places, children: [NodeId; 2]) {
         for (side, child) in children.into_iter().enumerate() {
-            let place = &mut places.0[child.index()];
+            let place = places.of(child);
             if place.projections[side] == UNPLACED {
                 place.projections[side] = self.projected[side].len() as u32;
                 self.projected[side].push(place.state as usize);
@@ -121,10 +135,9 @@ mod tests {
             }
         }
         let (mut layout, mut places) = (Layout::default(), Places::default());
-        let fresh = places.new_nodes(&graph).collect();
-        assert_eq!(layout.extend(&graph, &mut places, fresh), 0..5);
+        assert_eq!(layout.extend(&graph, &mut places, 0..1).len(), 5);
         // Of 15 spans, the 5 that end the sentence are never a left child, and likewise on the right.
         assert_eq!(layout.projected.each_ref().map(Vec::len), [10, 10]);
-        assert_eq!(places.new_nodes(&graph).count(), 0);
+        assert!(layout.extend(&graph, &mut places, 0..1).is_empty());
     }
 }

@@ -122,9 +122,7 @@ impl<'a> Engine<'a> for Libtorch<'a> {
     }
 
     fn catch_up(&mut self, graph: &Graph) {
-        let fresh = self.places.new_nodes(graph).collect();
-        for step in self.layout.extend(graph, &mut self.places, fresh) {
-            let step = self.layout.steps[step].clone();
+        for step in self.layout.extend(graph, &mut self.places, 0..graph.sentences()) {
             let state = if step.splits == 0 {
                 self.totals.append(self.inputs.narrow(1, 0, 1).zeros_like());
                 self.cell.leaves(&self.inputs)
@@ -136,16 +134,16 @@ impl<'a> Engine<'a> for Libtorch<'a> {
         }
     }
 
-    fn states(&mut self, _: &Graph, nodes: &[NodeId]) -> Tensor {
+    fn states(&mut self, nodes: &[NodeId]) -> Tensor {
         self.outputs.get(nodes.iter().map(|&node| self.places.row(node)))
     }
 
-    fn values(&mut self, graph: &Graph, nodes: &[NodeId]) -> Tensor {
-        self.states(graph, nodes).detach()
+    fn values(&mut self, nodes: &[NodeId]) -> Tensor {
+        self.states(nodes).detach()
     }
 
-    fn choice(&mut self, graph: &Graph, node: NodeId) -> Choice {
-        self.choices.resize(graph.len(), Choice::ONLY);
+    fn choice(&mut self, node: NodeId) -> Choice {
+        self.choices.resize(self.layout.nodes.len(), Choice::ONLY);
         for (first_row, weights) in self.weights.drain(..) {
             let (weights, splits) = weights.max_dim(-1, false);
             let best = to_vec(&splits).into_iter().zip(to_vec(&weights));

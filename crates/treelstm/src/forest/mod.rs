@@ -2,20 +2,24 @@
 
 mod fused;
 mod graph;
+mod grove;
 mod layout;
 mod libtorch;
 mod table;
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use compsem_corpora::Tree;
-use compsem_tensor::Tensor;
 use compsem_tensor::kernels::padded;
+use compsem_tensor::{Tensor, to_vec};
 use fused::Fused;
-pub(crate) use fused::Spare;
+pub use fused::FusedCell;
+pub(crate) use fused::{Family, Gates, Layer, Spare};
 use graph::Graph;
 pub use graph::NodeId;
+pub use grove::Grove;
 use libtorch::Libtorch;
 use serde::{Deserialize, Serialize};
 
@@ -25,10 +29,11 @@ use crate::{Batch, Cell, Error, Mixing, Scorer};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Backend {
-    /// SIMD kernels and a hand-written reverse sweep on rayon's threads, for the tree-LSTM and
-    /// the cosine scorer on the CPU. A chart takes O(n²) memory.
+    /// SIMD kernels and a hand-written reverse sweep on rayon's threads, on the CPU. It has the
+    /// tree-LSTM with the cosine scorer, and the gated cell without a chart. A chart keeps O(n²)
+    /// vectors.
     Fused,
-    /// Tensor operations and autograd, for any cell, scorer and device. A chart takes O(n³) memory.
+    /// Tensor operations and autograd, for any cell, scorer and device. A chart keeps O(n³) vectors.
     Libtorch,
 }
 
@@ -42,27 +47,42 @@ impl Backend {
     /// About how many bytes it takes to train on a chart of `length` tokens that is
     /// [pruned](Forest::pruned) to `band`. A band of `length` or more leaves the chart whole.
     pub fn chart_memory(self, length: usize, band: usize, hidden_size: usize) -> usize {
-        let rest = length.saturating_sub(band) as f64;
-        let band = band.min(length) as f64;
-        let spans = (band + 1.0) * (band / 2.0 + rest);
-        let candidates = band.powi(3) / 6.0 + rest * band * (band + 1.0) / 2.0;
+        let [spans, candidates] = chart_size(length, band);
         // Vectors kept for each span, and by autograd for each candidate.
-        let vectors = 27.0 * spans + if self == Self::Libtorch { 20.0 * candidates } else { 0.0 };
-        (vectors * (hidden_size * size_of::<f32>()) as f64) as usize
+        let for_a_candidate = match self {
+            Self::Fused => SCORE_VALUES,
+            Self::Libtorch => 20 * hidden_size,
+        };
+        bytes(spans * (27 * hidden_size) as f64 + candidates * for_a_candidate as f64)
     }
 
     /// About how many bytes it takes to fill such a chart without gradients.
     pub fn encoded_chart_memory(self, length: usize, band: usize, hidden_size: usize) -> usize {
-        let band = band.min(length) as f64;
-        let spans = (band + 1.0) * (length as f64 - band / 2.0);
-        // A span keeps its state, and its terms as a left and as a right child.
-        let values = match self {
-            Self::Fused => 12 * padded(hidden_size),
+        let [spans, candidates] = chart_size(length, band);
+        // A span has its state, and its terms as a left and as a right child.
+        bytes(match self {
+            Self::Fused => {
+                spans * (12 * padded(hidden_size)) as f64 + candidates * SCORE_VALUES as f64
+            }
             // All the candidates of one width are there at once too.
-            Self::Libtorch => 22 * hidden_size,
-        };
-        (spans * (values * size_of::<f32>()) as f64) as usize
+            Self::Libtorch => spans * (22 * hidden_size) as f64,
+        })
     }
+}
+
+/// How many values the fused back end keeps for each candidate.
+const SCORE_VALUES: usize = 4;
+
+/// The number of spans and of candidates in a chart that is pruned to `band`.
+fn chart_size(length: usize, band: usize) -> [f64; 2] {
+    let rest = length.saturating_sub(band) as f64;
+    let band = band.min(length) as f64;
+    let spans = (band + 1.0) * (band / 2.0 + rest);
+    [spans, band.powi(3) / 6.0 + rest * band * (band + 1.0) / 2.0]
+}
+
+fn bytes(values: f64) -> usize {
+    (values * size_of::<f32>() as f64) as usize
 }
 
 impl fmt::Display for Backend {
@@ -92,10 +112,28 @@ trait Engine<'a> {
     fn set_scorer(&mut self, scorer: &'a dyn Scorer, mixing: Mixing) -> Result<(), Error>;
     /// Computes the nodes that were added since the last call.
     fn catch_up(&mut self, graph: &Graph);
-    fn states(&mut self, graph: &Graph, nodes: &[NodeId]) -> Tensor;
-    fn values(&mut self, graph: &Graph, nodes: &[NodeId]) -> Tensor;
-    fn choice(&mut self, graph: &Graph, node: NodeId) -> Choice;
+    fn states(&mut self, nodes: &[NodeId]) -> Tensor;
+    fn values(&mut self, nodes: &[NodeId]) -> Tensor;
+    fn choice(&mut self, node: NodeId) -> Choice;
     fn backward(&mut self, graph: &Graph, loss: &Tensor);
+
+    /// Notes that the graph has all its nodes.
+    fn close(&mut self) {}
+
+    /// Calls `search` with groves that between them have every sentence.
+    fn search(&mut self, graph: &mut Graph, search: &(dyn Fn(&mut Grove) + Sync)) {
+        self.search_here(graph, &mut |grove| search(grove));
+    }
+
+    /// Calls `search` once, on this thread, with every sentence.
+    fn search_here(&mut self, graph: &mut Graph, search: &mut dyn FnMut(&mut Grove)) {
+        let compute = &mut |graph: &Graph, nodes: &[NodeId]| {
+            self.catch_up(graph);
+            to_vec(&self.values(nodes))
+        };
+        let sentences = (0..graph.sentences()).collect();
+        search(&mut Grove { graph, sentences, compute });
+    }
 }
 
 /// The tree nodes of a whole batch. A parser says which nodes to join; the forest does the rest.
@@ -166,16 +204,52 @@ impl<'a> Forest<'a> {
         self.graph.mix(sentence, span)
     }
 
+    /// Promises that no more nodes will be added. With gradients off, the fused back end then keeps
+    /// only the states of a chart, which takes a sixth of the memory and stays in the caches.
+    ///
+    /// Adding a node afterwards panics.
+    pub fn close(&mut self) {
+        self.graph.close();
+        self.engine.close();
+    }
+
     /// The outputs of `nodes`, `[nodes, hidden]`.
     pub fn states(&mut self, nodes: &[NodeId]) -> Tensor {
         self.catch_up();
-        self.engine.states(&self.graph, nodes)
+        self.engine.states(nodes)
     }
 
     /// The outputs of `nodes` with no way back for gradients, for a search that is scored again.
     pub fn values(&mut self, nodes: &[NodeId]) -> Tensor {
         self.catch_up();
-        self.engine.values(&self.graph, nodes)
+        self.engine.values(nodes)
+    }
+
+    /// Runs a search that needs no libtorch, and returns its result for each sentence.
+    ///
+    /// `search` is given some of the sentences, and returns a result for each in their order. The
+    /// fused back end calls it on every thread at once, and no thread waits for another's steps.
+    ///
+    /// # Panics
+    /// If `search` returns too few results or too many.
+    pub fn search<T: Send>(&mut self, search: impl Fn(&mut Grove) -> Vec<T> + Sync) -> Vec<T> {
+        let found = Mutex::new(Vec::new());
+        self.engine.search(&mut self.graph, &|grove| {
+            let results = search(grove);
+            assert_eq!(results.len(), grove.sentences.len(), "give one result for each sentence");
+            let numbered = grove.sentences.iter().copied().zip(results);
+            found.lock().expect("no search has panicked").extend(numbered);
+        });
+        let mut found = found.into_inner().expect("no search has panicked");
+        found.sort_by_key(|&(sentence, _)| sentence);
+        found.into_iter().map(|(_, result)| result).collect()
+    }
+
+    /// As [`search`](Self::search), but with all sentences on this thread, so `search` may use libtorch.
+    pub fn search_here<T>(&mut self, mut search: impl FnMut(&mut Grove) -> Vec<T>) -> Vec<T> {
+        let mut results = Vec::new();
+        self.engine.search_here(&mut self.graph, &mut |grove| results = search(grove));
+        results
     }
 
     /// Adds the branches of a binary `tree`. Returns the sentence's leaves and then the branches,
@@ -198,14 +272,16 @@ impl<'a> Forest<'a> {
         self.catch_up();
         let site = self.graph.site(node)?;
         // The engine counts only the splits that were not pruned.
-        let mut choice = self.engine.choice(&self.graph, node);
+        let mut choice = self.engine.choice(node);
         choice.left_tokens += site.middles.start - site.start - 1;
         Some(choice)
     }
 
     fn catch_up(&mut self) {
-        self.engine.catch_up(&self.graph);
-        self.graph.settle();
+        if self.graph.has_new_nodes() {
+            self.engine.catch_up(&self.graph);
+            self.graph.settle();
+        }
     }
 
     /// Adds the gradient of `loss` to every parameter and input below it.

@@ -1,10 +1,13 @@
 //! Eq. 7.1 and 7.2 and their derivatives, for the candidates of one span.
 
+use std::ops::Range;
+
 use compsem_tensor::kernels::{Rows, Simd, dot, padded, vectors, vectors_mut};
 
-use super::gates::{self, ACTIVATIONS, Operand, halves};
+use super::gates::{CosineGradient, Share, halves};
 use crate::Mixing;
 use crate::forest::Choice;
+use crate::forest::layout::Child;
 use crate::mixing::Site;
 use crate::scorer::NORM_FLOOR;
 
@@ -32,67 +35,55 @@ impl Scoring {
     }
 }
 
+/// All that is kept of a candidate for the reverse sweep.
 #[derive(Clone, Copy, Default)]
 struct Score {
     inverse_norm: f32,
     cosine: f32,
     /// The cosine, the prior, and under additive mixing the children's totals.
     energy: f32,
-    /// The input of the softmax.
-    logit: f32,
     softmax: f32,
-    /// The share in the span's state: the softmax, or one-hot if straight-through.
-    weight: f32,
-    /// The derivative of the loss by the weight, and then by the energy.
-    gradient: f32,
 }
 
-/// Scratch space for one span. The reverse sweep fills it again instead of keeping every span's.
+/// The mean of the candidates' energies under their softmax.
+#[inline(always)]
+fn expected_energy(scores: &[Score]) -> f32 {
+    scores.iter().map(|score| score.softmax * score.energy).sum()
+}
+
+/// Scratch space for one span.
 #[derive(Default)]
 pub(super) struct Candidates {
     states: Rows,
-    pub(super) activations: Rows,
     scores: Vec<Score>,
 }
 
 impl Candidates {
-    pub(super) fn prepare(&mut self, splits: usize, padded_size: usize) {
-        self.states.reshape(splits, 2 * padded_size);
-        self.activations.reshape(splits, ACTIVATIONS * padded_size);
+    pub(super) fn prepare(&mut self, splits: usize, state_width: usize) {
+        self.states.reshape(splits, state_width);
         self.scores.resize(splits, Score::default());
     }
 
-    /// `below` is the sum of the children's totals.
+    /// Takes the sum of a candidate's children's totals, and returns the room for its state.
     #[inline(always)]
-    pub(super) fn join<S: Simd>(
-        &mut self,
-        simd: S,
-        split: usize,
-        children: [Operand; 2],
-        below: f32,
-    ) {
-        gates::join(simd, children, self.activations.row_mut(split), self.states.row_mut(split));
+    pub(super) fn start(&mut self, split: usize, below: f32) -> &mut [f32] {
         self.scores[split].energy = below;
+        self.states.row_mut(split)
     }
 
-    /// The scoring, unless a lone candidate has no use for it.
     #[inline(always)]
-    fn needed<'a>(&self, scoring: Option<&'a Scoring>) -> Option<&'a Scoring> {
-        scoring.filter(|scoring| self.scores.len() > 1 || scoring.is_additive())
+    pub(super) fn state(&self, split: usize) -> &[f32] {
+        self.states.row(split)
     }
 
-    /// Weighs the candidates once all are joined.
+    /// Weighs the candidates once all are joined, and returns the best one.
     #[inline(always)]
     pub(super) fn weigh<S: Simd>(
         &mut self,
         simd: S,
-        scoring: Option<&Scoring>,
+        scoring: &Scoring,
         site: Option<Site>,
-    ) -> Choice {
-        let Some(scoring) = self.needed(scoring) else {
-            self.scores[0] = Score { softmax: 1.0, weight: 1.0, ..Score::default() };
-            return Choice::ONLY;
-        };
+    ) -> usize {
         let query = vectors::<S>(scoring.query.all());
         let site = site.filter(|_| scoring.mixing.has_offsets());
         let mut best = 0;
@@ -104,110 +95,182 @@ impl Candidates {
             score.inverse_norm = (dot(simd, output, output) + NORM_FLOOR).sqrt().recip();
             score.cosine = dot(simd, output, query) * score.inverse_norm;
             score.energy += score.cosine + prior;
-            score.logit = score.energy * scoring.inverse_temperature + noise;
-            if score.logit > highest {
+            // The softmax is made in place, from its input.
+            score.softmax = score.energy * scoring.inverse_temperature + noise;
+            if score.softmax > highest {
                 best = split;
-                highest = score.logit;
+                highest = score.softmax;
             }
         }
         let mut total = 0.0;
         for score in &mut self.scores {
-            let log_weight = score.logit - highest;
+            let log_weight = score.softmax - highest;
             score.softmax = if log_weight < NEGLIGIBLE_LOG_WEIGHT { 0.0 } else { log_weight.exp() };
             total += score.softmax;
         }
-        let is_hard = scoring.mixing.straight_through;
-        for (split, score) in self.scores.iter_mut().enumerate() {
-            score.softmax /= total;
-            score.weight = if is_hard { f32::from(split == best) } else { score.softmax };
+        self.scores.iter_mut().for_each(|score| score.softmax /= total);
+        best
+    }
+
+    /// Writes the mean of the states under their softmax.
+    #[inline(always)]
+    fn expected_state<S: Simd>(&self, simd: S, mean: &mut [f32]) {
+        let mean = vectors_mut::<S>(mean);
+        for (mean, &value) in mean.iter_mut().zip(vectors::<S>(self.state(0))) {
+            *mean = simd.mul_f32s(simd.splat_f32s(self.scores[0].softmax), value);
         }
-        Choice { left_tokens: best + 1, weight: self.scores[best].softmax }
-    }
-
-    /// The weighted sum of the energies.
-    pub(super) fn total(&self) -> f32 {
-        self.scores.iter().map(|score| score.weight * score.energy).sum()
-    }
-
-    /// The derivative of the loss by a candidate's energy, and so by each child's total.
-    #[inline(always)]
-    pub(super) fn energy_gradient(&self, split: usize) -> f32 {
-        self.scores[split].gradient
-    }
-
-    /// Writes the weighted sum of the candidates.
-    #[inline(always)]
-    pub(super) fn mix<S: Simd>(&self, simd: S, state: &mut [f32]) {
-        let state = vectors_mut::<S>(state);
-        scale(simd, state, self.scores[0].weight, vectors::<S>(self.states.row(0)));
         for (split, score) in self.scores.iter().enumerate().skip(1) {
-            if score.weight != 0.0 {
-                add_scaled(simd, state, score.weight, vectors::<S>(self.states.row(split)));
+            if score.softmax != 0.0 {
+                let weight = simd.splat_f32s(score.softmax);
+                for (mean, &value) in mean.iter_mut().zip(vectors::<S>(self.state(split))) {
+                    *mean = simd.mul_add_e_f32s(weight, value, *mean);
+                }
             }
         }
     }
+}
 
-    /// Finds the gradient of each energy from those of the span's state and of its total.
+/// How a node chose among its candidates.
+#[derive(Clone, Default)]
+struct Decision {
+    /// Its candidates' places among the block's scores. Empty if it had no choice.
+    scores: Range<usize>,
+    best: usize,
+    /// The score of its subtree. Zero unless the mixing is additive.
+    total: f32,
+}
+
+/// The decisions of a block's nodes, by the row of their state.
+#[derive(Default)]
+pub(super) struct Choices {
+    decisions: Vec<Decision>,
+    scores: Vec<Score>,
+    /// Under straight-through mixing, the state that soft mixing would have given.
+    expected_states: Rows,
+}
+
+impl Choices {
+    pub(super) fn reset(&mut self, state_width: usize) {
+        self.decisions.clear();
+        self.scores.clear();
+        self.expected_states.reset(state_width);
+    }
+
+    pub(super) fn resize(&mut self, nodes: usize) {
+        self.decisions.resize(nodes, Decision::default());
+    }
+
+    pub(super) fn get(&self, row: usize) -> Choice {
+        let Some(Decision { scores, best, .. }) = self.decisions.get(row) else {
+            return Choice::ONLY;
+        };
+        let weight = self.scores[scores.clone()].get(*best).map_or(1.0, |score| score.softmax);
+        Choice { left_tokens: best + 1, weight }
+    }
+
     #[inline(always)]
-    pub(super) fn weigh_backward<S: Simd>(
+    pub(super) fn total_of(&self, [left, right]: [Child; 2]) -> f32 {
+        self.decisions[left.state].total + self.decisions[right.state].total
+    }
+
+    /// Writes the `state` of the node in `row` from its weighed `candidates`, and keeps their scores.
+    #[inline(always)]
+    pub(super) fn mix<S: Simd>(
         &mut self,
         simd: S,
-        scoring: Option<&Scoring>,
-        gradient: &[f32],
-        d_total: f32,
+        scoring: &Scoring,
+        row: usize,
+        candidates: &Candidates,
+        best: usize,
+        state: &mut [f32],
     ) {
-        let Some(scoring) = self.needed(scoring) else { return };
-        let mut mean = 0.0;
-        for (split, score) in self.scores.iter_mut().enumerate() {
-            let state = vectors::<S>(self.states.row(split));
-            score.gradient = dot(simd, vectors::<S>(gradient), state) + d_total * score.energy;
-            mean += score.softmax * score.gradient;
-        }
-        for score in &mut self.scores {
-            score.gradient = score.softmax * (score.gradient - mean) * scoring.inverse_temperature
-                + d_total * score.weight;
-        }
+        let total = if scoring.mixing.straight_through {
+            self.expected_states.resize(self.decisions.len());
+            candidates.expected_state(simd, self.expected_states.row_mut(row));
+            state.copy_from_slice(candidates.state(best));
+            candidates.scores[best].energy
+        } else {
+            candidates.expected_state(simd, state);
+            expected_energy(&candidates.scores)
+        };
+        let first = self.scores.len();
+        self.scores.extend_from_slice(&candidates.scores);
+        let total = if scoring.is_additive() { total } else { 0.0 };
+        self.decisions[row] = Decision { scores: first..self.scores.len(), best, total };
+    }
+
+    /// Starts the way back through the node in `row`, from the gradients of its state and its total.
+    #[inline(always)]
+    pub(super) fn gradient<'a, S: Simd>(
+        &'a self,
+        simd: S,
+        scoring: &'a Scoring,
+        row: usize,
+        state: &[f32],
+        d_state: &[f32],
+        d_total: f32,
+    ) -> SpanGradient<'a> {
+        let Decision { scores, best, .. } = self.decisions[row].clone();
+        let scores = &self.scores[scores];
+        let is_hard = scoring.mixing.straight_through;
+        let expected = if is_hard { self.expected_states.row(row) } else { state };
+        // The softmax's derivative needs the mean of the weights' gradients. That is linear in the
+        // candidates, so it takes no pass over them.
+        let along_state = dot(simd, vectors::<S>(d_state), vectors::<S>(expected));
+        let mean_d_weight = along_state + d_total * expected_energy(scores);
+        SpanGradient { scoring, scores, best, d_total, mean_d_weight }
+    }
+}
+
+/// Shares out a span's gradient among its candidates.
+pub(super) struct SpanGradient<'a> {
+    scoring: &'a Scoring,
+    scores: &'a [Score],
+    best: usize,
+    d_total: f32,
+    mean_d_weight: f32,
+}
+
+impl<'a> SpanGradient<'a> {
+    #[inline(always)]
+    pub(super) fn is_additive(&self) -> bool {
+        self.scoring.is_additive()
     }
 
     /// Whether any gradient reaches this candidate.
     #[inline(always)]
-    pub(super) fn matters(&self, split: usize) -> bool {
+    pub(super) fn reaches(&self, split: usize) -> bool {
         self.scores[split].softmax != 0.0
     }
 
-    /// Writes one candidate's share of the span's `gradient`, and adds to the query's.
+    /// A candidate's share in the span's state: its softmax, or one-hot if straight-through.
     #[inline(always)]
-    pub(super) fn mix_backward<S: Simd>(
-        &self,
-        simd: S,
-        scoring: Option<&Scoring>,
-        split: usize,
-        gradient: &[f32],
-        [share, d_query]: [&mut [f32]; 2],
-    ) {
-        let score = self.scores[split];
-        let share = vectors_mut::<S>(share);
-        scale(simd, share, score.weight, vectors::<S>(gradient));
-        let Some(scoring) = scoring else { return };
+    fn weight(&self, split: usize) -> f32 {
+        let is_hard = self.scoring.mixing.straight_through;
+        if is_hard { f32::from(split == self.best) } else { self.scores[split].softmax }
+    }
+
+    /// The derivative of the loss by a candidate's energy, and so by each child's total.
+    /// `along_state` is the product of the candidate's state with the gradient of the span's.
+    #[inline(always)]
+    pub(super) fn energy_gradient(&self, split: usize, along_state: f32) -> f32 {
+        let Score { energy, softmax, .. } = self.scores[split];
+        let d_weight = along_state + self.d_total * energy;
+        softmax * (d_weight - self.mean_d_weight) * self.scoring.inverse_temperature
+            + self.d_total * self.weight(split)
+    }
+
+    #[inline(always)]
+    pub(super) fn share<'b>(&self, split: usize, d_energy: f32, d_query: &'b mut [f32]) -> Share<'b>
+    where
+        'a: 'b,
+    {
+        let Score { inverse_norm, cosine, .. } = self.scores[split];
         // With q of unit length, ∂cos/∂h = (q − cos · h/|h|) / |h| and ∂cos/∂q = h/|h|.
-        let output = halves::<S>(self.states.row(split)).0;
-        let along_query = score.gradient * score.inverse_norm;
-        add_scaled(simd, share, along_query, vectors::<S>(scoring.query.all()));
-        add_scaled(simd, share, -along_query * score.cosine * score.inverse_norm, output);
-        add_scaled(simd, vectors_mut::<S>(d_query), along_query, output);
-    }
-}
-
-#[inline(always)]
-fn scale<S: Simd>(simd: S, target: &mut [S::f32s], factor: f32, values: &[S::f32s]) {
-    for (target, &value) in target.iter_mut().zip(values) {
-        *target = simd.mul_f32s(simd.splat_f32s(factor), value);
-    }
-}
-
-#[inline(always)]
-fn add_scaled<S: Simd>(simd: S, total: &mut [S::f32s], factor: f32, values: &[S::f32s]) {
-    for (total, &value) in total.iter_mut().zip(values) {
-        *total = simd.mul_add_e_f32s(simd.splat_f32s(factor), value, *total);
+        let along_query = d_energy * inverse_norm;
+        let along_output = -along_query * cosine * inverse_norm;
+        let query = self.scoring.query.all();
+        let cosine = Some(CosineGradient { query, d_query, along_query, along_output });
+        Share { weight: self.weight(split), cosine }
     }
 }

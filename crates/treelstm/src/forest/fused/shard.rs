@@ -1,11 +1,8 @@
 //! The sentences that a thread takes at once, cut into blocks that stay in its caches.
 
-use compsem_tensor::kernels::{Rows, add};
-
-use super::block::{Block, Context, Scratch, Seed};
-use super::weights::Weights;
+use super::block::{Block, Context, Gradients, Scratch, Seed, Shared};
 use crate::forest::Choice;
-use crate::forest::graph::NodeId;
+use crate::forest::graph::{Graph, NodeId};
 use crate::forest::layout::Places;
 
 /// A block takes sentences until it has this many floats of projections, about half a megabyte.
@@ -15,9 +12,10 @@ const BLOCK_FLOATS: usize = 128 << 10;
 #[derive(Default)]
 pub(super) struct Shard {
     places: Places,
-    /// The blocks past `used` only keep their memory for later batches.
+    /// The sentences of each block that is in use.
+    members: Vec<Vec<usize>>,
+    /// The blocks past those only keep their memory for later batches.
     blocks: Vec<Block>,
-    used: usize,
     /// How many more floats the last block can take.
     room: usize,
     scratch: Scratch,
@@ -26,25 +24,33 @@ pub(super) struct Shard {
 impl Shard {
     pub(super) fn reset(&mut self) {
         self.places = Places::default();
-        self.used = 0;
+        self.members.clear();
         self.room = 0;
     }
 
-    /// Finds a block for a sentence that needs this number of `projections`.
-    pub(super) fn admit(&mut self, projections: usize, weights: &[Weights; 3]) -> usize {
+    /// Finds a block for a `sentence` that needs this number of `projections`.
+    pub(super) fn admit(&mut self, sentence: usize, projections: usize, shared: &Shared) -> usize {
         if self.room == 0 {
-            self.used += 1;
-            self.room = BLOCK_FLOATS;
-            self.blocks.resize_with(self.blocks.len().max(self.used), Block::default);
-            self.blocks[self.used - 1].reset(weights);
+            // Each step of a block reads all the weights, so large ones call for larger blocks.
+            let weights = shared.layers.iter().map(|layer| layer.depth() * layer.width()).sum();
+            self.room = BLOCK_FLOATS.max(weights);
+            self.members.push(Vec::new());
+            self.blocks.resize_with(self.blocks.len().max(self.blocks()), Block::default);
+            self.blocks[self.members.len() - 1].reset(shared);
         }
-        self.room = self.room.saturating_sub(projections * weights[1].width());
-        self.used - 1
+        self.room = self.room.saturating_sub(projections * shared.layers[1].width());
+        let block = self.blocks() - 1;
+        self.members[block].push(sentence);
+        block
     }
 
     /// The number of blocks in use, which is zero if the shard got no sentence.
     pub(super) fn blocks(&self) -> usize {
-        self.used
+        self.members.len()
+    }
+
+    pub(super) fn sentences(&self) -> Vec<usize> {
+        self.members.concat()
     }
 
     pub(super) fn state(&self, block: usize, node: NodeId) -> &[f32] {
@@ -52,46 +58,35 @@ impl Shard {
     }
 
     pub(super) fn choice(&self, block: usize, node: NodeId) -> Choice {
-        self.blocks[block].choices[self.places.row(node)]
+        self.blocks[block].choices.get(self.places.row(node))
     }
 
-    /// Computes those of the graph's new nodes that have a block here.
-    pub(super) fn forward(
-        &mut self,
-        context: Context,
-        inputs: &[f32],
-        block_of: impl Fn(NodeId) -> Option<usize>,
-    ) {
-        let mut fresh = vec![Vec::new(); self.used];
-        for node in self.places.new_nodes(context.graph) {
-            if let Some(block) = block_of(node) {
-                fresh[block].push(node);
-            }
-        }
-        for (block, fresh) in self.blocks.iter_mut().zip(fresh) {
-            block.forward(context, &mut self.places, &mut self.scratch, inputs, fresh);
+    /// Computes the new nodes of this shard's sentences.
+    pub(super) fn forward(&mut self, shared: &Shared, graph: &Graph) {
+        for (block, sentences) in self.blocks.iter_mut().zip(&self.members) {
+            let steps = block.layout.extend(graph, &mut self.places, sentences.iter().copied());
+            let context = Context { shared, graph, places: &self.places };
+            block.forward(context, &mut self.scratch, &steps);
         }
     }
 
     /// Sweeps each block back from its `seeds`, starting with the one most likely to be cached.
-    pub(super) fn backward(&mut self, context: Context, seeds: &[Vec<Seed>]) {
-        self.scratch.zero_totals(context.weights);
+    pub(super) fn backward(&mut self, shared: &Shared, graph: &Graph, seeds: &[Vec<Seed>]) {
+        self.scratch.gradients.zero_totals(shared);
+        let context = Context { shared, graph, places: &self.places };
         for (block, seeds) in self.blocks.iter_mut().zip(seeds).rev() {
-            block.backward(context, &self.places, &mut self.scratch, seeds);
+            block.backward(context, &mut self.scratch, seeds);
         }
     }
 
-    /// The gradient of W, U or V, in the kernels' layout.
-    pub(super) fn weight_gradient(&self, role: usize) -> &Rows {
-        &self.scratch.projections[role].weights
+    pub(super) fn gradients(&self) -> &Gradients {
+        &self.scratch.gradients
     }
 
-    /// `total` is `[tokens of the batch, input size]`.
-    pub(super) fn add_input_gradient(&self, total: &mut [f32]) {
-        self.blocks[..self.used].iter().for_each(|block| block.add_input_gradient(total));
-    }
-
-    pub(super) fn add_query_gradient(&self, total: &mut [f32]) {
-        add(total, self.scratch.query.all());
+    /// `total` is `[tokens of the batch, size]`.
+    pub(super) fn add_word_gradients(&self, graph: &Graph, size: usize, total: &mut [f32]) {
+        for block in &self.blocks[..self.blocks()] {
+            block.add_word_gradients(graph, size, total);
+        }
     }
 }
