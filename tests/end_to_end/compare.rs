@@ -55,3 +55,21 @@ fn skipgram_is_timed_whole_and_both_results_are_scored() {
         programs[1]["median"].as_f64().unwrap() / programs[0]["median"].as_f64().unwrap()
     );
 }
+
+#[test]
+fn prediction_is_timed_with_the_pairs_of_a_premise_apart() {
+    let sandbox = Sandbox::new();
+    let pairs = snli_like(1, 40);
+    sandbox.write("pairs.jsonl", &pairs);
+    let script = "gzip -dc \"$1\" > given\necho \"$@\" > flags\necho '{\"pairs_per_second\": 5}'\n";
+    sandbox.write("peers/cky_pytorch.py", script);
+    let line = "xtask compare peers --model cky-predict --data pairs.jsonl --pytorch-python sh --rounds 1 --compsem";
+    let output = sandbox.command(line).arg(binary("compsem")).output().unwrap();
+
+    let table = String::from_utf8(output.stdout).unwrap();
+    assert_mentions(&table, "| cky_pytorch.py | 2 ");
+    assert_mentions(&table, "compsem: its time includes reading");
+    assert_mentions(&sandbox.read("flags"), "--pairs 40 --batch 16 --threads 2 --predict");
+    assert_eq!(sandbox.read("given").lines().nth(1), pairs.lines().nth(3));
+    assert_eq!(sandbox.read("given").len(), pairs.len());
+}

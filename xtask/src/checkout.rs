@@ -16,7 +16,12 @@ pub(crate) fn root() -> &'static Path {
 
 /// A cargo command, with libtorch ready for it.
 pub(crate) fn cargo(subcommand: &str) -> Result<Command> {
-    libtorch::ensure_installed()?;
+    libtorch::ensure_installed(|| {})?;
+    Ok(bare_cargo(subcommand))
+}
+
+/// A cargo command that needs no libtorch.
+pub(crate) fn bare_cargo(subcommand: &str) -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.arg(subcommand).arg("--locked").current_dir(root());
     // `cargo run` describes xtask in these variables. Build scripts that watch them would run again.
@@ -25,13 +30,22 @@ pub(crate) fn cargo(subcommand: &str) -> Result<Command> {
             cargo.env_remove(name);
         }
     }
-    Ok(cargo)
+    cargo
 }
 
 /// Builds the optimised binary, and returns its path as cargo reports it.
 pub(crate) fn build_compsem() -> Result<PathBuf> {
-    let flags = ["--release", "--package=compsem-cli", "--message-format=json-render-diagnostics"];
-    let path = last_reported(cargo("build")?.args(flags), "executable")?;
+    let build = || {
+        let mut cargo = bare_cargo("build");
+        cargo.args(["--release", "--package=compsem-cli"]);
+        cargo
+    };
+    // The binary's package has no library, and is named so that the others get its features. If
+    // this build fails, the whole one reports why.
+    let libraries = ["--lib", "--package=compsem-corpora", "--package=compsem-eval-metrics"];
+    libtorch::ensure_installed(|| drop(build().args(libraries).status()))?;
+    let path =
+        last_reported(build().arg("--message-format=json-render-diagnostics"), "executable")?;
     Ok(serde_json::from_value(path)?)
 }
 

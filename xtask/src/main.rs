@@ -45,7 +45,7 @@ enum Command {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
-    /// Time our trainers beside the PyTorch, DyNet and gensim programs
+    /// Time our programs beside PyTorch, DyNet, gensim and fastText
     Compare(compare::Compare),
     /// Pack compsem and libtorch into an archive that runs without this checkout
     Dist(dist::Dist),

@@ -1,57 +1,68 @@
-//! `cargo xtask compare`: our trainers and their peers take turns on the same data.
+//! `cargo xtask compare`: our programs and their peers take turns on the same data.
 
 mod cky;
-mod skipgram;
+mod environment;
+mod program;
+mod result;
+mod word_vectors;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use comfy_table::{Table, presets};
 use compsem_datasets::{Store, StoreOptions};
-use serde_json::{Value, json};
 
-use crate::checkout::{build_compsem, last_reported, output, root};
+use crate::checkout::{build_compsem, root};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Model {
-    /// The CKY parser, against cky_pytorch.py and cky_dynet.py
+    /// Training the CKY parser, against PyTorch and DyNet
     Cky,
-    /// Skip-gram, against skipgram_gensim.py
+    /// Predicting with it, against PyTorch without gradients
+    CkyPredict,
+    /// Training skip-gram, against gensim
     Skipgram,
+    /// Training skip-gram with subwords, against fastText's own program
+    Fasttext,
 }
 
 #[derive(Args)]
 pub(crate) struct Compare {
-    /// The folder that holds the peer programs
+    /// The folder that holds the peer programs [default: benches/peers]
+    #[arg(default_value_os_t = root().join("benches/peers"), hide_default_value = true)]
     peers: PathBuf,
-    /// The model to train
+    /// The work to time
     #[arg(long, default_value = "cky")]
     model: Model,
-    /// SNLI pairs with parses [default: dev], or tokenised text [default: the set wikipedia-parsed]
+    /// SNLI pairs with parses [default: dev], or tokenised text [default: text8, unless you have a set `wikipedia-parsed`]
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
-    /// cky: each program trains for one epoch on the first N pairs
-    #[arg(long, value_name = "N", default_value = "1600")]
-    pairs: NonZeroUsize,
-    #[arg(long, value_name = "N", help = rounds_help())]
-    rounds: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", help = cky::pairs_help())]
+    pairs: Option<NonZeroUsize>,
+    /// How many times each program runs
+    #[arg(long, value_name = "N", default_value = "3")]
+    rounds: NonZeroUsize,
     /// How many threads each program has, except DyNet, which has one
     #[arg(long, value_name = "N", default_value = "2")]
     threads: NonZeroUsize,
-    /// A Python that has torch and numpy
-    #[arg(long, value_name = "PROGRAM", default_value = "python3")]
-    pytorch_python: PathBuf,
-    /// A Python that has dynet
-    #[arg(long, value_name = "PROGRAM", default_value = "python3")]
-    dynet_python: PathBuf,
-    /// A Python that has gensim
-    #[arg(long, value_name = "PROGRAM", default_value = "python3")]
-    gensim_python: PathBuf,
+    /// The installer of the peers' environment: micromamba, mamba or conda
+    #[arg(long, value_name = "PROGRAM", default_value = "micromamba")]
+    conda: PathBuf,
+    /// A Python that has torch and numpy, in place of that environment's
+    #[arg(long, value_name = "PROGRAM")]
+    pytorch_python: Option<PathBuf>,
+    /// The same for dynet
+    #[arg(long, value_name = "PROGRAM")]
+    dynet_python: Option<PathBuf>,
+    /// The same for gensim
+    #[arg(long, value_name = "PROGRAM")]
+    gensim_python: Option<PathBuf>,
+    /// A fasttext to time, in place of that environment's
+    #[arg(long, value_name = "PROGRAM")]
+    fasttext: Option<PathBuf>,
     /// A compsem to time, in place of building this checkout's
     #[arg(long, value_name = "PROGRAM")]
     compsem: Option<PathBuf>,
@@ -60,11 +71,6 @@ pub(crate) struct Compare {
     json: bool,
     #[command(flatten)]
     store: StoreOptions,
-}
-
-fn rounds_help() -> String {
-    let [cky, skipgram] = [Model::Cky, Model::Skipgram].map(Model::rounds);
-    format!("How many times each program runs [default: {cky}; {skipgram} for skipgram]")
 }
 
 /// What the programs of a comparison share.
@@ -76,130 +82,57 @@ struct Bench<'a> {
 }
 
 impl Bench<'_> {
+    fn threads(&self) -> usize {
+        self.flags.threads.get()
+    }
+
     /// A command that runs `compsem` with `arguments`, which are separated by spaces.
     fn compsem(&self, arguments: &str) -> Command {
         let mut command = Command::new(&self.binary);
-        command.args(arguments.split(' '));
+        command.args(arguments.split(' ')).args(["--threads", &self.threads().to_string()]);
         command
     }
 
-    fn peer(&self, name: &str, python: &Path) -> Command {
-        let mut command = Command::new(python);
-        command.env("PYTHONDONTWRITEBYTECODE", "1").arg(self.flags.peers.join(name));
-        command
+    /// A command that runs the user's `own` program, or else the environment's of this `name`.
+    fn installed(&self, name: &str, own: &Option<PathBuf>) -> Result<Command> {
+        let path = own.clone().map_or_else(|| environment::program(name, &self.flags.conda), Ok)?;
+        Ok(Command::new(path))
     }
-}
 
-/// A program that is timed. Ours comes first in every list.
-struct Program {
-    name: &'static str,
-    command: Command,
-    /// The measurement of each round.
-    figures: Vec<f64>,
-    /// The quality of the trained model, by the name of the test set.
-    scores: Vec<(&'static str, f64)>,
-}
-
-impl Program {
-    fn new(name: &'static str, command: Command) -> Self {
-        Self { name, command, figures: Vec::new(), scores: Vec::new() }
+    fn script(&self, name: &str, python: &Option<PathBuf>) -> Result<Command> {
+        let script = self.flags.peers.join(name);
+        ensure!(script.is_file(), "there is no {}", script.display());
+        let mut command = self.installed("python", python)?;
+        command.env("PYTHONDONTWRITEBYTECODE", "1").arg(script);
+        Ok(command)
     }
 }
 
 impl Compare {
     pub(crate) fn run(self) -> Result<()> {
-        let scripts = match self.model {
-            Model::Cky => &cky::PEERS[..],
-            Model::Skipgram => &[skipgram::PEER],
-        };
-        for script in scripts.iter().map(|name| self.peers.join(name)) {
-            ensure!(script.is_file(), "there is no {}", script.display());
-        }
+        ensure!(self.peers.is_dir(), "there is no {}", self.peers.display());
         let scratch = tempfile::tempdir()?;
         let binary = self.compsem.clone().map_or_else(build_compsem, Ok)?;
         let store = Store::open(&self.store, root())?;
         let bench = Bench { flags: &self, store, binary, scratch: scratch.path() };
         let mut programs = match self.model {
-            Model::Cky => cky::programs(&bench)?,
-            Model::Skipgram => skipgram::programs(&bench)?,
+            Model::Cky => cky::training(&bench)?,
+            Model::CkyPredict => cky::prediction(&bench)?,
+            Model::Skipgram => word_vectors::skipgram(&bench)?,
+            Model::Fasttext => word_vectors::fasttext(&bench)?,
         };
-        for round in 1..=self.rounds.map_or(self.model.rounds(), NonZeroUsize::get) {
-            for Program { name, command, figures, .. } in &mut programs {
-                let advice = format!("cannot time {name}; docs/performance.md says what it needs");
-                let figure = self.model.measure(command).context(advice)?;
-                eprintln!("round {round}: {name}: {figure:.1} {}", self.model.unit());
-                figures.push(figure);
+        for round in 1..=self.rounds.get() {
+            for program in &mut programs {
+                let name = program.name;
+                let figure = program.measure().with_context(|| format!("cannot time {name}"))?;
+                eprintln!("round {round}: {name}: {figure:.1} {}", program.unit());
             }
         }
-        if let Model::Skipgram = self.model {
-            skipgram::score(&bench, &mut programs)?;
+        if matches!(self.model, Model::Skipgram | Model::Fasttext) {
+            word_vectors::score(&bench, &mut programs)?;
         }
-        Ok(writeln!(io::stdout(), "{}", self.render(&programs))?)
+        let text =
+            if self.json { result::json(&programs).to_string() } else { result::table(&programs) };
+        Ok(writeln!(io::stdout(), "{text}")?)
     }
-
-    fn render(&self, programs: &[Program]) -> String {
-        let unit = self.model.unit();
-        let ratio = |figures: &[f64]| match self.model {
-            Model::Cky => median(&programs[0].figures) / median(figures),
-            Model::Skipgram => median(figures) / median(&programs[0].figures),
-        };
-        if self.json {
-            let objects = programs.iter().map(|Program { name, figures, scores, .. }| {
-                let scores: Value = scores.iter().copied().collect();
-                json!({ "program": name, "median": median(figures), "rounds": figures, "ratio": ratio(figures), "scores": scores })
-            });
-            let objects: Value = objects.collect();
-            return json!({ "unit": unit, "threads": self.threads, "programs": objects })
-                .to_string();
-        }
-        let median_heading = format!("Median {unit}");
-        let mut headings = vec!["Program", &median_heading, "Each round", "compsem's ratio"];
-        headings.extend(programs[0].scores.iter().map(|(name, _)| name));
-        let mut table = Table::new();
-        table.load_style(presets::ASCII_MARKDOWN).set_header(headings);
-        for Program { name, figures, scores, .. } in programs {
-            let rounds: Vec<String> = figures.iter().map(|figure| format!("{figure:.1}")).collect();
-            let median = format!("{:.1}", median(figures));
-            let ratio = format!("{:.1}x", ratio(figures));
-            let mut cells = vec![name.to_string(), median, rounds.join(", "), ratio];
-            cells.extend(scores.iter().map(|(_, score)| format!("{score:.3}")));
-            table.add_row(cells);
-        }
-        table.to_string()
-    }
-}
-
-impl Model {
-    fn rounds(self) -> usize {
-        match self {
-            Self::Cky => 3,
-            Self::Skipgram => 1,
-        }
-    }
-
-    fn unit(self) -> &'static str {
-        match self {
-            Self::Cky => "pairs/s",
-            Self::Skipgram => "seconds",
-        }
-    }
-
-    /// Runs a program once. A CKY program reports its own speed; skip-gram is timed as a whole.
-    fn measure(self, command: &mut Command) -> Result<f64> {
-        let started = Instant::now();
-        match self {
-            Self::Cky => reported_number(command, "pairs_per_second"),
-            Self::Skipgram => output(command).map(|_| started.elapsed().as_secs_f64()),
-        }
-    }
-}
-
-fn reported_number(command: &mut Command, key: &str) -> Result<f64> {
-    last_reported(command, key)?.as_f64().with_context(|| format!("its `{key}` is not a number"))
-}
-
-fn median(values: &[f64]) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
 }

@@ -1,17 +1,17 @@
 //! Installing libtorch from conda-forge into `.libtorch`, with no conda and no Python.
 
 mod pins;
-mod solve;
 
 use std::env;
-use std::fs::{self, File};
+use std::env::consts::{ARCH, OS};
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::thread;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use compsem_datasets::{Downloader, Request, replace_folder};
 use compsem_files::Lock;
 use pins::Package;
-use rattler_conda_types::{Channel, ChannelConfig, Subdir};
 use zip::ZipArchive;
 
 use crate::checkout::root;
@@ -30,7 +30,8 @@ pub(crate) fn prefix() -> PathBuf {
 }
 
 /// Installs libtorch, unless it is there or the user's `LIBTORCH` names another.
-pub(crate) fn ensure_installed() -> Result<()> {
+/// While it downloads, `meanwhile` runs on another thread.
+pub(crate) fn ensure_installed(meanwhile: impl FnOnce() + Send) -> Result<()> {
     let home = root().join(".libtorch");
     let prefix = prefix();
     // `.cargo/config.toml` sets the variable to our own folder when the user has not.
@@ -46,59 +47,61 @@ pub(crate) fn ensure_installed() -> Result<()> {
     fs::create_dir_all(&home)?;
     let _lock = Lock::wait(&home.join("lock"))?;
     let platform = platform()?;
-    let pinned = pins::load()?.remove(platform.as_str());
+    let pinned = pins::load()?.remove(platform);
     let stamp = format!("libtorch {VERSION} for {platform}\n{pinned:#?}\n");
     if fs::read_to_string(prefix.join(STAMP)).is_ok_and(|found| found == stamp) {
         return Ok(());
     }
-    let packages = pinned.map_or_else(|| solve::packages(platform, &home), Ok)?;
+    let packages = pinned.map_or_else(|| pins::solve(VERSION, platform, &home), Ok)?;
 
-    replace_folder(&prefix, |staging| {
-        for (number, package) in (1..).zip(&packages) {
-            eprintln!("installing libtorch, {number} of {}: {}", packages.len(), package.path);
-            install(package, staging)
-                .with_context(|| format!("cannot install {}", package.path))?;
-        }
-        Ok(fs::write(staging.join(STAMP), stamp)?)
+    thread::scope(|scope| {
+        scope.spawn(meanwhile);
+        replace_folder(&prefix, |staging| {
+            for (number, package) in (1..).zip(&packages) {
+                let name = package.name();
+                eprintln!("installing libtorch, {number} of {}: {name}", packages.len());
+                install(package, staging).with_context(|| format!("cannot install {name}"))?;
+            }
+            Ok(fs::write(staging.join(STAMP), stamp)?)
+        })
     })
 }
 
 /// Pins the packages that the channel offers today for this platform.
 pub(crate) fn repin() -> Result<()> {
     let platform = platform()?;
+    let home = root().join(".libtorch");
+    fs::create_dir_all(&home)?;
     let mut pins = pins::load()?;
-    pins.insert(platform.to_string(), solve::packages(platform, &root().join(".libtorch"))?);
+    pins.insert(platform.to_owned(), pins::solve(VERSION, platform, &home)?);
     pins::save(&pins)
 }
 
-fn platform() -> Result<Subdir> {
-    Subdir::current()
-        .filter(|platform| platform.is_linux() || platform.is_osx())
-        .with_context(|| format!("libtorch can be installed only on Linux and macOS; set LIBTORCH to a copy of libtorch {VERSION}"))
-}
-
-fn channel() -> Channel {
-    Channel::from_name("conda-forge", &ChannelConfig::default_with_root_dir(PathBuf::new()))
-}
-
-/// Downloads a file of the channel, to which `path` is relative.
-fn fetch(path: &str, sha256: Option<&str>, folder: &Path) -> Result<File> {
-    let url = channel().base_url.url().join(path)?;
-    let request = Request { url: url.as_str(), sha256, token: None };
-    Ok(Downloader::default().download(request, folder)?)
+/// This platform's name in conda.
+fn platform() -> Result<&'static str> {
+    Ok(match (OS, ARCH) {
+        ("linux", "x86_64") => "linux-64",
+        ("linux", "aarch64") => "linux-aarch64",
+        ("macos", "x86_64") => "osx-64",
+        ("macos", "aarch64") => "osx-arm64",
+        _ => bail!(
+            "libtorch can be installed only on Linux and macOS, on x86-64 or Arm; set LIBTORCH to a copy of libtorch {VERSION}"
+        ),
+    })
 }
 
 /// A `.conda` file is a zip whose `pkg-*.tar.zst` holds the files. The libraries find each other
 /// by relative paths, so nothing needs patching.
 fn install(package: &Package, prefix: &Path) -> Result<()> {
-    let mut archive = ZipArchive::new(fetch(&package.path, Some(&package.sha256), prefix)?)?;
-    let name = Path::new(&package.path).file_stem().context("the package has no name")?.display();
+    let request = Request { url: &package.url, sha256: Some(&package.sha256), token: None };
+    let mut archive = ZipArchive::new(Downloader::default().download(request, prefix)?)?;
+    let name = package.name();
     let files = archive.by_name(&format!("pkg-{name}.tar.zst"))?;
     tar::Archive::new(zstd::Decoder::new(files)?).unpack(prefix)?;
 
     // `cargo xtask dist` passes the licences on.
     let info = archive.by_name(&format!("info-{name}.tar.zst"))?;
-    let licences = prefix.join(LICENCES).join(name.to_string());
+    let licences = prefix.join(LICENCES).join(name);
     fs::create_dir_all(&licences)?;
     for entry in tar::Archive::new(zstd::Decoder::new(info)?).entries()? {
         let mut entry = entry?;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use compsem_files::write_atomically;
 use serde::{Deserialize, Serialize};
 
-use crate::checkout::root;
+use crate::checkout::{bare_cargo, output, root};
 
 const FILE: &str = "xtask/libtorch.toml";
 const HEADER: &str =
@@ -15,13 +16,28 @@ const HEADER: &str =
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Package {
-    /// The package's path within the channel.
-    pub(super) path: String,
+    pub(super) url: String,
     pub(super) sha256: String,
 }
 
 /// The packages of each platform, by the platform's name in conda.
 type Pins = BTreeMap<String, Vec<Package>>;
+
+impl Package {
+    /// The file's name, without `.conda`.
+    pub(super) fn name(&self) -> &str {
+        self.url.rsplit('/').next().unwrap_or_default().trim_end_matches(".conda")
+    }
+}
+
+/// Builds and runs the solver, which chooses among the packages that the channel offers today.
+pub(super) fn solve(version: &str, platform: &str, scratch: &Path) -> Result<Vec<Package>> {
+    let mut solver = bare_cargo("run");
+    solver.args(["--package=xtask", "--features=solver", "--bin=solve", version, platform]);
+    let mut packages: Vec<Package> = serde_json::from_str(&output(solver.arg(scratch))?)?;
+    packages.sort_by(|a, b| a.url.cmp(&b.url));
+    Ok(packages)
+}
 
 pub(super) fn load() -> Result<Pins> {
     let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(root().join(FILE))?)?);
