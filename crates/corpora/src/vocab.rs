@@ -1,6 +1,10 @@
 //! Words and their ids.
 
-use foldhash::HashMap;
+use std::fmt;
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 /// A word's position in a [`Vocab`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,10 +18,27 @@ impl WordId {
 }
 
 /// Distinct words, numbered in the order in which they were added.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub struct Vocab {
-    words: Vec<String>,
-    ids: HashMap<String, WordId>,
+    words: Words,
+    ids: HashTable<WordId>,
+    hasher: RandomState,
+}
+
+/// Words end to end. With a `String` for each, and another as its key, they would take six times
+/// the memory.
+#[derive(Clone, Default, PartialEq, Eq)]
+struct Words {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Words {
+    #[inline]
+    fn get(&self, index: usize) -> &str {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.text[start..self.ends[index]]
+    }
 }
 
 impl Vocab {
@@ -27,41 +48,59 @@ impl Vocab {
     /// Past 2³² words.
     pub fn add(&mut self, word: &str) -> WordId {
         self.id(word).unwrap_or_else(|| {
-            let id = WordId(self.words.len().try_into().expect("fewer than 2³² words"));
-            self.words.push(word.to_owned());
-            self.ids.insert(word.to_owned(), id);
+            let id = WordId(self.len().try_into().expect("fewer than 2³² words"));
+            let Self { words, ids, hasher } = self;
+            words.text.push_str(word);
+            words.ends.push(words.text.len());
+            ids.insert_unique(hasher.hash_one(word), id, |id| {
+                hasher.hash_one(words.get(id.index()))
+            });
             id
         })
     }
 
     /// The id of `word`, if it is known.
     pub fn id(&self, word: &str) -> Option<WordId> {
-        self.ids.get(word).copied()
+        self.ids.find(self.hasher.hash_one(word), |&id| self.word(id) == word).copied()
     }
 
     /// The word of an id that this vocabulary gave out.
     pub fn word(&self, id: WordId) -> &str {
-        &self.words[id.index()]
+        self.words.get(id.index())
     }
 
     /// The word at a position below [`len`](Self::len).
     pub fn word_at(&self, index: usize) -> &str {
-        &self.words[index]
+        self.words.get(index)
     }
 
     /// All words, in the order of their ids.
     pub fn words(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.words.iter().map(String::as_str)
+        (0..self.len()).map(|index| self.words.get(index))
     }
 
     /// The number of words.
     pub fn len(&self) -> usize {
-        self.words.len()
+        self.words.ends.len()
     }
 
     /// Whether there are no words.
     pub fn is_empty(&self) -> bool {
-        self.words.is_empty()
+        self.len() == 0
+    }
+}
+
+impl PartialEq for Vocab {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words
+    }
+}
+
+impl Eq for Vocab {}
+
+impl fmt::Debug for Vocab {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self.words()).finish()
     }
 }
 

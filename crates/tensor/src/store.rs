@@ -22,6 +22,9 @@ const LENGTH_BYTES: usize = size_of::<u64>();
 /// No reader of safetensors accepts a longer header.
 const MAX_HEADER_BYTES: usize = 100_000_000;
 
+/// A tensor is read in pieces of this size, so that it is never in memory twice.
+const PIECE_BYTES: usize = 4 << 20;
+
 /// The contents of a safetensors file, independent of any device.
 ///
 /// Tensors of F32, F64, F16 and BF16 are read as `f32`. A number that is not finite is neither read
@@ -113,28 +116,30 @@ impl<'a> TensorFile<'a> {
 
     /// A copy of a tensor.
     pub fn array(&self, name: &str) -> Result<ArrayD<f32>, Error> {
-        let values = self.values_of(name)?.into_owned();
+        let mut values =
+            Vec::with_capacity(self.shape(name).map_or(0, |shape| shape.iter().product()));
+        self.read(name, |piece| values.extend_from_slice(piece))?;
         ArrayD::from_shape_vec(self.tensors[name].shape.clone(), values)
             .map_err(|error| Error::Format(format!("`{name}`: {error}")))
     }
 
-    /// A tensor's values in row-major order. Aligned F32 values are not copied.
-    pub(crate) fn values_of(&self, name: &str) -> Result<Cow<'_, [f32]>, Error> {
+    /// Calls `visit` with a tensor's values in row-major order, a piece at a time.
+    pub(crate) fn read(&self, name: &str, mut visit: impl FnMut(&[f32])) -> Result<(), Error> {
         let entry = self.tensors.get(name).ok_or_else(|| Error::MissingTensor(name.to_owned()))?;
-        let bytes = self.bytes_of(entry);
-        if let (Dtype::F32, Ok(values)) = (entry.dtype, bytemuck::try_cast_slice(bytes)) {
-            require_finite(name, values)?;
-            return Ok(values.into());
+        for bytes in self.pieces_of(entry) {
+            let values = match entry.dtype {
+                Dtype::F32 => decode(bytes, f32::from_le_bytes),
+                Dtype::F64 => decode(bytes, |number| f64::from_le_bytes(number) as f32),
+                Dtype::F16 => decode(bytes, |number| f16::from_le_bytes(number).to_f32()),
+                Dtype::BF16 => decode(bytes, |number| bf16::from_le_bytes(number).to_f32()),
+                other => {
+                    return Err(Error::Type { name: name.to_owned(), found: other.to_string() });
+                }
+            };
+            require_finite(name, &values)?;
+            visit(&values);
         }
-        let values = match entry.dtype {
-            Dtype::F32 => decode(bytes, f32::from_le_bytes),
-            Dtype::F64 => decode(bytes, |number| f64::from_le_bytes(number) as f32),
-            Dtype::F16 => decode(bytes, |number| f16::from_le_bytes(number).to_f32()),
-            Dtype::BF16 => decode(bytes, |number| bf16::from_le_bytes(number).to_f32()),
-            other => return Err(Error::Type { name: name.to_owned(), found: other.to_string() }),
-        };
-        require_finite(name, &values)?;
-        Ok(values.into())
+        Ok(())
     }
 
     /// Stores an array. It is copied only if it is not in row-major order.
@@ -163,7 +168,7 @@ impl<'a> TensorFile<'a> {
     pub fn checksum(&self, keys: &[&str]) -> u32 {
         let mut sum = crc32fast::Hasher::new();
         for entry in self.tensors.values() {
-            sum.update(self.bytes_of(entry));
+            self.pieces_of(entry).for_each(|piece| sum.update(piece));
         }
         for text in keys.iter().filter_map(|key| self.metadata(key)) {
             sum.update(text.as_bytes());
@@ -207,6 +212,20 @@ impl<'a> TensorFile<'a> {
             return Err(Error::HeaderTooLarge);
         }
         Ok(bytes)
+    }
+
+    /// A tensor's bytes, piece by piece. A mapped piece leaves memory when the next is asked for.
+    fn pieces_of<'b>(&'b self, entry: &'b Entry<'a>) -> impl Iterator<Item = &'b [u8]> {
+        let mut pieces = self.bytes_of(entry).chunks(PIECE_BYTES);
+        let mut done = 0..0;
+        std::iter::from_fn(move || {
+            if let (Source::Mapped(file), Data::Stored(range)) = (&self.source, &entry.data) {
+                file.release(range.start + done.start..range.start + done.end);
+            }
+            let piece = pieces.next()?;
+            done = done.end..done.end + piece.len();
+            Some(piece)
+        })
     }
 
     fn bytes_of<'b>(&'b self, entry: &'b Entry<'a>) -> &'b [u8] {

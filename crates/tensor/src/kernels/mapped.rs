@@ -28,6 +28,21 @@ impl Mapped {
         // end kills this process with SIGBUS.
         unsafe { MmapOptions::new().offset(start).len((end - start) as usize).map(file).map(Self) }
     }
+
+    /// Gives back the memory that reading `bytes` took. They are read from the file again if needed.
+    pub fn release(&self, bytes: Range<usize>) {
+        assert!(bytes.start <= bytes.end && bytes.end <= self.len());
+        // SAFETY: the range is within the mapping, which is shared and read-only. So no page of it
+        // holds anything but the file's own bytes. A refusal only leaves the memory in use.
+        #[cfg(unix)]
+        let _ = unsafe {
+            self.0.unchecked_advise_range(
+                memmap2::UncheckedAdvice::DontNeed,
+                bytes.start,
+                bytes.len(),
+            )
+        };
+    }
 }
 
 impl Deref for Mapped {

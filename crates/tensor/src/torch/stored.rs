@@ -1,6 +1,6 @@
 //! libtorch's tensors into and out of a [`TensorFile`].
 
-use tch::{Device, Tensor};
+use tch::{Device, Kind, Tensor};
 
 use super::to_vec;
 use crate::{Error, TensorFile};
@@ -13,16 +13,23 @@ impl TensorFile<'_> {
 
     /// A stored tensor as `f32` on `device`. Its shape must be `expected`.
     pub fn tensor(&self, name: &str, expected: &[usize], device: Device) -> Result<Tensor, Error> {
-        if let Some(found) = self.shape(name).filter(|&found| found != expected) {
+        let found = self.shape(name).ok_or_else(|| Error::MissingTensor(name.to_owned()))?;
+        if found != expected {
             return Err(Error::Shape {
                 name: name.to_owned(),
                 found: found.to_vec(),
                 expected: expected.to_vec(),
             });
         }
-        let values = self.values_of(name)?;
         let sizes: Vec<i64> = expected.iter().map(|&size| size as i64).collect();
-        Ok(Tensor::from_slice(&values).view(&sizes[..]).to_device(device))
+        let tensor = Tensor::empty(&sizes[..], (Kind::Float, device));
+        let mut filled = 0;
+        self.read(name, |piece| {
+            let count = piece.len() as i64;
+            tensor.view(-1).narrow(0, filled, count).copy_(&Tensor::from_slice(piece));
+            filled += count;
+        })?;
+        Ok(tensor)
     }
 
     /// Overwrites `target` with the stored tensor, whose shape must be the same.
@@ -39,6 +46,22 @@ fn shape(tensor: &Tensor) -> Vec<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_tensor_of_several_pieces_is_read_whole_and_again() {
+        let stored = Tensor::arange(2_500_001, (Kind::Float, Device::Cpu));
+        let mut file = TensorFile::default();
+        file.insert("w", &stored);
+        let checksum = file.checksum(&[]);
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("tensors");
+        file.save(&path).unwrap();
+
+        let file = TensorFile::open(&path).unwrap();
+        assert!(file.tensor("w", &[2_500_001], Device::Cpu).unwrap().equal(&stored));
+        assert_eq!(file.checksum(&[]), checksum);
+        assert_eq!(checksum, crc32fast::hash(bytemuck::cast_slice(&to_vec(&stored))));
+    }
 
     #[test]
     fn round_trips_and_checks_shapes() {
