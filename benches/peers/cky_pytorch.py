@@ -52,7 +52,9 @@ class Model(nn.Module):
             right = torch.from_numpy(np.concatenate([first[k[2], s] + k[3] for s, k in live]))
             if self.per_candidate:
                 all_h = torch.cat(hs)
-                gates = self.left(rows(all_h, left)) + self.right(rows(all_h, right)) + self.leaf.bias
+                gates = (
+                    self.left(rows(all_h, left)) + self.right(rows(all_h, right)) + self.leaf.bias
+                )
             else:
                 as_left.append(self.left(h) + self.leaf.bias)
                 as_right.append(self.right(h))
