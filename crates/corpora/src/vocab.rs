@@ -25,8 +25,8 @@ pub struct Vocab {
     hasher: RandomState,
 }
 
-/// Words end to end. With a `String` for each, and another as its key, they would take six times
-/// the memory.
+/// Words end to end. With a `String` for each, and another as its key, they would take several
+/// times the memory.
 #[derive(Clone, Default, PartialEq, Eq)]
 struct Words {
     text: String,

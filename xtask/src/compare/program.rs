@@ -21,7 +21,7 @@ pub(super) struct Program {
     pub(super) command: Command,
     pub(super) timing: Timing,
     pub(super) threads: usize,
-    /// Where its algorithm differs from ours.
+    /// A note on how the program's algorithm or timing differs from the others'.
     pub(super) difference: &'static str,
     /// The measurement of each round.
     pub(super) figures: Vec<f64>,
@@ -36,8 +36,15 @@ impl Program {
         timing: Timing,
         threads: usize,
     ) -> Self {
-        let (figures, scores) = Default::default();
-        Self { name, command, timing, threads, difference: "", figures, scores }
+        Self {
+            name,
+            command,
+            timing,
+            threads,
+            difference: "",
+            figures: Vec::new(),
+            scores: Vec::new(),
+        }
     }
 
     /// Runs the program once, and keeps the figure.

@@ -93,7 +93,8 @@ pub(super) const CLAIMS: &[Claim] = &[
 
 pub(super) const QUICK_PAIRS: Limits = Limits { train: 32_000, dev: 2_000, ..Limits::NONE };
 
-/// After one epoch of those, seeds differ by a point or two, and three would decide nothing.
+/// The quick profile's number of seeds for a row that a claim compares. After one epoch, seeds differ
+/// by a point or two, and three of them would decide nothing.
 const QUICK_RUNS: usize = 5;
 
 pub(super) fn plain(sources: &Sources) -> Result<Plan, Error> {

@@ -54,7 +54,7 @@ struct Node {
 
 #[derive(Default)]
 struct Sentence {
-    /// The place of its first token in the batch.
+    /// The place of the sentence's first token in the batch.
     first_token: usize,
     length: usize,
     /// The widest right child: the length, unless the chart is pruned.

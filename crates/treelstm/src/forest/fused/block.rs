@@ -12,7 +12,7 @@ use super::{gated, tree_lstm};
 use crate::forest::graph::{Graph, NodeId};
 use crate::forest::layout::{Layout, Places, Step};
 
-/// The layer that reads a word. Those of a left and a right child follow it.
+/// The place of the layer that reads a word. The layers of a left and a right child follow it.
 pub(super) const WORD: usize = 0;
 const CHILDREN: [usize; 2] = [1, 2];
 const MOST_LAYERS: usize = 4;
@@ -55,7 +55,7 @@ pub(super) struct Scratch {
     pub(super) candidates: Candidates,
     /// The inputs of a matrix product.
     pub(super) inputs: Rows,
-    /// The terms of a block that forgets them.
+    /// The room that blocks borrow for their terms when [`Shared::forgets_terms`] is set.
     terms: [Rows; MOST_LAYERS],
     /// Rows for a kernel to work in.
     pub(super) work: Rows,
@@ -66,7 +66,7 @@ pub(super) struct Scratch {
 pub(super) struct Gradients {
     pub(super) states: Rows,
     pub(super) totals: Vec<f32>,
-    /// Those of the inputs of the latest product.
+    /// The gradients of the inputs of the latest matrix product.
     pub(super) inputs: InputGradients,
     pub(super) layers: [ProjectionGradient; MOST_LAYERS],
     pub(super) norms: Rows,
@@ -83,7 +83,8 @@ impl Gradients {
         }
     }
 
-    /// Whether a node has a gradient. One whose square underflows, as in a cold chart, is none.
+    /// Whether a gradient reaches the node in `row`. A gradient whose square underflows, as in a
+    /// cold chart, counts as zero.
     #[inline(always)]
     pub(super) fn reach(&self, row: usize) -> bool {
         let state = self.states.row(row);

@@ -133,10 +133,10 @@ impl Candidates {
 /// How a node chose among its candidates.
 #[derive(Clone, Default)]
 struct Decision {
-    /// Its candidates' places among the block's scores. Empty if it had no choice.
+    /// Where the node's candidates are in [`Choices::scores`]. Empty if the node had no choice.
     scores: Range<usize>,
     best: usize,
-    /// The score of its subtree. Zero unless the mixing is additive.
+    /// The score of the node's subtree. Zero unless the mixing is additive.
     total: f32,
 }
 

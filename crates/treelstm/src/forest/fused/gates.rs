@@ -3,7 +3,7 @@
 //! A gate is σ(a + b) = 1 / (1 + e⁻ᵃ e⁻ᵇ), where a comes from the left child and b from the right.
 //! Each child stores its *factor* e⁻ᵃ or e⁻ᵇ, so O(n²) exponentials serve O(n³) candidates. The
 //! same holds for tanh x = 2σ(2x) − 1. A factor saturates past |a| = 43, which matters only if b is
-//! as large and of the other sign. Division is slow, so gates share one over a common denominator.
+//! as large and of the other sign. Division is slow, so gates share a common denominator.
 //!
 //! A state is a row of two halves: the output h, then the memory c.
 
@@ -144,6 +144,7 @@ pub(super) fn join<S: Simd>(simd: S, children: [Operand; 2], state: &mut [f32]) 
     let (outputs, memory) = halves_mut::<S>(state);
     let children = Children::<S>::new(children, memory.len());
     for (unit, (output, memory)) in outputs.iter_mut().zip(memory.iter_mut()).enumerate() {
+        // These are the gates' denominators. Over a common one, each term takes the others' as factors.
         let [input, keep_left, keep_right, update, emit] = children.denominators(simd, unit);
         let [left, right] = children.memories(unit);
         let kept = simd.mul_add_e_f32s(left, keep_right, simd.mul_f32s(right, keep_left));
@@ -152,6 +153,7 @@ pub(super) fn join<S: Simd>(simd: S, children: [Operand; 2], state: &mut [f32]) 
         let added_over = simd.mul_f32s(input, update);
         let sum = simd.mul_add_e_f32s(kept, added_over, simd.mul_f32s(added, kept_over));
         *memory = simd.div_f32s(sum, simd.mul_f32s(kept_over, added_over));
+        // The output's place holds its gate's denominator until the next loop.
         *output = emit;
     }
     // A loop of its own: two short chains of dependent operations overlap better than a long one.
