@@ -13,7 +13,7 @@ from typing import TextIO
 
 import spacy
 from spacy.language import Language
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
 # The parser's memory grows with a paragraph, so a longer one is cut at spaces.
 MAX_CHARACTERS = 20_000
@@ -71,12 +71,31 @@ def parse(nlp: Language, lines: Iterable[str], output: TextIO, limit: int, proce
     return tokens
 
 
+def parse_sentences(nlp: Language, lines: Iterable[str], output: TextIO, processes: int) -> int:
+    """Writes each line that is not blank as one sentence. Returns their number of tokens."""
+
+    def whole(words: list[str]) -> Doc:
+        sentence = nlp.make_doc(" ".join(words))
+        for word in sentence[1:]:
+            word.is_sent_start = False
+        return sentence
+
+    tokens = 0
+    sentences = (whole(words) for line in lines if (words := line.split()))
+    for sentence in nlp.pipe(sentences, batch_size=256, n_process=processes):
+        output.write(conllu(sentence[:]))
+        tokens += len(sentence)
+    return tokens
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=Path, help="a UTF-8 file")
     parser.add_argument("out", type=Path, help="the CoNLL-U file to write")
     parser.add_argument("--model", default="en_core_web_sm", help="a spaCy pipeline with a parser")
-    parser.add_argument("--limit", type=int, default=sys.maxsize, help="stop after so many words")
+    extent = parser.add_mutually_exclusive_group()
+    extent.add_argument("--limit", type=int, default=sys.maxsize, help="stop after so many words")
+    extent.add_argument("--sentences", action="store_true", help="each line is one sentence")
     parser.add_argument("--processes", type=int, default=1, help="how many to parse with")
     arguments = parser.parse_args()
     if arguments.out.resolve() == arguments.text.resolve():
@@ -89,7 +108,10 @@ def main() -> None:
             partial.open("w", encoding="utf-8", newline="\n") as output,
         ):
             nlp = spacy.load(arguments.model, exclude=["ner"])
-            tokens = parse(nlp, text, output, arguments.limit, arguments.processes)
+            if arguments.sentences:
+                tokens = parse_sentences(nlp, text, output, arguments.processes)
+            else:
+                tokens = parse(nlp, text, output, arguments.limit, arguments.processes)
         partial.replace(arguments.out)
     except UnicodeDecodeError:
         sys.exit(f"error: {arguments.text} is not UTF-8")
@@ -97,7 +119,7 @@ def main() -> None:
         sys.exit(f"error: {error}")
     finally:
         partial.unlink(missing_ok=True)
-    print(f"{arguments.out}: {tokens} tokens", file=sys.stderr)
+    print(f"parsed {tokens} tokens", file=sys.stderr)
 
 
 if __name__ == "__main__":

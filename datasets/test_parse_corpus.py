@@ -6,7 +6,7 @@ import unittest
 import spacy
 from spacy.tokens import Doc
 
-from parse_corpus import MAX_CHARACTERS, conllu, paragraphs, parse
+from parse_corpus import MAX_CHARACTERS, conllu, paragraphs, parse, parse_sentences
 
 
 class ParseCorpus(unittest.TestCase):
@@ -31,3 +31,10 @@ class ParseCorpus(unittest.TestCase):
         nlp.add_pipe("sentencizer")
         self.assertEqual(parse(nlp, ["a b", "c d", "e f"], output, limit=3, processes=2), 4)
         self.assertEqual(output.getvalue().count("# newdoc"), 1)
+
+    def test_a_line_can_be_kept_as_one_sentence(self) -> None:
+        nlp, output = spacy.blank("en"), io.StringIO()
+        nlp.add_pipe("sentencizer")
+        self.assertEqual(parse_sentences(nlp, ["Go. Now.", " ", "= a ="], output, processes=1), 7)
+        sentences = output.getvalue().strip().split("\n\n")
+        self.assertEqual([len(sentence.split("\n")) for sentence in sentences], [4, 3])

@@ -6,5 +6,6 @@ dependencies:
   - libblas=*=*mkl
   - gensim=4.4
   - fasttext=0.9.2
+  - sentence-transformers
   - pip
-  - pip: [dyNET38==2.2]
+  - pip: [dyNET38==2.2, wordllama==0.4.0.post1]

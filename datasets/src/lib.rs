@@ -17,5 +17,6 @@ pub use download::{Downloader, Request};
 pub use error::Error;
 #[cfg(feature = "hub")]
 pub use hub::{HubModel, Snapshot};
+pub use parse::{parse_sentences, require_spacy};
 pub use store::{Located, Store, StoreOptions};
 pub use unpack::replace_folder;

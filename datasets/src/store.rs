@@ -115,6 +115,16 @@ impl Store {
         })
     }
 
+    /// The cache and the mirror.
+    pub fn folders(&self) -> [&Path; 2] {
+        [&self.cache, &self.mirror]
+    }
+
+    /// A folder of the cache for results that can be computed again. It may not exist yet.
+    pub fn work_folder(&self, name: &str) -> PathBuf {
+        self.cache.join("computed").join(name)
+    }
+
     /// Every set with its name.
     pub fn sets(&self) -> impl Iterator<Item = (&str, &Set)> {
         self.sets.iter().map(|(name, set)| (name.as_str(), set))

@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
+use crate::distilled::{assert_stored_vectors, distance, vectors};
 use crate::sandbox::{Sandbox, assert_mentions};
 
 /// Two topics that share no word: each has nouns, verbs and adjectives.
@@ -386,4 +387,40 @@ fn equal_runs_give_equal_bytes_in_a_file_or_on_standard_output() {
         let printed = sandbox.command(&format!("{line} -")).output().unwrap().stdout;
         assert!(printed == fs::read(sandbox.path("saved")).unwrap(), "{command}");
     }
+}
+
+#[test]
+fn a_lexicon_encodes_parsed_sentences_and_sees_who_does_what() {
+    let sandbox = Sandbox::new();
+    let sentence = |subject: &str, object: &str| {
+        let rows = [
+            format!("{subject}\t{subject}\tNOUN\t_\t_\t2\tnsubj"),
+            "chases\tchase\tVERB\t_\t_\t0\troot".to_owned(),
+            format!("{object}\t{object}\tNOUN\t_\t_\t2\tobj"),
+            "near\tnear\tADP\t_\t_\t5\tcase".to_owned(),
+            "fox\tfox\tNOUN\t_\t_\t2\tobl".to_owned(),
+        ];
+        String::from_iter(rows.iter().zip(1..).map(|(row, id)| format!("{id}\t{row}\t_\t_\n")))
+            + "\n"
+    };
+    let swapped = sentence("cat", "dog") + &sentence("dog", "cat");
+    sandbox.write("corpus.conllu", parsed_text() + &swapped.repeat(20));
+    assert_eq!(sandbox.json(TRAIN)["phrases"]["preposition-object"], 40);
+
+    sandbox.write("new", &swapped);
+    let composed = vectors(&sandbox, "lexicon new");
+    let added = vectors(&sandbox, "lexicon new --method mean");
+    assert!(distance(&composed[0], &composed[1]) > 1e-3);
+    assert!(distance(&added[0], &added[1]) < 1e-5);
+    assert_mentions(&sandbox.fail("compsem encode lexicon new --method sif"), "or mean to add");
+    sandbox.write("new", swapped.replace("0\troot", "1\tdep"));
+    assert_mentions(
+        &sandbox.fail("compsem encode lexicon new"),
+        "new:1: this sentence is not a tree",
+    );
+}
+
+#[test]
+fn a_stored_lexicon_with_prepositions_gives_its_old_vectors() {
+    assert_stored_vectors("lexicon-v2", "model/words.lexicon model/new.conllu");
 }

@@ -5,6 +5,7 @@ mod compare;
 mod compose;
 mod data;
 mod dictionary;
+mod distilled;
 mod hub;
 mod inputs;
 #[cfg(unix)]
@@ -16,6 +17,7 @@ mod own_data;
 mod released;
 mod reproduce;
 mod sandbox;
+mod search;
 mod sentences;
 mod streams;
 mod svo;

@@ -162,3 +162,72 @@ fn mistakes_get_a_clear_error_and_write_nothing() {
     let refusal = sandbox.command("compsem vectors explain v.txt a -n 0").output().unwrap();
     assert_eq!(refusal.status.code(), Some(2));
 }
+
+#[test]
+fn everyday_questions_are_answered() {
+    let sandbox = Sandbox::new();
+    sandbox.write("v.txt", "man 1 0 0\nwoman 0 1 0\nking 1 0 1\nqueen 0 1 1\nregina -0.3 1 0.8\n");
+    assert_eq!(sandbox.succeed("compsem vectors similarity v.txt King man").0, "0.7071\n");
+    let best = |flags: &str| {
+        sandbox.json(&format!("compsem vectors neighbours v.txt {flags}"))["results"][0]["neighbour"].take()
+    };
+    assert_eq!(best("--positive king woman --negative man"), "regina");
+    assert_eq!(best("--positive king woman --negative man --commonest 4"), "queen");
+    assert_eq!(best("regina --commonest 2"), "woman");
+    assert_mentions(
+        &sandbox.fail("compsem vectors neighbours v.txt --positive man --negative man"),
+        "add up to nothing",
+    );
+
+    let info = sandbox.json("compsem vectors info v.txt");
+    assert_eq!([&info["words"], &info["dimensions"]], [5, 3]);
+    assert_eq!(
+        sandbox.succeed("compsem vectors words v.txt").0,
+        "man\nwoman\nking\nqueen\nregina\n"
+    );
+    assert_mentions(&sandbox.fail("compsem vectors words v.txt --counts"), "has no counts");
+}
+
+#[test]
+fn further_training_adds_new_words_and_keeps_the_old() {
+    let sandbox = Sandbox::new();
+    sandbox.write("text", toy_text());
+    let train = "compsem vectors train --window 2 --sample 0 --epochs 3 --threads 1";
+    sandbox.succeed(&format!("{train} text --dim 16 --out old.vectors"));
+    let without_parks = Vec::from_iter(
+        sandbox.read("text").lines().filter(|line| !line.contains("park")).map(str::to_owned),
+    );
+    sandbox.write("new", without_parks.join("\n").replace("barn", "shed"));
+    sandbox.succeed(&format!("{train} new --start old.vectors --out new.vectors"));
+
+    sandbox.write("park", "park\n");
+    let park = |file: &str| sandbox.succeed(&format!("compsem encode {file} park")).0;
+    assert_eq!(park("new.vectors"), park("old.vectors"));
+    // No text has both words, so only the old space can bring them together.
+    let cosine = |word: &str| {
+        sandbox.json(&format!("compsem vectors similarity new.vectors shed {word}"))["cosine"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!(cosine("barn") > 0.8 && cosine("barn") > cosine("sees") + 0.2);
+
+    sandbox.succeed("compsem vectors convert old.vectors old.txt");
+    for (flags, expected) in [
+        ("--start old.txt --out o.vectors", "needs context vectors"),
+        ("--start old.vectors --out old.vectors", "would overwrite"),
+        ("--start old.vectors --out o.vectors --model fasttext", "only skip-gram and CBOW"),
+    ] {
+        assert_mentions(&sandbox.fail(&format!("{train} new {flags}")), expected);
+    }
+}
+
+#[test]
+fn words_that_go_together_are_joined() {
+    let sandbox = Sandbox::new();
+    let line =
+        |at: usize| format!("w{} the New York w{} the w{}, new\n", at % 20, at % 23, at % 29);
+    sandbox.write("text", String::from_iter((0..100).map(line)));
+    let (joined, _) = sandbox.succeed("compsem vectors phrases text --threshold 0.6");
+    assert_eq!(joined.lines().next(), Some("w0 the new_york w0 the w0 , new"));
+    assert_eq!(joined.lines().count(), 100);
+}

@@ -46,7 +46,7 @@ enum Command {
         arguments: Vec<OsString>,
     },
     /// Time our programs beside PyTorch, DyNet, gensim and fastText
-    Compare(compare::Compare),
+    Compare(Box<compare::Compare>),
     /// Pack compsem and libtorch into an archive that runs without this checkout
     Dist(dist::Dist),
 }

@@ -22,7 +22,7 @@ pub(crate) struct Place {
     pub(crate) positions: [u32; 3],
 }
 
-/// Lower-cased lemmas without punctuation, and their phrases. It takes about 10 bytes a token.
+/// Lower-cased lemmas without punctuation, and their phrases. It takes about 14 bytes a token.
 #[derive(Debug)]
 pub struct PhraseCorpus {
     pub(crate) vocab: Vocab,

@@ -54,7 +54,9 @@ impl fmt::Display for Phrase {
         });
         match self.kind {
             None => write!(formatter, "{word}"),
-            Some(PhraseKind::SubjectVerb) => write!(formatter, "{first} {word}"),
+            Some(PhraseKind::SubjectVerb | PhraseKind::PrepositionHead) => {
+                write!(formatter, "{first} {word}")
+            }
             Some(PhraseKind::SubjectVerbObject) => write!(formatter, "{first} {word} {second}"),
             Some(PhraseKind::SubjectRelative) => write!(formatter, "{first} that {word} {second}"),
             Some(PhraseKind::ObjectRelative) => write!(formatter, "{first} that {second} {word}"),

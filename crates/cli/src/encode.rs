@@ -2,19 +2,16 @@
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use compsem_corpora::ParsedReader;
 use compsem_datasets::StoreOptions;
-use compsem_embeddings::ComposedWords;
 use compsem_training::{Sentence, SentenceModel, TooLong, model_files};
 
 use crate::answers::Questions;
 use crate::bert;
-use crate::encoder::{Method, Named, read_texts};
-use crate::input::{Rows, answer_rows, as_raw_text, raw_text};
+use crate::encoder::{ENCODER_HELP, Method, Named, read_texts};
+use crate::input::{Rows, answer_rows, as_raw_text};
 use crate::options::{Common, Lengths};
 use crate::vector_output::VectorOutput;
-
-const ENCODER_HELP: &str = "A folder from `compsem train`, a file of word vectors, or a BERT's folder \
-                            or name on the Hugging Face hub";
 
 #[derive(Args)]
 #[command(mut_args = |flag| if flag.get_id() == "model" { flag.help(ENCODER_HELP) } else { flag })]
@@ -43,15 +40,30 @@ impl Encode {
                     bert::Encode::new(&model, sentences, truncate, self.output, self.data);
                 command.run(common, bert::start(common)?)
             }
-            Named::Vectors => {
-                let has_limit = max_tokens.is_some() || too_long != TooLong::Refuse;
-                ensure!(
-                    !has_limit,
-                    "word vectors take any length: leave out --max-tokens and --too-long"
-                );
-                self.with_word_vectors(common)
+            kind @ (Named::Vectors | Named::Distilled | Named::Lexicon) => {
+                self.questions.lengths.refuse_limit()?;
+                if matches!(kind, Named::Lexicon) && self.questions.sentences.is_conll() {
+                    return self.with_parses(common);
+                }
+                self.with_raw_text(common)
             }
         }
+    }
+
+    /// A lexicon follows the parses that the file has.
+    fn with_parses(&self, common: &Common) -> Result<()> {
+        let Questions { model, sentences, .. } = &self.questions;
+        common.require_cpu()?;
+        let writer = self.output.prepare([model, &sentences.file], common.json)?;
+        let (lexicon, _) = self.method.open_lexicon(model)?;
+        let mut reader = ParsedReader::open(&sentences.file, false)?;
+        writer.write(lexicon.vectors().dimensions(), |write| {
+            while let Some(sentence) = reader.read()? {
+                let vector = lexicon.compose_sentence(&sentence.terms());
+                write(Some(&vector.map_err(|problem| reader.error(problem))?.to_vec()))?;
+            }
+            Ok(())
+        })
     }
 
     fn with_model(&self, common: &Common) -> Result<()> {
@@ -66,38 +78,31 @@ impl Encode {
         })
     }
 
-    fn with_word_vectors(&self, common: &Common) -> Result<()> {
-        let Questions { model: vectors, sentences, .. } = &self.questions;
-        common.require_cpu()?;
-        common.start()?;
-        let inputs = [vectors, &sentences.file].into_iter().chain(&self.method.fit);
+    fn with_raw_text(&self, common: &Common) -> Result<()> {
+        let Questions { model, sentences, .. } = &self.questions;
+        let inputs = [model, &sentences.file].into_iter().chain(&self.method.fit);
         let writer = self.output.prepare(inputs, common.json)?;
-        let (encoder, _) = self.method.load(vectors, common.seed, &sentences.flags)?;
+        let encoder = self.method.open(model, common, &self.data, &sentences.flags)?;
         let source = sentences.open(as_raw_text(), Rows::Of(1))?;
         let mut zero_rows = 0;
-        writer.write(encoder.size(), |write| {
+        writer.write(encoder.size, |write| {
             let mut write_row = |vector: &[f32]| {
                 zero_rows += usize::from(vector.iter().all(|&value| value == 0.0));
                 write(Some(vector))
             };
-            if encoder.is_streamable() {
-                let admit = |row: Vec<Sentence>| Ok(Some(raw_text(&row[0])));
+            if encoder.is_streamable {
+                let admit = |row: Vec<Sentence>| Ok(Some(row[0].raw_text()));
                 let print = |answer: Option<(&String, Vec<f32>)>| {
                     answer.map_or(Ok(()), |(_, vector)| write_row(&vector))
                 };
-                return answer_rows(source, admit, |texts| compose(&encoder, texts), print);
+                return answer_rows(source, admit, |texts| encoder.vectors(texts), print);
             }
             // These methods weigh each word by the statistics of all the sentences.
-            compose(&encoder, &read_texts(source)?)?.iter().try_for_each(|vector| write_row(vector))
+            encoder.vectors(&read_texts(source)?)?.iter().try_for_each(|vector| write_row(vector))
         })?;
         if zero_rows > 0 {
             tracing::warn!("rows of zeros, for lines with no known word: {zero_rows}");
         }
         Ok(())
     }
-}
-
-fn compose(encoder: &ComposedWords, texts: &[String]) -> Result<Vec<Vec<f32>>> {
-    let matrix = encoder.compose(&Vec::from_iter(texts.iter().map(String::as_str)))?;
-    Ok(matrix.rows().into_iter().map(|row| row.to_vec()).collect())
 }

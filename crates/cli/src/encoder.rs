@@ -1,15 +1,29 @@
-//! Naming a sentence encoder: a trained model, a BERT, or word vectors with a way to compose them.
+//! Naming a sentence encoder: a trained model, a distilled one, a BERT, a lexicon, or word vectors with a way to
+//! compose them.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use compsem_categorial::Lexicon;
+use compsem_corpora::Sentence;
+use compsem_datasets::StoreOptions;
+use compsem_distilled::Distilled;
 use compsem_embeddings::{
-    ComposedWords, Composition, CompositionConfig, Format, Setting, WordVectors,
+    ComposedWords, Composition, CompositionConfig, EncodeError, Format, SentenceEncoder, Setting,
+    WordVectors,
 };
+use compsem_experiments::{bert_encoder, lexicon_encoder};
+use compsem_sentence_encoders::bert::Purpose;
+use compsem_training::model_files;
+use ndarray::Array2;
 
-use crate::input::{InputFlags, Rows, Source, as_raw_text, raw_text};
-use crate::options::{Choice, name_of, one_of, with_default};
+use crate::bert;
+use crate::input::{InputFlags, Rows, Source, as_raw_text};
+use crate::options::{Choice, Common, name_of, one_of, with_default};
 use crate::vectors::{alternatives, set};
+
+pub(crate) const ENCODER_HELP: &str = "A model from `compsem distil` or `compsem train`, a file of word vectors, \
+    a lexicon, a folder of model2vec's, or a BERT's folder or name on the Hugging Face hub";
 
 const METHODS: &[Choice<Composition>] = &[
     ("own", Composition::Own, "what the model was trained for, or else the mean"),
@@ -25,11 +39,65 @@ pub(crate) enum Named {
     Model,
     /// A BERT's folder, or its name on the Hugging Face hub.
     Bert,
+    /// A file from `compsem distil`, or a folder of model2vec's.
+    Distilled,
+    /// A file from `compsem compose train`.
+    Lexicon,
     /// A file of vectors.
     Vectors,
 }
 
-#[derive(Args)]
+/// An encoder of any kind, which takes raw text.
+pub(crate) struct Encoder {
+    model: Box<dyn SentenceEncoder>,
+    /// The name of the encoder's kind or, for word vectors, of their method.
+    pub(crate) method: &'static str,
+    pub(crate) size: usize,
+    /// The files that decide the vectors.
+    pub(crate) files: Vec<PathBuf>,
+    /// Whether a sentence's vector is the same whichever sentences are encoded with it.
+    pub(crate) is_streamable: bool,
+}
+
+impl Encoder {
+    fn new(
+        model: impl SentenceEncoder + 'static,
+        method: &'static str,
+        size: usize,
+        files: Vec<PathBuf>,
+    ) -> Self {
+        Self { model: Box::new(model), method, size, files, is_streamable: true }
+    }
+
+    pub(crate) fn vectors(&self, texts: &[impl AsRef<str>]) -> anyhow::Result<Vec<Vec<f32>>> {
+        let matrix = self.encode(&Vec::from_iter(texts.iter().map(AsRef::as_ref)));
+        // An error keeps its type, so that it gets its advice.
+        let matrix =
+            matrix.map_err(|error| match error.downcast::<compsem_embeddings::Error>() {
+                Ok(known) => anyhow::Error::from(*known),
+                Err(other) => anyhow::Error::from_boxed(other),
+            })?;
+        Ok(matrix.rows().into_iter().map(|row| row.to_vec()).collect())
+    }
+
+    /// Refuses a method whose vectors cannot be compared from one call to the next.
+    pub(crate) fn streamable(self) -> anyhow::Result<Self> {
+        let method = self.method;
+        anyhow::ensure!(
+            self.is_streamable,
+            "--method {method} needs --fit, with sentences to take its statistics from"
+        );
+        Ok(self)
+    }
+}
+
+impl SentenceEncoder for Encoder {
+    fn encode(&self, sentences: &[&str]) -> Result<Array2<f32>, EncodeError> {
+        self.model.encode(sentences)
+    }
+}
+
+#[derive(Args, Debug)]
 #[command(next_help_heading = "Composing word vectors")]
 pub(crate) struct Method {
     #[arg(long, value_parser = one_of(METHODS), help = with_default("How to compose a sentence's words", name_of(METHODS, usual().method)))]
@@ -66,7 +134,7 @@ impl Method {
         self.method.is_some() || self.passes.is_some()
     }
 
-    /// What `path` names. These flags are refused for anything but word vectors.
+    /// What `path` names. These flags are refused for anything but word vectors and lexicons.
     pub(crate) fn kind_of(&self, path: &Path) -> anyhow::Result<Named> {
         let has = |name| path.join(name).exists();
         // Other libraries' `vocab.json` comes with `merges.txt`.
@@ -76,23 +144,91 @@ impl Method {
             && path.components().count() == 2
             && !path.parent().is_some_and(Path::exists)
             && Format::from_name(path).is_none();
-        if !path.is_dir() && !is_hub_name {
-            return Ok(Named::Vectors);
-        }
+        let kind = match path.is_dir() {
+            true if is_model => Named::Model,
+            _ if Distilled::is_at(path) => Named::Distilled,
+            false if Lexicon::is_at(path) => return Ok(Named::Lexicon),
+            false if !is_hub_name => return Ok(Named::Vectors),
+            _ => Named::Bert,
+        };
         anyhow::ensure!(
             !self.is_given(),
             "--method and --passes are for word vectors, not a model"
         );
-        Ok(if is_model { Named::Model } else { Named::Bert })
+        Ok(kind)
     }
 
-    /// The encoder, and its method's name. `reading` says how to read the file for `--fit`.
-    pub(crate) fn load(
+    /// Starts the threads, and opens the encoder that `path` names. `reading` says how to read the
+    /// file for `--fit`.
+    pub(crate) fn open(
+        &self,
+        path: &Path,
+        common: &Common,
+        data: &StoreOptions,
+        reading: &InputFlags,
+    ) -> anyhow::Result<Encoder> {
+        let kind = self.kind_of(path)?;
+        if matches!(kind, Named::Distilled | Named::Lexicon | Named::Vectors) {
+            common.require_cpu()?;
+            common.start()?;
+        }
+        Ok(match kind {
+            Named::Model => {
+                let (model, _) = common.load(path)?;
+                let size = model.vector_size();
+                Encoder::new(model, "model", size, model_files(path))
+            }
+            Named::Bert => {
+                let bert = bert::open(path, Purpose::Vectors, data, bert::start(common)?)?;
+                let size = bert.size();
+                let files = bert.files().to_vec();
+                Encoder::new(bert_encoder(bert), "bert", size, files)
+            }
+            Named::Distilled => {
+                let model = Distilled::load(path)?;
+                let size = model.size();
+                let files = if path.is_dir() {
+                    Distilled::model2vec_files(path).into()
+                } else {
+                    vec![path.to_owned()]
+                };
+                Encoder::new(model, "distilled", size, files)
+            }
+            Named::Lexicon => {
+                let (lexicon, method) = self.open_lexicon(path)?;
+                let size = lexicon.vectors().dimensions();
+                Encoder::new(lexicon_encoder(lexicon), method, size, vec![path.to_owned()])
+            }
+            Named::Vectors => {
+                let (words, method) = self.compose(path, common.seed, reading)?;
+                let size = words.size();
+                let is_streamable = words.is_streamable();
+                let second = Format::from_name(path).and_then(|format| format.second_file(path));
+                let files = [path.to_owned()].into_iter().chain(second).chain(self.fit.clone());
+                Encoder { is_streamable, ..Encoder::new(words, method, size, files.collect()) }
+            }
+        })
+    }
+
+    /// The lexicon at `path` with the functors that the method uses, and that method's name.
+    pub(crate) fn open_lexicon(&self, path: &Path) -> anyhow::Result<(Lexicon, &'static str)> {
+        let Self { method, fit: None, smoothing: None, remove: None, passes: None } = self else {
+            anyhow::bail!("a lexicon takes no --fit, --smoothing, --remove or --passes");
+        };
+        match method {
+            None | Some(Composition::Own) => Ok((Lexicon::load(path)?, "plf")),
+            Some(Composition::Mean) => Ok((Lexicon::load(path)?.without_functors(), "addition")),
+            Some(_) => anyhow::bail!("a lexicon takes --method own, or mean to add its words"),
+        }
+    }
+
+    /// The word vectors at `path` with their method, and that method's name.
+    fn compose(
         &self,
         path: &Path,
         seed: u64,
         reading: &InputFlags,
-    ) -> anyhow::Result<(ComposedWords, &str)> {
+    ) -> anyhow::Result<(ComposedWords, &'static str)> {
         let flags = [
             ("fit", Setting::Statistics, self.fit.is_some()),
             ("smoothing", Setting::Smoothing, self.smoothing.is_some()),
@@ -130,7 +266,7 @@ impl Method {
 pub(crate) fn read_texts(mut source: Source) -> anyhow::Result<Vec<String>> {
     let mut texts = Vec::new();
     while let Some(row) = source.next_row()? {
-        texts.extend(row.iter().map(raw_text));
+        texts.extend(row.iter().map(Sentence::raw_text));
     }
     Ok(texts)
 }

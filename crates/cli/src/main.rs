@@ -5,9 +5,11 @@ mod answers;
 mod attend;
 mod bert;
 mod compose;
+mod distil;
 mod encode;
 mod encoder;
 mod evaluate;
+mod index_file;
 mod input;
 mod listops;
 mod lookup;
@@ -17,7 +19,9 @@ mod parse;
 mod predict;
 mod progress;
 mod reproduce;
+mod search;
 mod sentences;
+mod similarity;
 mod sweep;
 mod train;
 mod trees;
@@ -47,13 +51,19 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     /// Give each row of a file a trained model's label and probabilities, or its score
     Predict(predict::Predict),
-    /// Turn sentences into vectors, with a trained model, word vectors or a BERT
+    /// Distil a sentence transformer into a small, fast encoder; run it again to resume
+    Distil(Box<distil::Distil>),
+    /// Turn sentences into vectors, with any encoder
     Encode(encode::Encode),
-    /// Find the words that fit a description, with a trained reverse dictionary
+    /// Give the cosine between two sentences, or between those of each pair in a file
+    Similarity(similarity::Similarity),
+    /// Find the lines of a file that are nearest in meaning to a query
+    Search(search::Search),
+    /// Find the words that fit a description, with any encoder or a trained reverse dictionary
     Lookup(lookup::Lookup),
     /// Train every combination of some settings, here or under Slurm, and merge the results
     Sweep(sweep::Sweep),
-    /// Show the trees that a trained model gives to sentences
+    /// Show the trees that a trained or distilled model gives to sentences
     Parse(parse::Parse),
     /// Draw a model's attention over a pair of sentences as an SVG heat map
     Attend(attend::Attend),
@@ -91,6 +101,9 @@ fn run(typed: ArgMatches) -> anyhow::Result<()> {
         Command::Train(train) => train.run(&common, &given),
         Command::Predict(predict) => predict.run(&common),
         Command::Encode(encode) => encode.run(&common),
+        Command::Distil(distil) => distil.run(&common),
+        Command::Similarity(similarity) => similarity.run(&common),
+        Command::Search(search) => search.run(&common),
         Command::Lookup(lookup) => lookup.run(&common),
         Command::Sweep(sweep) => sweep.run(&common),
         Command::Completions { shell } => {

@@ -147,6 +147,15 @@ fn max_tokens_help() -> String {
 }
 
 impl Lengths {
+    /// Refuses these flags for an encoder that takes any length.
+    pub(crate) fn refuse_limit(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.max_tokens.is_none() && self.too_long == TooLong::Refuse,
+            "word vectors and distilled models take any length: leave out --max-tokens and --too-long"
+        );
+        Ok(())
+    }
+
     pub(crate) fn read_options(&self, model: &ModelConfig, runtime: Runtime) -> ReadOptions {
         let usual = model.read_options(runtime);
         let max_tokens = self.max_tokens.unwrap_or(usual.max_tokens);

@@ -88,7 +88,7 @@ impl Summary {
         }
     }
 
-    fn add_ranks(&mut self, label: &str, ranks: &Ranks, words: usize, unranked: usize) {
+    pub(crate) fn add_ranks(&mut self, label: &str, ranks: &Ranks, words: usize, unranked: usize) {
         let median = ranks.median();
         let total = ranks.questions();
         let [ten, hundred] = [10, 100].map(|top| ranks.accuracy_at(top));

@@ -1,10 +1,11 @@
 //! `compsem parse`.
 
 use clap::Args;
+use compsem_distilled::{Distilled, PieceTree};
 use compsem_training::SentenceModel;
 
 use crate::answers::Questions;
-use crate::input::Rows;
+use crate::input::{Rows, as_raw_text};
 use crate::options::Common;
 use crate::trees::printer::{Format, Printer};
 
@@ -22,6 +23,9 @@ pub(crate) struct Parse {
 
 impl Parse {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
+        if Distilled::is_at(&self.questions.model) {
+            return self.with_distilled(common);
+        }
         let loaded = common.load(&self.questions.model)?;
         let has_weights = loaded.0.config().encoder.is_parser;
         let mut printer = Printer::new(self.format, common.json);
@@ -30,6 +34,26 @@ impl Parse {
             let Some((row, parse)) = answer else { return Ok(printer.print_nothing()?) };
             printer.print(&row[0].tokens, &parse.tree, has_weights.then_some(&parse.weights))
         })?;
+        Ok(printer.finish()?)
+    }
+
+    /// The leaves of a distilled model's trees are word pieces.
+    fn with_distilled(&self, common: &Common) -> anyhow::Result<()> {
+        let Questions { model, sentences, lengths } = &self.questions;
+        common.require_cpu()?;
+        lengths.refuse_limit()?;
+        let model = Distilled::load(model)?;
+        let mut printer = Printer::new(self.format, common.json);
+        let mut source = sentences.open(as_raw_text(), Rows::single(self.both))?;
+        while let Some(row) = source.next_row()? {
+            match model.parse(&row[0].raw_text())? {
+                Some(PieceTree { pieces, tree, probabilities }) => {
+                    let printed = printer.print(&pieces, &tree, Some(&probabilities));
+                    printed.map_err(|error| source.explain(error))?;
+                }
+                None => printer.print_nothing()?,
+            }
+        }
         Ok(printer.finish()?)
     }
 }

@@ -10,7 +10,8 @@ use serde::Serialize;
 
 use crate::columns::STS;
 use crate::corpus::conll;
-use crate::labelled::{FASTTEXT_LABEL, WORDNET_FILES, is_listops, is_rated_tree, open_records};
+use crate::labelled::{FASTTEXT_LABEL, is_listops, is_rated_tree, open_records};
+use crate::wordnet::WORDNET_FILES;
 use crate::{Columns, LabelledOptions};
 
 /// Comments that only CoNLL has.

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod choice;
 mod columns;
 mod corpus;
 pub mod drawing;
@@ -12,9 +13,11 @@ mod tokeniser;
 mod transfer;
 mod tree;
 mod vocab;
+mod wordnet;
 
+pub use choice::{Choice, plain_words};
 pub use columns::Columns;
-pub use corpus::is_punctuation;
+pub use corpus::{Collocations, Link, Term, is_punctuation};
 pub use corpus::{CorpusEvent, CorpusOptions, TokenKind, corpus_files, read_corpus};
 pub use corpus::{ParsedReader, ParsedSentence, Phrase, PhraseKind, WordClass, read_sentences};
 pub use kind::InputKind;
@@ -25,3 +28,4 @@ pub use tokeniser::{Tokeniser, tokenise, written_forms};
 pub use transfer::TextExample;
 pub use tree::{Dependencies, Tree, TreeError, TreeReader, bracket_safe};
 pub use vocab::{Vocab, WordId};
+pub use wordnet::{Synset, SynsetReader};

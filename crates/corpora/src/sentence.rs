@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use crate::tree::{Brackets, MAX_DEPTH, has_labels};
-use crate::{Dependencies, Tokeniser, Tree, TreeError};
+use crate::{Dependencies, Tokeniser, Tree, TreeError, written_forms};
 
 /// Tokens, and the tree over them where there is one.
 #[derive(Debug, Clone)]
@@ -50,6 +50,16 @@ impl Sentence {
     /// tokens or has been truncated.
     pub fn text(&self) -> Option<&str> {
         self.text.as_ref().map(|(text, _)| text.as_str())
+    }
+
+    /// The sentence as it was written or, if it came as tokens, those with spaces between them.
+    pub fn raw_text(&self) -> String {
+        let written =
+            |token: &String| written_forms(token).first().copied().unwrap_or(token).to_owned();
+        match self.text() {
+            Some(text) => text.trim().to_owned(),
+            None => self.tokens.iter().map(written).collect::<Vec<_>>().join(" "),
+        }
     }
 
     /// The raw text, if [`from_text`](Self::from_text) made this sentence and nothing has changed it.

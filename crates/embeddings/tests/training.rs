@@ -150,7 +150,7 @@ fn the_shape_and_parts_of_a_result_are_foretold() {
     for config in configs.chain([unreduced(Weighting::Ppmi)]) {
         let config = TrainConfig { min_count: 1, ..config };
         let vectors = config.train(&corpus, |_| {}).unwrap();
-        assert_eq!(config.shape(&corpus).unwrap(), vectors.matrix().shape());
+        assert_eq!(config.shape(None, &corpus).unwrap(), vectors.matrix().shape());
         assert_eq!(config.has_context(), vectors.context_vectors().is_some(), "{config:?}");
         assert_eq!(config.model.spec().is_extended, vectors.is_extended(), "{config:?}");
         assert_eq!(config.model.spec().has_paragraphs, vectors.paragraphs().is_some());

@@ -2,7 +2,9 @@
 #![allow(clippy::needless_doctest_main)]
 
 mod claims;
+pub mod distillation;
 mod hub;
+mod parsing;
 mod plot;
 mod report;
 mod reproduction;
@@ -13,6 +15,7 @@ mod treebank;
 mod work;
 
 pub use hub::{bert_encoder, obtain_checkpoint};
+pub use parsing::lexicon_encoder;
 pub use report::Report;
 pub use reproduction::Reproduction;
 pub use settings::{Profile, Settings};
@@ -37,6 +40,9 @@ pub enum Error {
     /// Functors could not be learned or scored.
     #[error(transparent)]
     Categorial(#[from] compsem_categorial::Error),
+    /// A student could not be distilled or loaded.
+    #[error(transparent)]
+    Distilled(#[from] compsem_distilled::Error),
     /// A pretrained model could not be loaded.
     #[error(transparent)]
     Pretrained(#[from] compsem_sentence_encoders::bert::Error),

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod error;
+mod format;
 pub mod kernels;
 mod memory;
 mod progress;
@@ -11,6 +12,7 @@ mod store;
 mod torch;
 
 pub use error::Error;
+pub use format::{TensorFormat, is_tensor_file};
 pub use memory::{NotEnoughMemory, require_memory};
 pub use progress::{CancelFlag, Cancelled, Progress};
 pub use random::Random;

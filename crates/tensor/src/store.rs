@@ -123,6 +123,12 @@ impl<'a> TensorFile<'a> {
             .map_err(|error| Error::Format(format!("`{name}`: {error}")))
     }
 
+    /// A tensor's values where they lie, if they are aligned `f32`s. They are not checked.
+    pub fn floats(&self, name: &str) -> Option<&[f32]> {
+        let entry = self.tensors.get(name).filter(|entry| entry.dtype == Dtype::F32)?;
+        bytemuck::try_cast_slice(self.bytes_of(entry)).ok()
+    }
+
     /// Calls `visit` with a tensor's values in row-major order, a piece at a time.
     pub(crate) fn read(&self, name: &str, mut visit: impl FnMut(&[f32])) -> Result<(), Error> {
         let entry = self.tensors.get(name).ok_or_else(|| Error::MissingTensor(name.to_owned()))?;

@@ -16,6 +16,9 @@ pub enum Error {
     /// The word vectors could not be read.
     #[error(transparent)]
     Vectors(#[from] compsem_embeddings::Error),
+    /// The distilled model that was to give the word vectors could not be read.
+    #[error(transparent)]
+    Distilled(#[from] compsem_distilled::Error),
     /// The encoder refused its settings or a batch.
     #[error(transparent)]
     Encoder(#[from] compsem_treelstm::Error),

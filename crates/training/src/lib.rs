@@ -22,7 +22,9 @@ pub use data::{Dataset, ExampleText, Omissions, ReadOptions, TooLong, VectorSour
 pub use encoders::{EncoderSpec, ModelConfig};
 pub use error::Error;
 pub use model::folder::ownership::check_folder;
-pub use model::folder::{RESULT_FILE, SETTINGS_FILE, is_unfinished, model_files};
+pub use model::folder::{
+    RESULT_FILE, SETTINGS_FILE, WEIGHTS_FILE, is_dictionary, is_unfinished, model_files,
+};
 pub use model::{Attended, Evaluation, Prediction, SentenceModel, Task};
 pub use run::{Check, History, Outcome, Steps, Training, WordCounts, tokeniser_to_resume};
 pub use setting::Setting;

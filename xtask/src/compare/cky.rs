@@ -53,7 +53,7 @@ pub(super) fn prediction(bench: &Bench) -> Result<Vec<Program>> {
         command
     };
     let pairs = reported_number(&mut evaluate(most), "total")? as usize;
-    let timing = Timing::Beyond { start_up: Box::new(evaluate(1)), pairs };
+    let timing = Timing::Beyond { start_up: Box::new(evaluate(1)), items: pairs };
     let mut ours = Program::new("compsem", evaluate(pairs), timing, bench.threads());
     ours.difference = "its time includes reading the pairs, but not loading the model";
 

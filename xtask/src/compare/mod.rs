@@ -1,6 +1,7 @@
 //! `cargo xtask compare`: our programs and their peers take turns on the same data.
 
 mod cky;
+mod encoding;
 mod environment;
 mod program;
 mod result;
@@ -27,6 +28,10 @@ enum Model {
     Skipgram,
     /// Training skip-gram with subwords, against fastText's own program
     Fasttext,
+    /// Encoding sentences with --encoder, against all-MiniLM-L6-v2 in PyTorch
+    Teacher,
+    /// The same, against WordLlama
+    Wordllama,
 }
 
 #[derive(Args)]
@@ -37,9 +42,12 @@ pub(crate) struct Compare {
     /// The work to time
     #[arg(long, default_value = "cky")]
     model: Model,
-    /// SNLI pairs with parses [default: dev], or tokenised text [default: text8, unless you have a set `wikipedia-parsed`]
+    /// SNLI pairs with parses [default: dev], or tokenised text [default: text8, unless you have a set `wikipedia-parsed`], or sentences to encode [default: the harness's]
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
+    /// The model from `compsem distil` to time, for teacher and wordllama
+    #[arg(long, value_name = "MODEL")]
+    encoder: Option<PathBuf>,
     #[arg(long, value_name = "N", help = cky::pairs_help())]
     pairs: Option<NonZeroUsize>,
     /// How many times each program runs
@@ -51,7 +59,7 @@ pub(crate) struct Compare {
     /// The installer of the peers' environment: micromamba, mamba or conda
     #[arg(long, value_name = "PROGRAM", default_value = "micromamba")]
     conda: PathBuf,
-    /// A Python that has torch and numpy, in place of that environment's
+    /// A Python that has torch and numpy, and sentence-transformers or wordllama to encode, in place of that environment's
     #[arg(long, value_name = "PROGRAM")]
     pytorch_python: Option<PathBuf>,
     /// The same for dynet
@@ -93,6 +101,18 @@ impl Bench<'_> {
         command
     }
 
+    /// Such a command, which finds its data sets where this program does.
+    fn compsem_with_data(&self, arguments: &str) -> Command {
+        let mut command = self.compsem(arguments);
+        let [cache, mirror] = self.store.folders();
+        command.arg("--cache").arg(cache).arg("--mirror").arg(mirror);
+        if let Some(catalogue) = &self.flags.store.catalogue {
+            command.arg("--catalogue").arg(catalogue);
+        }
+        command.args(self.flags.store.offline.then_some("--offline"));
+        command
+    }
+
     /// A command that runs the user's `own` program, or else the environment's of this `name`.
     fn installed(&self, name: &str, own: &Option<PathBuf>) -> Result<Command> {
         let path = own.clone().map_or_else(|| environment::program(name, &self.flags.conda), Ok)?;
@@ -120,6 +140,8 @@ impl Compare {
             Model::CkyPredict => cky::prediction(&bench)?,
             Model::Skipgram => word_vectors::skipgram(&bench)?,
             Model::Fasttext => word_vectors::fasttext(&bench)?,
+            Model::Teacher => encoding::teacher(&bench)?,
+            Model::Wordllama => encoding::wordllama(&bench)?,
         };
         for round in 1..=self.rounds.get() {
             for program in &mut programs {

@@ -8,18 +8,20 @@ use anyhow::{Context, Result};
 use crate::checkout::{last_reported, output};
 
 pub(super) enum Timing {
-    /// The program prints its own `pairs_per_second`.
+    /// The program prints its own speed, such as `pairs_per_second`.
     Reported,
     /// The seconds of the whole process.
     Whole,
-    /// Pairs a second, in the time that the program takes beyond that of `start_up`.
-    Beyond { start_up: Box<Command>, pairs: usize },
+    /// Items a second, in the time that the program takes beyond that of `start_up`.
+    Beyond { start_up: Box<Command>, items: usize },
 }
 
 pub(super) struct Program {
     pub(super) name: &'static str,
     pub(super) command: Command,
     pub(super) timing: Timing,
+    /// What the program's speed counts.
+    pub(super) items: &'static str,
     pub(super) threads: usize,
     /// A note on how the program's algorithm or timing differs from the others'.
     pub(super) difference: &'static str,
@@ -40,6 +42,7 @@ impl Program {
             name,
             command,
             timing,
+            items: "pairs",
             threads,
             difference: "",
             figures: Vec::new(),
@@ -50,19 +53,25 @@ impl Program {
     /// Runs the program once, and keeps the figure.
     pub(super) fn measure(&mut self) -> Result<f64> {
         let figure = match &mut self.timing {
-            Timing::Reported => reported_number(&mut self.command, "pairs_per_second")?,
+            Timing::Reported => {
+                reported_number(&mut self.command, &format!("{}_per_second", self.items))?
+            }
             Timing::Whole => seconds(&mut self.command)?,
-            Timing::Beyond { start_up, pairs } => {
+            Timing::Beyond { start_up, items } => {
                 let start_up = seconds(start_up)?;
-                *pairs as f64 / (seconds(&mut self.command)? - start_up)
+                *items as f64 / (seconds(&mut self.command)? - start_up)
             }
         };
         self.figures.push(figure);
         Ok(figure)
     }
 
-    pub(super) fn unit(&self) -> &'static str {
-        if matches!(self.timing, Timing::Whole) { "seconds" } else { "pairs/s" }
+    pub(super) fn unit(&self) -> String {
+        if matches!(self.timing, Timing::Whole) {
+            "seconds".to_owned()
+        } else {
+            format!("{}/s", self.items)
+        }
     }
 
     pub(super) fn median(&self) -> f64 {

@@ -2,6 +2,7 @@
 
 mod algebraic;
 mod model;
+mod sentence;
 
 use std::collections::BTreeSet;
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use compsem_corpora::ParsedReader;
 use compsem_corpora::PhraseKind::{self, *};
 use compsem_embeddings::WordVectors;
 use ndarray::arr2;
@@ -18,6 +19,9 @@ fn lexicon(learner: Learner) -> Lexicon {
     for (form, kind, name, values) in [
         (Form::Matrix, SubjectVerb, "v", arr2(&[[0.0, 1.0], [2.0, 0.0]])),
         (Form::Matrix, VerbObject, "v", arr2(&[[3.0, 0.0], [1.0, 1.0]])),
+        (Form::Matrix, AdjectiveNoun, "rare", arr2(&[[0.0, 1.0], [1.0, 0.0]])),
+        (Form::Matrix, PrepositionHead, "near", arr2(&[[1.0, 0.0], [0.0, -1.0]])),
+        (Form::Matrix, PrepositionObject, "near", arr2(&[[0.0, 2.0], [0.0, 0.0]])),
         (Form::Pair, VerbObject, "", long.clone()),
         (Form::Pair, SubjectRelative, "", long.clone()),
         (Form::Tensor, SubjectRelative, "", long.clone()),
@@ -89,4 +93,37 @@ fn a_shrunk_functor_adds_to_addition_and_a_missing_one_is_addition() {
     }
     let unknown = compose(&plain, Model::Plf, kind, "unheard");
     assert_eq!((unknown.vector.to_vec(), unknown.unknown.len()), (vec![2.0, 6.0], 1));
+}
+
+/// Each word is `lemma/tag/head/relation`.
+fn compose_parse(lexicon: &Lexicon, words: &str) -> Result<Vec<f32>, Error> {
+    let row = |(word, id): (&str, usize)| {
+        let [lemma, tag, head, relation] = Vec::from_iter(word.split('/')).try_into().unwrap();
+        format!("{id}\t{lemma}\t{lemma}\t{tag}\t_\t_\t{head}\t{relation}\t_\t_\n")
+    };
+    let file = tempfile::Builder::new().suffix(".conllu").tempfile().unwrap();
+    std::fs::write(&file, String::from_iter(words.split(' ').zip(1..).map(row))).unwrap();
+    let terms = ParsedReader::open(file.path(), false)?.read()?.unwrap().terms();
+    Ok(lexicon.compose_sentence(&terms)?.to_vec())
+}
+
+#[test]
+fn a_sentence_has_one_vector_in_either_voice_and_either_scheme() {
+    let active = "h/NOUN/2/nsubj v/VERB/0/root a/NOUN/2/obj ./PUNCT/2/punct";
+    let ridge = lexicon(Learner::Ridge);
+    for (words, expected) in [
+        (active, [9.0, 6.0]),
+        ("a/NOUN/2/nsubj v/VERB/0/root h/NOUN/2/dobj", [17.0, 6.0]),
+        ("a/NOUN/2/nsubj:pass v/VERB/0/root by/ADP/4/case h/NOUN/2/obl:agent", [9.0, 6.0]),
+        ("a/NOUN/2/nsubjpass v/VERB/0/ROOT by/ADP/2/agent h/NOUN/3/pobj", [9.0, 6.0]),
+        ("h/NOUN/0/root that/PRON/3/nsubj v/VERB/1/acl:relcl a/NOUN/3/obj", [9.0, 6.0]),
+        ("h/NOUN/0/root near/ADP/4/case rare/ADJ/4/amod a/NOUN/1/nmod", [4.0, 3.5]),
+        ("h/NOUN/0/ROOT near/ADP/1/prep rare/ADJ/4/amod a/NOUN/2/pobj", [4.0, 3.5]),
+    ] {
+        assert_eq!(compose_parse(&ridge, words).unwrap(), expected, "{words}");
+    }
+    assert_eq!(compose_parse(&lexicon(Learner::ShrunkRidge), active).unwrap(), [11.0, 12.0]);
+    let cycle = compose_parse(&ridge, "h/NOUN/2/dep a/NOUN/1/dep v/VERB/0/root");
+    assert!(cycle.unwrap_err().to_string().contains("cycle"));
+    assert_eq!(compose_parse(&ridge.without_functors(), active).unwrap(), [3.0, 8.0]);
 }

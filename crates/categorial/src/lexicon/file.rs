@@ -7,20 +7,20 @@ use std::sync::Arc;
 use compsem_corpora::{PhraseKind, Vocab};
 use compsem_embeddings::WordVectors;
 use compsem_files::Error as FileError;
-use compsem_tensor::TensorFile;
+use compsem_tensor::{TensorFile, TensorFormat, is_tensor_file};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Form, Functor, Lexicon, Readings};
-use crate::stored::{self, Format};
+use crate::stored;
 use crate::{Error, Learner};
 
 const HEADER_KEY: &str = "compsem_lexicon";
 const VECTORS: &str = "vectors";
-const FORMAT: Format = Format {
+const FORMAT: TensorFormat = TensorFormat {
     description: "a lexicon from `compsem compose train`",
     version_key: "compsem_lexicon_version",
-    version: 1,
+    version: 2,
     text_keys: &[HEADER_KEY],
 };
 
@@ -70,6 +70,11 @@ impl Lexicon {
     /// Reads what [`save`](Self::save) wrote.
     pub fn load(path: &Path) -> Result<Self, Error> {
         Self::from_file(&TensorFile::open(path)?, path)
+    }
+
+    /// Whether `path` is a file that [`save`](Self::save) wrote.
+    pub fn is_at(path: &Path) -> bool {
+        is_tensor_file(path) && TensorFile::open(path).is_ok_and(|file| Self::is_stored_in(&file))
     }
 
     /// Whether `file` is a lexicon, and not some other file of tensors.

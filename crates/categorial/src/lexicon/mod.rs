@@ -123,6 +123,11 @@ impl Lexicon {
         Self::new(vectors, self.readings.clone(), self.learner)
     }
 
+    /// The same words with no functors, which therefore composes by addition.
+    pub fn without_functors(self) -> Self {
+        Self { functor_sets: BTreeMap::new(), ..self }
+    }
+
     /// The word vectors.
     pub fn vectors(&self) -> &WordVectors {
         &self.vectors

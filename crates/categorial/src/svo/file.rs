@@ -4,19 +4,19 @@ use std::path::Path;
 
 use compsem_corpora::Vocab;
 use compsem_files::Error as FileError;
-use compsem_tensor::TensorFile;
+use compsem_tensor::{TensorFile, TensorFormat};
 use serde_json::json;
 
 use super::SvoModel;
 use crate::Error;
 use crate::arrays::Matrix;
-use crate::stored::{self, Format};
+use crate::stored;
 
 const NOUNS_KEY: &str = "nouns";
 const VERBS_KEY: &str = "verbs";
 const FACTORS: &str = "factors";
 const CORE: &str = "core";
-const FORMAT: Format = Format {
+const FORMAT: TensorFormat = TensorFormat {
     description: "a model from `compsem compose svo train`",
     version_key: "compsem_svo_version",
     version: 1,

@@ -9,6 +9,7 @@ use crate::corpus::scaled;
 use crate::{Benchmark, Error, Form, Lexicon, Model};
 
 const PAIRS: [PhraseKind; 4] = [AdjectiveNoun, NounNoun, SubjectVerb, VerbObject];
+const PREPOSITIONS: [PhraseKind; 2] = [PrepositionHead, PrepositionObject];
 const RELATIVES: [PhraseKind; 2] = [SubjectRelative, ObjectRelative];
 /// The examples that a word needs in a corpus of the thesis's size. Scaled, it leaves about 8,000
 /// matrices from 34M tokens.
@@ -26,12 +27,11 @@ impl Trainer {
         let wanted = Wanted::new(self, config, only);
         let mut steps = Steps { trainer: self, config, dev, lexicon: self.lexicon(config.learner) };
 
-        let usual = if config.learner.is_skipgram() { config.rate } else { config.penalty };
         let model =
             if dev.is_some_and(|dev| dev.suits(Model::Splf)) { Model::Splf } else { Model::Plf };
-        let strength = steps.tune(Form::Matrix, &PAIRS, model)?.map_or(usual, |tuned| tuned.0);
+        let strength = steps.tune(Form::Matrix, &PAIRS, model)?.map(|tuned| tuned.0);
+        steps.add_matrices(&wanted, strength)?;
         for kind in PAIRS {
-            steps.add(Form::Matrix, &[kind], &wanted.words(kind).collect(), strength)?;
             let common = runs(self.index.find(kind, &[]), 2)
                 .filter(|run| run.len() >= wanted.min_examples.max(2));
             let units = common
@@ -66,12 +66,21 @@ impl Trainer {
         Ok(steps.lexicon)
     }
 
+    /// Learns the words' matrices alone, which are all that a whole sentence needs.
+    pub fn train_matrices(&self, config: &TrainConfig) -> Result<Lexicon, Error> {
+        let lexicon = self.lexicon(config.learner);
+        let mut steps = Steps { trainer: self, config, dev: None, lexicon };
+        steps.add_matrices(&Wanted::new(self, config, None), None)?;
+        Ok(steps.lexicon)
+    }
+
     /// About how many bytes the lexicon from [`train`](Self::train) will take in a file. It counts
     /// the vectors, the words' matrices and the full tensors, which are nearly all of it.
     pub fn file_size(&self, config: &TrainConfig, only: Option<&Vocab>) -> u64 {
         let wanted = Wanted::new(self, config, only);
         let dimensions = self.empty.vectors.dimensions();
-        let matrices: usize = PAIRS.iter().map(|&kind| wanted.words(kind).count()).sum();
+        let kinds = PAIRS.iter().chain(&PREPOSITIONS);
+        let matrices: usize = kinds.map(|&kind| wanted.words(kind).count()).sum();
         let verbs = wanted.words(SubjectVerbObject).take(config.verb_tensors).count();
         let pronouns = RELATIVES.iter().filter(|&&kind| !self.index.find(kind, &[]).is_empty());
         let tensors =
@@ -115,6 +124,16 @@ struct Steps<'a> {
 }
 
 impl Steps<'_> {
+    /// Uses the config's penalty or rate, unless one was `tuned`.
+    fn add_matrices(&mut self, wanted: &Wanted, tuned: Option<f32>) -> Result<(), Error> {
+        let config = self.config;
+        let usual = if config.learner.is_skipgram() { config.rate } else { config.penalty };
+        for kind in PAIRS.into_iter().chain(PREPOSITIONS) {
+            self.add(Form::Matrix, &[kind], &wanted.words(kind).collect(), tuned.unwrap_or(usual))?;
+        }
+        Ok(())
+    }
+
     fn add(
         &mut self,
         form: Form,

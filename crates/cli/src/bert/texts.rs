@@ -6,7 +6,7 @@ use compsem_corpora::Sentence;
 use compsem_files::Error;
 use compsem_sentence_encoders::bert::{Bert, Pieces};
 
-use crate::input::{Rows, Sentences, Source, as_raw_text, raw_text};
+use crate::input::{Rows, Sentences, Source, as_raw_text};
 
 #[derive(Args)]
 pub(super) struct Texts {
@@ -27,7 +27,8 @@ impl Texts {
 
     /// The word pieces of a text or a pair. `None` if the row is blank.
     pub(super) fn pieces(&self, row: &[Sentence], bert: &Bert) -> Result<Option<Pieces>> {
-        let texts: Vec<String> = row.iter().map(raw_text).filter(|text| !text.is_empty()).collect();
+        let texts: Vec<String> =
+            row.iter().map(Sentence::raw_text).filter(|text| !text.is_empty()).collect();
         Ok(match &texts[..] {
             [] => None,
             [text] if self.truncate => Some(bert.truncated_pieces(text)?),

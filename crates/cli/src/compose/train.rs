@@ -222,7 +222,7 @@ impl Train {
 
         let corpus = self.corpus.read()?;
         let words = with_flags(corpus.word_config());
-        let vectors = given.map_or_else(|| train_with_bar(&words, &corpus.lemmas()?), Ok)?;
+        let vectors = given.map_or_else(|| train_with_bar(&words, None, &corpus.lemmas()?), Ok)?;
         let trainer = Trainer::new(&corpus, vectors, &words)?;
         let mut summary = describe(&corpus);
         drop(corpus);

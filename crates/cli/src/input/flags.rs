@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use clap::{Args, ValueEnum};
-use compsem_corpora::{Columns, InputKind, LabelledOptions, LabelledReader, Tokeniser};
+use compsem_corpora::{
+    Columns, InputKind, LabelledOptions, LabelledReader, ParsedReader, Tokeniser,
+};
 use compsem_files::Error;
 use compsem_training::ReadOptions;
 
@@ -13,7 +15,7 @@ use super::{Rows, Source};
 /// The heading of these flags in the help.
 pub(crate) const READING: &str = "Reading sentences";
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Input {
     /// On each line a sentence, or two with a tab between them
     Text,
@@ -27,7 +29,7 @@ enum Input {
     Data,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Debug, Default)]
 pub(crate) struct InputFlags {
     /// What the file holds [default: told from its name and its first lines]
     #[arg(long, value_enum, help_heading = READING)]
@@ -121,6 +123,14 @@ pub(crate) struct Sentences {
 impl Sentences {
     pub(crate) fn open(&self, usual: LabelledOptions, rows: Rows) -> Result<Source, Error> {
         self.flags.open(&self.file, usual, rows)
+    }
+
+    /// Whether the file is CoNLL. A stream cannot be read twice, so only `--input` can say that of one.
+    pub(crate) fn is_conll(&self) -> bool {
+        match self.flags.kind() {
+            Some(kind) => kind == InputKind::Conll,
+            None => self.file.is_file() && ParsedReader::open(&self.file, false).is_ok(),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ mod flags;
 use std::path::Path;
 
 pub(crate) use batches::answer_rows;
-use compsem_corpora::{LabelledOptions, LabelledReader, Sentence, Tokeniser, Tree, written_forms};
+use compsem_corpora::{LabelledOptions, LabelledReader, Sentence, Tokeniser, Tree};
 use compsem_files::Error;
 pub(crate) use flags::{ExampleFlags, InputFlags, READING, Sentences};
 
@@ -29,22 +29,12 @@ impl Rows {
     }
 }
 
-/// What to ask of the reader for a model that cuts [raw text](raw_text) in its own way.
+/// What to ask of the reader for a model that cuts [raw text](Sentence::raw_text) in its own way.
 pub(crate) fn as_raw_text() -> LabelledOptions {
     LabelledOptions {
         ignores_parses: true,
         tokeniser: Tokeniser::Spaces,
         ..LabelledOptions::default()
-    }
-}
-
-/// A sentence as it was written or, if it came as tokens, those with spaces between them.
-pub(crate) fn raw_text(sentence: &Sentence) -> String {
-    let written =
-        |token: &String| written_forms(token).first().copied().unwrap_or(token).to_owned();
-    match sentence.text() {
-        Some(text) => text.trim().to_owned(),
-        None => sentence.tokens.iter().map(written).collect::<Vec<_>>().join(" "),
     }
 }
 
@@ -115,6 +105,11 @@ impl Source {
     /// The name that errors give the file.
     pub(crate) fn path(&self) -> &Path {
         self.reader.path()
+    }
+
+    /// The line on which the latest row began.
+    pub(crate) fn line(&self) -> usize {
+        self.line
     }
 
     /// The file and line of the latest row.

@@ -6,21 +6,24 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use compsem_datasets::{Store, StoreOptions};
-use compsem_embeddings::{Format, Harness, SentenceEncoder, SentenceTask, StoredVectors};
-use compsem_experiments::bert_encoder;
-use compsem_sentence_encoders::bert::Purpose;
-use serde_json::{Map, json};
+use compsem_embeddings::{
+    Format, Harness, SentenceEncoder, SentenceTask, StoredVectors, TaskScore,
+};
+use compsem_experiments::distillation::read_harness;
+use serde_json::{Value, json};
 
-use crate::bert;
-use crate::encoder::{Method, Named};
+use crate::encoder::{ENCODER_HELP, Method};
 use crate::options::Common;
 use crate::output::Summary;
 
 #[derive(Args)]
 pub(crate) struct Tasks {
-    /// Use only these tasks; may be repeated [default: all]
+    /// Use only these tasks; may be repeated [default: all but paws, semantoneg and roles]
     #[arg(long, value_name = "TASK", value_delimiter = ',', value_parser = task_names())]
     tasks: Vec<SentenceTask>,
+    /// Use every task
+    #[arg(long, conflicts_with = "tasks")]
+    all_tasks: bool,
     #[command(flatten)]
     data: StoreOptions,
 }
@@ -33,13 +36,12 @@ fn task_names() -> impl TypedValueParser<Value = SentenceTask> {
 
 impl Tasks {
     fn read(&self) -> anyhow::Result<Harness> {
-        let store = Store::open(&self.data, ".".as_ref())?;
-        let path = |[set, role]: &[&str; 2]| Ok(store.obtain(set)?.path(role)?.to_owned());
-        let with_paths = |&task: &SentenceTask| {
-            Ok((task, task.files().iter().map(path).collect::<anyhow::Result<_>>()?))
+        let is_wanted = |task: &SentenceTask| match &self.tasks[..] {
+            [] => self.all_tasks || !task.tests_composition(),
+            named => named.contains(task),
         };
-        let tasks = if self.tasks.is_empty() { &SentenceTask::ALL[..] } else { &self.tasks };
-        Ok(Harness::read(tasks.iter().map(with_paths).collect::<anyhow::Result<Vec<_>>>()?)?)
+        let tasks = Vec::from_iter(SentenceTask::ALL.into_iter().filter(is_wanted));
+        Ok(read_harness(&Store::open(&self.data, ".".as_ref())?, &tasks)?)
     }
 
     pub(super) fn list(&self, common: &Common) -> anyhow::Result<()> {
@@ -57,8 +59,7 @@ impl Tasks {
 
 #[derive(Args)]
 pub(crate) struct Evaluate {
-    /// A file of word vectors, a folder from `compsem train`, a BERT's folder or name on the Hugging Face
-    /// hub, or a .npy matrix with a row for each line of `compsem sentences list`
+    #[arg(help = format!("{ENCODER_HELP}; or a .npy matrix with a row for each line of `compsem sentences list`"))]
     encoder: PathBuf,
     #[command(flatten)]
     tasks: Tasks,
@@ -74,21 +75,13 @@ impl Evaluate {
         common: &Common,
     ) -> anyhow::Result<(Box<dyn SentenceEncoder>, &str)> {
         let path = &self.encoder;
-        match self.method.kind_of(path)? {
-            Named::Model => return Ok((Box::new(common.load(path)?.0), "model")),
-            Named::Bert => {
-                let bert =
-                    bert::open(path, Purpose::Vectors, &self.tasks.data, bert::start(common)?)?;
-                return Ok((Box::new(bert_encoder(bert)), "bert"));
-            }
-            Named::Vectors => {}
-        }
-        common.start()?;
         let has_words = self.method.is_given() || path.with_extension("vocab").exists();
         if Format::from_name(path) == Some(Format::Npy) && !has_words {
+            common.start()?;
             return Ok((Box::new(StoredVectors::load(path, harness)?), "stored"));
         }
-        let (encoder, method) = self.method.load(path, common.seed, &Default::default())?;
+        let encoder = self.method.open(path, common, &self.tasks.data, &Default::default())?;
+        let method = encoder.method;
         Ok((Box::new(encoder), method))
     }
 
@@ -105,11 +98,24 @@ impl Evaluate {
         let titles = Vec::from_iter(scores.iter().map(|(task, _)| task.to_string()));
         let headings =
             Vec::from_iter(["method"].into_iter().chain(titles.iter().map(String::as_str)));
-        let cells = scores.iter().map(|(_, score)| score.to_string());
-        let objects: Map<_, _> =
-            scores.iter().map(|(task, score)| (task.name().to_owned(), json!(score))).collect();
-        let row = [method.to_owned()].into_iter().chain(cells).collect();
-        summary.add_table("tasks", &headings, [row], objects.into());
+        let row = |name: &str, found: &[(SentenceTask, TaskScore)]| {
+            let cell = |(task, _): &(SentenceTask, _)| {
+                let score = found.iter().find(|(other, _)| other == task);
+                score.map(|(_, score)| score.to_string()).unwrap_or_default()
+            };
+            Vec::from_iter([name.to_owned()].into_iter().chain(scores.iter().map(cell)))
+        };
+        let mut rows = vec![row(method, &scores)];
+        let rules = harness.score_rules();
+        if !rules.is_empty() {
+            rows.push(row("a rule on shared words", &rules));
+            summary.add_to_json(json!({ "rules": by_task(&rules) }));
+        }
+        summary.add_table("tasks", &headings, rows, by_task(&scores));
         Ok(summary.print(common.json)?)
     }
+}
+
+fn by_task(scores: &[(SentenceTask, TaskScore)]) -> Value {
+    scores.iter().map(|(task, score)| (task.name(), json!(score))).collect()
 }

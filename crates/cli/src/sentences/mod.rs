@@ -8,7 +8,7 @@ use crate::options::Common;
 
 #[derive(Subcommand)]
 pub(crate) enum Sentences {
-    /// Score word vectors, a trained model or a .npy file on similarity, transfer and probing tasks
+    /// Score any encoder, or a .npy file, on similarity, transfer and probing tasks
     Evaluate(evaluate::Evaluate),
     /// Print the sentences of the tasks that `evaluate` scores, one on each line, for another program to encode
     List(evaluate::Tasks),

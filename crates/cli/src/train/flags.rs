@@ -66,7 +66,7 @@ pub(super) struct ModelFlags {
     /// Start with a beam this wide, and narrow it to --beam over two epochs
     #[arg(long, value_name = "N")]
     first_beam: Option<usize>,
-    /// A file of word vectors to start from, in any format [default: random vectors]
+    /// A file of word vectors to start from, in any format, or a distilled model [default: random vectors]
     #[arg(long, value_name = "FILE")]
     pub(super) vectors: Option<PathBuf>,
     /// Keep only the first N words of --vectors besides those of the data, for a smaller model; 0 keeps all

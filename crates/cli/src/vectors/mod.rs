@@ -4,7 +4,9 @@ mod corpus;
 mod evaluate;
 mod files;
 mod induce;
+mod inspect;
 mod output;
+mod phrases;
 mod query;
 mod sparse;
 mod train;
@@ -22,7 +24,13 @@ pub(crate) enum Vectors {
     Train(Box<train::Train>),
     /// Write a vector file in another format
     Convert(files::Convert),
-    /// List the words nearest to some words
+    /// Describe a vector file: its words, its dimensions and what else it holds
+    Info(inspect::Info),
+    /// Print a vector file's words, one on each line
+    Words(inspect::Words),
+    /// Give the cosine between two words
+    Similarity(query::Similarity),
+    /// List the words nearest to some words, or to their sum and difference
     Neighbours(query::Neighbours),
     /// Answer "a is to a′ as b is to what?"
     Analogy(query::Analogy),
@@ -36,6 +44,8 @@ pub(crate) enum Vectors {
     Explain(sparse::Explain),
     /// Print a corpus as a trainer sees it, a sentence on each line
     Tokens(corpus::Corpus),
+    /// Print a corpus's tokens with the pairs that behave as one word joined, as in new_york
+    Phrases(phrases::Phrases),
 }
 
 impl Vectors {
@@ -45,6 +55,10 @@ impl Vectors {
         match self {
             Self::Train(train) => train.run(common, threads),
             Self::Convert(convert) => convert.run(common),
+            Self::Info(info) => info.run(common),
+            Self::Words(words) => words.run(common),
+            Self::Similarity(similarity) => similarity.run(common),
+            Self::Phrases(phrases) => phrases.run(),
             Self::Neighbours(neighbours) => neighbours.run(common),
             Self::Analogy(analogy) => analogy.run(common),
             Self::Evaluate(evaluate) => evaluate.run(common),

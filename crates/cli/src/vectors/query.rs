@@ -1,9 +1,10 @@
-//! `compsem vectors neighbours` and `compsem vectors analogy`.
+//! `compsem vectors similarity`, `neighbours` and `analogy`.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use compsem_embeddings::{Error, Method, Neighbour, Space};
+use compsem_embeddings::{Error, Method, Neighbour, Space, WordVectors};
 use compsem_files::{excerpt, printable};
 use serde_json::json;
 
@@ -20,18 +21,62 @@ pub(super) const METHODS: &[Choice<Method>] = &[
 ];
 
 #[derive(Args)]
+pub(crate) struct Similarity {
+    #[command(flatten)]
+    input: Input,
+    /// A word
+    first: String,
+    /// The word to compare it with
+    second: String,
+}
+
+impl Similarity {
+    pub(super) fn run(self, common: &Common) -> anyhow::Result<()> {
+        let vectors = self.input.load()?;
+        let cosine = Space::of_first(&vectors, 0).similarity(&self.first, &self.second)?;
+        let text = if common.json {
+            json!({ "cosine": cosine }).to_string()
+        } else {
+            format!("{cosine:.4}")
+        };
+        Ok(writeln!(io::stdout(), "{text}")?)
+    }
+}
+
+#[derive(Args)]
+struct Answers {
+    /// Answer only with the file's first N words, which are the commonest in nearly every file
+    #[arg(long, value_name = "N")]
+    commonest: Option<usize>,
+}
+
+impl Answers {
+    fn space<'a>(&self, vectors: &'a WordVectors) -> Space<'a> {
+        Space::of_first(vectors, self.commonest.unwrap_or(usize::MAX))
+    }
+}
+
+#[derive(Args)]
 pub(crate) struct Neighbours {
     #[command(flatten)]
     input: Input,
     /// The words to look up
-    #[arg(value_name = "WORD", required_unless_present = "words")]
+    #[arg(value_name = "WORD", required_unless_present_any = ["words", "positive", "negative"])]
     listed: Vec<String>,
     /// A file of more words, one on each line
     #[arg(long, value_name = "FILE")]
     words: Option<PathBuf>,
+    /// List the neighbours of one vector, to which these words are added
+    #[arg(long, value_name = "WORD", num_args = 1.., conflicts_with_all = ["listed", "words"])]
+    positive: Vec<String>,
+    /// Subtract these words from that vector
+    #[arg(long, value_name = "WORD", num_args = 1.., conflicts_with_all = ["listed", "words"])]
+    negative: Vec<String>,
     /// How many neighbours to list for each word
     #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
     count: usize,
+    #[command(flatten)]
+    answers: Answers,
 }
 
 impl Neighbours {
@@ -40,7 +85,14 @@ impl Neighbours {
             self.listed.extend(read_words(path)?.words().map(str::to_owned));
         }
         let vectors = self.input.load()?;
-        let space = Space::new(&vectors);
+        let space = self.answers.space(&vectors);
+        if !(self.positive.is_empty() && self.negative.is_empty()) {
+            let found = space.most_similar(&self.positive, &self.negative, self.count)?;
+            let subtracted =
+                String::from_iter(self.negative.iter().map(|word| format!(" - {word}")));
+            let query = self.positive.join(" + ") + &subtracted;
+            return print(common, "neighbour", [(query.trim_start(), Some(found))]);
+        }
         let (known, unknown): (Vec<&String>, Vec<&String>) =
             self.listed.iter().partition(|word| space.knows(word));
         if let ([], [first, ..]) = (&known[..], &unknown[..]) {
@@ -71,6 +123,8 @@ pub(crate) struct Analogy {
     /// How many answers to list
     #[arg(long, short = 'n', value_name = "N", default_value_t = 5)]
     count: usize,
+    #[command(flatten)]
+    answers: Answers,
 }
 
 impl Analogy {
@@ -82,8 +136,13 @@ impl Analogy {
         let usual = if examples.len() == 1 { Method::CosAdd } else { Method::CosAvg };
         let method = self.method.unwrap_or(usual);
         let vectors = self.input.load()?;
-        let found =
-            Space::new(&vectors).analogy(method, examples, word, self.count, common.seed)?;
+        let found = self.answers.space(&vectors).analogy(
+            method,
+            examples,
+            word,
+            self.count,
+            common.seed,
+        )?;
         print(common, "answer", [(word, Some(found))])
     }
 }

@@ -42,6 +42,9 @@ pub(crate) struct Train {
     /// With any format but .vectors, write the word vectors and drop the rest of the model
     #[arg(long)]
     words_only: bool,
+    /// Go on from this .vectors file of skipgram or cbow, and add the corpus's new words to it
+    #[arg(long, value_name = "FILE", conflicts_with = "dim")]
+    start: Option<PathBuf>,
     /// Keep the parsed corpus in this file, and use it again while the corpus is unchanged
     #[arg(long, value_name = "FILE")]
     ids: Option<PathBuf>,
@@ -227,21 +230,23 @@ impl VectorFlags {
 impl Train {
     pub(super) fn run(self, common: &Common, threads: usize) -> anyhow::Result<()> {
         let started = Instant::now();
-        let config = self.flags.config(common.seed)?;
+        let mut config = self.flags.config(common.seed)?;
         config.check()?;
         let (output, context_output) = self.admit_outputs(&config)?;
+        let start = self.start.as_deref().map(WordVectors::load).transpose()?;
+        set(&mut config.dimensions, start.as_ref().map(WordVectors::dimensions));
         let mut corpus =
             IdCorpus::prepare(&self.corpus.path, &self.corpus.options(), self.ids.as_deref())?;
         corpus.truncate(self.limit.unwrap_or(u64::MAX));
         let tokens = corpus.tokens();
         let mut config = config.for_corpus(tokens);
-        check_room(&config, &corpus, &output, context_output.is_some())?;
+        check_room(&config, start.as_ref(), &corpus, &output, context_output.is_some())?;
 
         let schedule = describe_schedule(&config);
         if let Some(schedule) = &schedule {
             tracing::info!("training on {tokens} tokens; epochs: {schedule}");
         }
-        let vectors = train_with_bar(&config, &corpus)?;
+        let vectors = train_with_bar(&config, start.as_ref(), &corpus)?;
         let mut summary = output.save(&vectors)?;
         if config.model.spec().is_sparse {
             add_sparsity(&mut summary, &vectors);
@@ -274,7 +279,7 @@ impl Train {
     /// context vectors if there is to be one.
     fn admit_outputs(&self, config: &TrainConfig) -> anyhow::Result<(Output, Option<Output>)> {
         let mut gate = OutputGate::new([&self.corpus.path]);
-        gate.protect(&self.flags.components);
+        gate.protect(&self.flags.components).protect(&self.start);
         admit_ids(self.ids.as_deref(), &mut gate)?;
         let output = Output::admit(&self.out, self.to, &mut gate)?;
         if let Some(path) = &self.paragraphs {
@@ -313,11 +318,12 @@ impl Train {
 /// Refuses to train a model that would not fit on the disk.
 fn check_room(
     config: &TrainConfig,
+    start: Option<&WordVectors>,
     corpus: &IdCorpus,
     output: &Output,
     has_context_file: bool,
 ) -> anyhow::Result<()> {
-    let [words, dimensions] = config.shape(corpus)?;
+    let [words, dimensions] = config.shape(start, corpus)?;
     let is_native = output.format == Format::Native;
     let mut rows = words;
     if has_context_file || (is_native && config.has_context()) {
@@ -355,8 +361,11 @@ pub(crate) fn set<T>(setting: &mut T, flag: Option<T>) {
 
 pub(crate) fn train_with_bar(
     config: &TrainConfig,
+    start: Option<&WordVectors>,
     corpus: &IdCorpus,
 ) -> anyhow::Result<WordVectors> {
     let mut bar = TrainingBar::new("tokens");
-    Ok(config.train(corpus, |progress| bar.show("training", progress.done, progress.total))?)
+    Ok(config.train_from(start, corpus, |progress| {
+        bar.show("training", progress.done, progress.total)
+    })?)
 }

@@ -1,19 +1,23 @@
 //! Running text as a stream of tokens, in memory that does not grow with the corpus.
 
+mod collocations;
 pub(crate) mod conll;
 mod examples;
 mod parsed;
 mod phrases;
 mod sentences;
+mod terms;
 mod text;
 
 use std::path::{Path, PathBuf};
 
+pub use collocations::Collocations;
 use compsem_files::{Error, Lines};
 pub use parsed::{ParsedReader, ParsedSentence, WordClass};
 pub use phrases::{Phrase, PhraseKind};
 pub use sentences::read_sentences;
 use serde::Serialize;
+pub use terms::{Link, Term};
 use walkdir::WalkDir;
 
 use crate::kind::FileKind;

@@ -46,6 +46,15 @@ impl ParsedReader {
         Ok(self.current.as_ref().map(|file| ParsedSentence(&file.words)))
     }
 
+    /// An error at the first line of the latest sentence.
+    ///
+    /// # Panics
+    /// If [`read`](Self::read) has not just given a sentence.
+    pub fn error(&self, problem: impl ToString) -> Error {
+        let file = self.current.as_ref().expect("a sentence has been read");
+        file.lines.error_at(file.first_line, problem)
+    }
+
     /// How many sentences have been skipped so far.
     pub fn skipped(&self) -> usize {
         self.skipped_before + self.current.as_ref().map_or(0, |file| file.skipped)

@@ -22,11 +22,15 @@ pub enum PhraseKind {
     SubjectRelative,
     /// Verb, head noun, subject: *device that astronomers use*.
     ObjectRelative,
+    /// Preposition, and the noun or verb that it modifies.
+    PrepositionHead,
+    /// Preposition, object.
+    PrepositionObject,
 }
 
 impl PhraseKind {
     /// Every kind.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 9] = [
         Self::AdjectiveNoun,
         Self::NounNoun,
         Self::SubjectVerb,
@@ -34,6 +38,8 @@ impl PhraseKind {
         Self::SubjectVerbObject,
         Self::SubjectRelative,
         Self::ObjectRelative,
+        Self::PrepositionHead,
+        Self::PrepositionObject,
     ];
 
     /// The construction's name, such as `adjective-noun`.
@@ -46,6 +52,8 @@ impl PhraseKind {
             Self::SubjectVerbObject => "subject-verb-object",
             Self::SubjectRelative => "subject-relative",
             Self::ObjectRelative => "object-relative",
+            Self::PrepositionHead => "preposition-head",
+            Self::PrepositionObject => "preposition-object",
         }
     }
 
@@ -83,15 +91,26 @@ impl Phrase {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Relation {
+pub(super) enum Relation {
     Adjective,
     Compound,
     Subject,
     Object,
     RelativeClause,
+    PassiveSubject,
+    /// The `by` of a passive in spaCy and Stanford, and its noun in UD.
+    Agent,
+    /// spaCy and Stanford hang a preposition from the word that it modifies, and its object from it.
+    Preposition,
+    PrepositionObject,
+    /// UD hangs a preposition from its object.
+    Case,
 }
 
-const LABELS: [(&str, Relation); 9] = [
+/// A preposition is looked for this many words before its object.
+const CASE_REACH: usize = 50;
+
+const LABELS: [(&str, Relation); 16] = [
     ("amod", Relation::Adjective),
     ("compound", Relation::Compound),
     ("nn", Relation::Compound),
@@ -101,10 +120,17 @@ const LABELS: [(&str, Relation); 9] = [
     ("acl:relcl", Relation::RelativeClause),
     ("rcmod", Relation::RelativeClause),
     ("relcl", Relation::RelativeClause),
+    ("nsubj:pass", Relation::PassiveSubject),
+    ("nsubjpass", Relation::PassiveSubject),
+    ("obl:agent", Relation::Agent),
+    ("agent", Relation::Agent),
+    ("prep", Relation::Preposition),
+    ("pobj", Relation::PrepositionObject),
+    ("case", Relation::Case),
 ];
 
 impl ParsedSentence<'_> {
-    /// Every phrase whose arguments are nouns or names.
+    /// Every phrase whose arguments are nouns or names, or else the verb that a preposition modifies.
     pub fn phrases(self) -> Vec<Phrase> {
         let is = |word, class| self.class(word) == Some(class);
         let is_nominal = |word| matches!(self.class(word), Some(WordClass::Noun | WordClass::Name));
@@ -114,6 +140,14 @@ impl ParsedSentence<'_> {
         let mut arguments = vec![[None; 2]; self.words().len()];
 
         for word in self.words() {
+            if let Some([preposition, modified]) = self.preposition_of(word) {
+                if is_nominal(word) {
+                    found(PhraseKind::PrepositionObject, [preposition, word, 0]);
+                }
+                if is_nominal(modified) || is(modified, WordClass::Verb) {
+                    found(PhraseKind::PrepositionHead, [preposition, modified, 0]);
+                }
+            }
             let Some((relation, head)) = self.dependency(word) else { continue };
             match relation {
                 Relation::Adjective if is(word, WordClass::Adjective) && is_nominal(head) => {
@@ -151,7 +185,25 @@ impl ParsedSentence<'_> {
         phrases
     }
 
-    fn dependency(self, word: usize) -> Option<(Relation, usize)> {
+    /// The preposition that a word is the object of, and the word which that modifies.
+    pub(super) fn preposition_of(self, word: usize) -> Option<[usize; 2]> {
+        let head = self.head(word)?;
+        match self.dependency(word) {
+            Some((Relation::PrepositionObject, _)) => match self.dependency(head)? {
+                (Relation::Preposition, modified) => Some([head, modified]),
+                _ => None,
+            },
+            None if ["obl", "nmod"].iter().any(|label| self.relation(word).starts_with(label)) => {
+                // UD counts the possessive 's as a case too, but it follows its noun.
+                let is_case =
+                    |&other: &usize| self.dependency(other) == Some((Relation::Case, word));
+                Some([(word.saturating_sub(CASE_REACH)..word).find(is_case)?, head])
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn dependency(self, word: usize) -> Option<(Relation, usize)> {
         let label = self.relation(word);
         let (_, relation) = LABELS.iter().find(|(name, _)| name.eq_ignore_ascii_case(label))?;
         Some((*relation, self.head(word)?))

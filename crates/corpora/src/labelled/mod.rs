@@ -11,7 +11,6 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
 use compsem_files::{Error, Lines};
-pub(crate) use definitions::WORDNET_FILES;
 pub(crate) use listops::is_listops;
 pub(crate) use sentiment::is_rated_tree;
 pub(crate) use table::{SENTENCES, fields, open_records};
@@ -19,7 +18,7 @@ pub(crate) use text::FASTTEXT_LABEL;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::kind::FileKind;
-use crate::{Columns, InputKind, Sentence, Tokeniser, TreeReader};
+use crate::{Columns, InputKind, Sentence, SynsetReader, Tokeniser, TreeReader};
 
 /// One example.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -109,7 +108,8 @@ impl LabelledReader {
     /// Opens `path`, which may be compressed: see [`Lines`]. A folder must be WordNet's.
     pub fn open(path: &Path, options: &LabelledOptions) -> Result<Self, Error> {
         if path.is_dir() {
-            let source = Box::new(definitions::WordNet::in_folder(path, options.tokeniser)?);
+            let source =
+                Box::new(definitions::WordNet::new(SynsetReader::open(path)?, options.tokeniser));
             return Ok(Self::reading(source, path, options));
         }
         let mut lines = Lines::open(path)?;
@@ -135,7 +135,9 @@ impl LabelledReader {
             FileKind::Conll => Box::new(conllu::Conllu::new(lines, options)),
             FileKind::ListOps => Box::new(listops::ListOpsFile(lines)),
             FileKind::Definitions => Box::new(definitions::Hill { lines, tokeniser }),
-            FileKind::WordNet => Box::new(definitions::WordNet::in_file(lines, tokeniser)),
+            FileKind::WordNet => {
+                Box::new(definitions::WordNet::new(SynsetReader::new(lines), tokeniser))
+            }
             FileKind::Table | FileKind::Sts | FileKind::Json => {
                 Box::new(table::Table::new(lines, kind, options)?)
             }

@@ -1,6 +1,7 @@
 //! Scoring anything that turns a sentence into a vector, after SentEval (Conneau and Kiela 2018).
 
 mod classifier;
+mod contrasts;
 mod fresh;
 mod probes;
 mod read;
@@ -12,7 +13,7 @@ use std::path::PathBuf;
 
 use classifier::{Classifier, Examples};
 use compsem_corpora::Vocab;
-use compsem_eval_metrics::{Spearman, pearson};
+use compsem_eval_metrics::{Accuracy, Spearman, pearson};
 use compsem_tensor::kernels::{dot_product, normalised};
 pub use fresh::fresh_classifiers;
 use read::{Item, Questions, Texts};
@@ -33,12 +34,24 @@ pub struct TaskScore {
     pub value: f64,
     /// The value's 95% confidence interval.
     pub interval: [f64; 2],
-    /// The same measure on dev, to tune by.
-    pub dev: f64,
+    /// The same measure on dev, to tune by. SemAntoNeg has no dev set.
+    pub dev: Option<f64>,
     /// Pearson's r on test, for a task of ratings.
     pub pearson: Option<f64>,
     /// The number of test items.
     pub items: usize,
+}
+
+impl TaskScore {
+    fn of_accuracy(dev: Option<Accuracy>, test: Accuracy) -> Self {
+        Self {
+            value: test.value(),
+            interval: test.interval(),
+            dev: dev.map(Accuracy::value),
+            pearson: None,
+            items: test.total(),
+        }
+    }
 }
 
 /// ρ to three places, or a percentage.
@@ -119,8 +132,25 @@ impl Harness {
         let score = |(&task, questions): (&SentenceTask, &Questions)| match questions {
             Questions::Ratings(splits) => (task, vectors.correlate(splits)),
             Questions::Classes(splits) => (task, vectors.classify(task, splits, seed)),
+            Questions::Contrasts(contrasts) => {
+                let source = task.source();
+                let row = |text: &str| {
+                    (source, self.texts[&source].id(text).expect("it was read").index())
+                };
+                (task, contrasts.score(&|first, second| vectors.cosine([row(first), row(second)])))
+            }
         };
         Ok(self.tasks.iter().filter(|(task, _)| tasks.contains(task)).map(score).collect())
+    }
+
+    /// Scores a rule that needs no learning on each task that
+    /// [tests composition](SentenceTask::tests_composition).
+    pub fn score_rules(&self) -> Vec<(SentenceTask, TaskScore)> {
+        let score = |(&task, questions): (&SentenceTask, &Questions)| match questions {
+            Questions::Contrasts(contrasts) => Some((task, contrasts.score_rule())),
+            _ => None,
+        };
+        self.tasks.iter().filter_map(score).collect()
     }
 }
 
@@ -133,17 +163,19 @@ impl Vectors {
         &flat(matrix)[row * matrix.ncols()..][..matrix.ncols()]
     }
 
+    fn cosine(&self, rows: [(Source, usize); 2]) -> f64 {
+        let [first, second] = rows.map(|row| normalised(self.row(row)));
+        dot_product(&first, &second).into()
+    }
+
     fn correlate(&self, splits: &[Vec<Item<f64>>; 2]) -> TaskScore {
-        let compare = |(rows, rating): &Item<f64>| {
-            let [first, second] = [0, 1].map(|at| normalised(self.row(rows[at])));
-            (f64::from(dot_product(&first, &second)), *rating)
-        };
+        let compare = |(rows, rating): &Item<f64>| (self.cosine([rows[0], rows[1]]), *rating);
         let [dev, test] = splits.each_ref().map(|items| Vec::from_iter(items.iter().map(compare)));
         let rho = Spearman::of(&test);
         TaskScore {
             value: rho.map_or(0.0, Spearman::value),
             interval: rho.map_or([-1.0, 1.0], Spearman::interval),
-            dev: Spearman::of(&dev).map_or(0.0, Spearman::value),
+            dev: Some(Spearman::of(&dev).map_or(0.0, Spearman::value)),
             pearson: Some(pearson(&test).unwrap_or(0.0)),
             items: test.len(),
         }
@@ -161,13 +193,7 @@ impl Vectors {
         let classifier =
             if task.is_probe() { Classifier::HiddenLayer } else { Classifier::Logistic };
         let [dev, test] = classifier.score(splits.each_ref().map(examples), seed);
-        TaskScore {
-            value: test.value(),
-            interval: test.interval(),
-            dev: dev.value(),
-            pearson: None,
-            items: test.total(),
-        }
+        TaskScore::of_accuracy(Some(dev), test)
     }
 
     /// |u − v| and u ⊙ v for a pair. Otherwise the sentence s, and w and s ⊙ w for each word w.

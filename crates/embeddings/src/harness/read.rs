@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use compsem_corpora::{TextExample, Vocab};
 use compsem_files::Error as FileError;
 
+use super::contrasts::Contrasts;
 use super::task::Source;
 use super::{SentenceTask, probes};
 use crate::error::Error;
@@ -25,6 +26,7 @@ pub(super) enum Questions {
     Ratings([Vec<Item<f64>>; 2]),
     /// Train, dev and test.
     Classes([Vec<Item<usize>>; 3]),
+    Contrasts(Contrasts),
 }
 
 /// `paths` are those of [`SentenceTask::files`].
@@ -35,6 +37,11 @@ pub(super) fn questions(
 ) -> Result<Questions, Error> {
     let mut row = |source, text: &str| (source, texts.entry(source).or_default().add(text).index());
     let source = task.source();
+    if task.tests_composition() {
+        let contrasts = Contrasts::read(task, paths)?;
+        contrasts.sentences().into_iter().for_each(|text| _ = row(source, text));
+        return Ok(Questions::Contrasts(contrasts));
+    }
     let mut labels = Vocab::default();
     let (mut ratings, mut classes) = (Vec::new(), Vec::new());
     for path in paths {

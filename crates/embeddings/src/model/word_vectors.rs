@@ -80,6 +80,12 @@ impl WordVectors {
         self.extension.is_some()
     }
 
+    /// Whether [`get`](Self::get) can make a vector for an unknown word from its parts.
+    pub fn has_subwords(&self) -> bool {
+        self.subwords.is_some()
+            || matches!(self.extension, Some((Extension::Kanji(_) | Extension::Characters(_), _)))
+    }
+
     /// Whether this is a model of paragraph vectors, which infers the vector of a new text.
     pub fn infers_paragraphs(&self) -> bool {
         matches!(self.extension, Some((Extension::Paragraphs(_), _)))

@@ -7,7 +7,9 @@ mod search;
 
 pub use analogy::Method;
 pub(crate) use analogy::UnitPair;
-use compsem_tensor::kernels::{Packed, Rows, is_finite, normalised, padded};
+use compsem_tensor::kernels::{
+    Packed, Rows, add_scaled, dot_product, is_finite, normalised, padded,
+};
 pub use explain::Dimension;
 use rayon::prelude::*;
 pub(crate) use search::{Question, Rule, Search};
@@ -34,6 +36,8 @@ pub struct Neighbour {
 #[derive(Debug)]
 pub struct Space<'a> {
     pub(crate) vectors: &'a WordVectors,
+    /// How many words, from the first, may be answers.
+    answers: usize,
     /// Each block is `[dimensions, words]`.
     blocks: Vec<Packed>,
 }
@@ -64,7 +68,14 @@ impl Unit {
 impl<'a> Space<'a> {
     /// Makes a copy of the vectors at unit length.
     pub fn new(vectors: &'a WordVectors) -> Self {
+        Self::of_first(vectors, usize::MAX)
+    }
+
+    /// A space in which only the first `words` may be answers, though a query may name any. Trainers
+    /// put the commonest words first.
+    pub fn of_first(vectors: &'a WordVectors, words: usize) -> Self {
         let dimensions = vectors.dimensions;
+        let answers = words.min(vectors.vocab.len());
         let pack = |values: &[f32]| {
             let mut columns = Rows::default();
             let mut packed = Packed::default();
@@ -77,7 +88,37 @@ impl<'a> Space<'a> {
             packed.pack(&columns);
             packed
         };
-        Self { vectors, blocks: vectors.values.par_chunks(BLOCK * dimensions).map(pack).collect() }
+        let blocks = vectors.values[..answers * dimensions].par_chunks(BLOCK * dimensions);
+        Self { vectors, answers, blocks: blocks.map(pack).collect() }
+    }
+
+    /// The cosine between two words.
+    pub fn similarity(&self, first: &str, second: &str) -> Result<f32, Error> {
+        Ok(dot_product(&self.unit(first)?.vector, &self.unit(second)?.vector))
+    }
+
+    /// The `count` words nearest to the sum of the `positive` words less the `negative` ones, each at
+    /// unit length. None of those words is an answer.
+    pub fn most_similar(
+        &self,
+        positive: &[impl AsRef<str>],
+        negative: &[impl AsRef<str>],
+        count: usize,
+    ) -> Result<Vec<Neighbour>, Error> {
+        let positive = positive.iter().map(|word| (word.as_ref(), 1.0));
+        let negative = negative.iter().map(|word| (word.as_ref(), -1.0));
+        let mut sum = vec![0.0; self.vectors.dimensions];
+        let mut given = Vec::new();
+        for (word, sign) in positive.chain(negative) {
+            let unit = self.unit(word)?;
+            add_scaled(&mut sum, sign, &unit.vector);
+            given.extend(unit.row.map(|row| self.word(row)));
+        }
+        require(sum.iter().any(|&value| value != 0.0), "these words add up to nothing")?;
+        let mut nearest = self.nearest(&sum, count.saturating_add(given.len()))?;
+        nearest.retain(|neighbour| !given.contains(&neighbour.word.as_str()));
+        nearest.truncate(count);
+        Ok(nearest)
     }
 
     /// Whether `word` has a vector, so that a query may name it.

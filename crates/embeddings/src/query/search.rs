@@ -70,7 +70,7 @@ impl WithSimd for Pass<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { search, space, count, best } = self;
         let probes = search.probes.len() / space.vectors.dimensions;
-        let words = space.vectors.vocab.len();
+        let words = space.answers;
         let (mut products, mut scores) = (Rows::default(), Rows::default());
         for (block, first) in space.blocks.iter().zip((0..).step_by(BLOCK)) {
             let size = BLOCK.min(words - first);

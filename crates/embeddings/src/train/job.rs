@@ -17,6 +17,8 @@ const RARE: u32 = u32::MAX;
 #[derive(Clone)]
 pub(super) struct Job<'a> {
     pub(super) config: &'a TrainConfig,
+    /// The vectors that are trained further, if any are.
+    pub(super) start: Option<&'a WordVectors>,
     /// The callback that takes the share of the work that is done. Any thread may call it.
     pub(super) on_share: &'a (dyn Fn(f64) + Sync),
     pub(super) corpus: &'a IdCorpus,
@@ -31,6 +33,7 @@ pub(super) struct Job<'a> {
 impl<'a> Job<'a> {
     pub(super) fn new(
         config: &'a TrainConfig,
+        start: Option<&'a WordVectors>,
         corpus: &'a IdCorpus,
         tokens: u64,
         on_share: &'a (dyn Fn(f64) + Sync),
@@ -46,8 +49,12 @@ impl<'a> Job<'a> {
             })?;
         }
         let min_count = config.min_count;
-        let mut kept: Vec<usize> =
-            (0..counts.len()).filter(|&word| counts[word] >= min_count.max(1)).collect();
+        let is_old = |word: usize| {
+            start.is_some_and(|start| start.vocab.id(&corpus.words()[word]).is_some())
+        };
+        let is_kept =
+            |&word: &usize| counts[word] > 0 && (counts[word] >= min_count || is_old(word));
+        let mut kept: Vec<usize> = (0..counts.len()).filter(is_kept).collect();
         if kept.len() < 2 {
             return Err(Error::NoWords { min_count, tokens: counts.iter().sum() });
         }
@@ -56,7 +63,7 @@ impl<'a> Job<'a> {
         kept.iter().zip(0..).for_each(|(&word, row)| rows[word] = row);
         let vocab = kept.iter().map(|&word| &corpus.words()[word]).collect();
         let counts = kept.iter().map(|&word| counts[word]).collect();
-        Ok(Self { config, on_share, corpus, chunks, rows, vocab, counts, longest_sentence })
+        Ok(Self { config, start, on_share, corpus, chunks, rows, vocab, counts, longest_sentence })
     }
 
     /// The shape of a matrix of word vectors, as words and dimensions.

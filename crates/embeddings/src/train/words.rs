@@ -3,7 +3,7 @@
 use compsem_tensor::Random;
 use compsem_tensor::kernels::mean;
 
-use super::{Job, each_chunk};
+use super::{Job, each_chunk, further};
 use crate::error::Error;
 use crate::model::{Extension, Floats, Ngrams, Pieces, WordVectors};
 use crate::sampling::{Objective, Windows, own_rows, random_rows, subsample, unpadded, zero_rows};
@@ -46,6 +46,9 @@ fn train(
     }
     let mut inputs = random_rows(words + pieces, dimensions, dimensions, &mut random)?;
     let mut context = zero_rows(words, dimensions)?;
+    if let Some(start) = job.start {
+        further::copy_rows(start, &job.vocab, [&mut inputs, &mut context]);
+    }
 
     each_chunk(job, &mut random, |chunk| {
         let core = chunk.core(&context);

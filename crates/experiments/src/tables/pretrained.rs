@@ -27,20 +27,19 @@ struct Reference {
     tasks: &'static [SentenceTask],
 }
 
-const REFERENCES: [Reference; 2] = [
-    Reference {
-        system: "BERT base, mean-pooled",
-        name: "google-bert/bert-base-uncased",
-        commit: "86b5e0934494bd15c9632b12f734a8a67f723594",
-        tasks: CORRELATIONS,
-    },
-    Reference {
-        system: "all-MiniLM-L6-v2",
-        name: "sentence-transformers/all-MiniLM-L6-v2",
-        commit: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-        tasks: &SentenceTask::ALL,
-    },
-];
+const BERT: Reference = Reference {
+    system: "BERT base, mean-pooled",
+    name: "google-bert/bert-base-uncased",
+    commit: "86b5e0934494bd15c9632b12f734a8a67f723594",
+    tasks: CORRELATIONS,
+};
+
+const MINILM: Reference = Reference {
+    system: "all-MiniLM-L6-v2",
+    name: "sentence-transformers/all-MiniLM-L6-v2",
+    commit: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    tasks: &SentenceTask::ALL,
+};
 
 impl Reference {
     /// The quick profile uses a model that is at hand, and downloads none.
@@ -64,6 +63,11 @@ impl Reference {
         }
     }
 
+    fn model(&self, sources: &Sources) -> Found<Pretrained> {
+        let checkpoint = Rc::new(self.find(sources)?);
+        Ok(Pretrained { checkpoint, tasks: self.tasks, runtime: sources.settings.runtime })
+    }
+
     /// A copy under `models/NAME` may be of any commit.
     fn describe(&self, checkpoint: &Checkpoint) -> String {
         let is_pinned = checkpoint.files()[0].iter().any(|part| part == self.commit);
@@ -76,13 +80,17 @@ impl Reference {
 pub(super) fn rows(sources: &Sources, table: &str) -> Result<Vec<Row<Pretrained>>, Error> {
     let model = |reference: &Reference| {
         sources.check_time(table)?;
-        let checkpoint = Rc::new(reference.find(sources)?);
-        let description = reference.describe(&checkpoint);
-        let runtime = sources.settings.runtime;
-        Ok((Pretrained { checkpoint, tasks: reference.tasks, runtime }, description))
+        let model = reference.model(sources)?;
+        let description = reference.describe(&model.checkpoint);
+        Ok((model, description))
     };
     let row = |each: &Reference| Ok(Row::new(each.system, None, or_advice(model(each))?));
-    REFERENCES.iter().map(row).collect()
+    [BERT, MINILM].iter().map(row).collect()
+}
+
+/// The model that the leaderboard's students learn from.
+pub(super) fn teacher(sources: &Sources) -> Found<Pretrained> {
+    MINILM.model(sources)
 }
 
 /// RELPRON's tables, with these models in the first two. They read a property as its lemmas.

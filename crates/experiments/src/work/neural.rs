@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use compsem_training::{
     Dataset, Evaluation, ModelConfig, Pretext, Runtime, Schedule, SentenceModel, Training,
-    VectorSource,
+    VectorSource, WEIGHTS_FILE,
 };
 use serde_json::{Value, json};
 
 use super::classifier::Inputs;
-use super::leaderboard::{Entrant, Trained};
+use super::leaderboard::{Cost, Entrant, Trained};
 use super::{Runner, Work, step_folder};
 use crate::Error;
 use crate::table::{Measurement, percent};
@@ -112,8 +112,10 @@ impl Entrant for NeuralJob {
 
     fn train(&self, runner: Runner) -> Result<Trained, Error> {
         let run = runner.cached(&self.folder(), || self.measure(runner))?;
-        let model = SentenceModel::load(&runner.results.join(&run.model), self.runtime)?;
+        let folder = runner.results.join(&run.model);
+        let model = SentenceModel::load(&folder, self.runtime)?;
+        let cost = Cost::OfFiles(vec![folder.join(WEIGHTS_FILE)]);
         let run = Measurement { details: Vec::new(), history: Default::default(), ..run };
-        Ok(Trained { encoder: Box::new(model), run, key: Value::Null })
+        Ok(Trained { encoder: Box::new(model), run, key: Value::Null, cost })
     }
 }

@@ -10,7 +10,7 @@ use compsem_sentence_encoders::bert::{Bert, Checkpoint};
 use compsem_training::Runtime;
 use serde_json::{Value, json};
 
-use super::leaderboard::{Entrant, Trained};
+use super::leaderboard::{Cost, Entrant, Trained};
 use super::{Runner, Work, step_folder};
 use crate::table::Measurement;
 use crate::{Error, bert_encoder};
@@ -23,12 +23,12 @@ pub(crate) struct Pretrained {
 }
 
 impl Pretrained {
-    fn key(&self) -> Result<Value, Error> {
+    pub(super) fn key(&self) -> Result<Value, Error> {
         let hashes = self.checkpoint.files().iter().map(|file| file_sha256(file));
         Ok(hashes.collect::<Result<_, _>>()?)
     }
 
-    fn load(&self) -> Result<Bert, Error> {
+    pub(super) fn load(&self) -> Result<Bert, Error> {
         self.runtime.give_threads_to_libtorch();
         Ok(Bert::new(&self.checkpoint, self.runtime.device())?)
     }
@@ -38,7 +38,8 @@ impl Entrant for Pretrained {
     fn train(&self, _: Runner) -> Result<Trained, Error> {
         let key = json!([self.key()?, Vec::from_iter(self.tasks.iter().map(|task| task.name()))]);
         let encoder = Box::new(bert_encoder(self.load()?));
-        Ok(Trained { encoder, run: Measurement::default(), key })
+        let cost = Cost::OfFiles(self.checkpoint.files().to_vec());
+        Ok(Trained { encoder, run: Measurement::default(), key, cost })
     }
 
     fn tasks(&self) -> &[SentenceTask] {

@@ -118,6 +118,11 @@ impl Bert {
         &self.files
     }
 
+    /// The model's tokeniser with all its settings, as the contents of a `tokenizer.json`.
+    pub fn tokeniser_description(&self) -> Result<String, Error> {
+        self.tokeniser.description()
+    }
+
     /// The number of layers, and of heads in each.
     pub fn shape(&self) -> [usize; 2] {
         [self.blocks.len(), self.switches.size()[1] as usize]

@@ -16,8 +16,7 @@ use super::weights::WeightFiles;
 use super::{Error, Purpose};
 use crate::layers::Pooling;
 
-pub(super) const STATIC_EMBEDDER: &str =
-    "this is a static embedder (model2vec or `StaticEmbedding`), and only BERT is supported";
+pub(super) const STATIC_EMBEDDER: &str = "this is a static embedder (model2vec or `StaticEmbedding`), which is no BERT: `compsem encode` takes model2vec's layout from a folder";
 /// Where the pooling's settings are if no `modules.json` says.
 const USUAL_POOLING_FOLDER: &str = "1_Pooling";
 /// The key under which a module passes the text's vector to the next.

@@ -4,6 +4,7 @@
 //! A function that takes a [`Simd`] is called from inside a kernel that [`dispatch`] runs. The
 //! instruction set (AVX-512, AVX2, NEON or none) is then chosen at run time.
 
+mod adam;
 mod kmeans;
 mod mapped;
 mod math;
@@ -17,6 +18,9 @@ mod short_product;
 mod slices;
 mod svd;
 
+pub use adam::AdamStep;
+#[cfg(feature = "libtorch")]
+pub(crate) use adam::{MEAN_DECAY, SQUARE_DECAY};
 pub use kmeans::kmeans;
 pub use mapped::Mapped;
 #[cfg(feature = "libtorch")]
@@ -32,7 +36,7 @@ pub use short_product::{Strided, add_short_product, short_product};
 pub use slices::{
     add, add_scaled, dot_product, is_finite, is_within, mean, normalised, scale, subtract,
 };
-pub use svd::{SparseRows, Svd};
+pub use svd::{SparseRows, Svd, principal_directions};
 
 /// Runs `kernel` with the best instruction set of this processor.
 #[inline]

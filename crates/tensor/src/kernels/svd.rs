@@ -78,6 +78,14 @@ impl SparseRows {
     }
 }
 
+/// The first `kept` right singular vectors of `rows`, which are `width` long, as a row-major
+/// `[width, kept]`. Those past the rank are zero.
+pub fn principal_directions(rows: &[f32], width: usize, kept: usize) -> Vec<f32> {
+    let (_, _, rotation) = principal_axes(rows, width, kept.min(width));
+    let value = |at: usize| rotation.get((at / kept, at % kept)).map_or(0.0, |&value| value as f32);
+    (0..width * kept).map(value).collect()
+}
+
 /// Row-major rows as the columns of an f64 matrix.
 fn as_columns(rows: &[f32], width: usize) -> DMatrix<f64> {
     DMatrixView::from_slice(rows, width, rows.len() / width).map(f64::from)

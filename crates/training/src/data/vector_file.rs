@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
 
+use compsem_distilled::Distilled;
 use compsem_embeddings::WordVectors;
 
 use super::Spelling;
@@ -13,7 +14,7 @@ use crate::error::Error;
 /// Word vectors for a run to start from or to aim at.
 #[derive(Debug, Clone, Copy)]
 pub enum VectorSource<'a> {
-    /// A file in any format. A run reads it once, and frees it before the first step.
+    /// A file in any format, or a distilled model. A run reads it once, and frees it before the first step.
     File(&'a Path),
     /// Vectors that are in memory already.
     Memory(&'a WordVectors),
@@ -22,6 +23,9 @@ pub enum VectorSource<'a> {
 impl<'a> VectorSource<'a> {
     pub(crate) fn open(self) -> Result<Cow<'a, WordVectors>, Error> {
         Ok(match self {
+            Self::File(path) if Distilled::is_at(path) => {
+                Cow::Owned(Distilled::load(path)?.word_vectors()?)
+            }
             Self::File(path) => Cow::Owned(WordVectors::load(path)?),
             Self::Memory(vectors) => Cow::Borrowed(vectors),
         })

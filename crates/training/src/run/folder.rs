@@ -10,8 +10,8 @@ use super::trainer::Trainer;
 use crate::config::Rules;
 use crate::error::Error;
 use crate::model::folder::{
-    ModelWriter, RESULT_FILE, SETTINGS_FILE, TRAINED_FILES, WEIGHTS, file_names, latest_checkpoint,
-    ownership, replacement,
+    ModelWriter, RESULT_FILE, SETTINGS_FILE, TRAINED_FILES, WEIGHTS_FILE, file_names,
+    latest_checkpoint, ownership, replacement,
 };
 
 pub(crate) struct RunFolder<'a> {
@@ -51,7 +51,7 @@ impl<'a> RunFolder<'a> {
         let size = |name| fs::metadata(self.place.join(name)).map_or(0, |file| file.len());
         let written: u64 = file_names().map(size).sum();
         let needed = (bytes as u64).saturating_sub(written);
-        OutputGate::default().admit_sized(&self.place.join(WEIGHTS), needed)
+        OutputGate::default().admit_sized(&self.place.join(WEIGHTS_FILE), needed)
     }
 
     /// Brings `trainer` to the folder's checkpoint, if there is one, and stores the `settings` if the

@@ -1,5 +1,6 @@
 //! Every way of turning a sentence into a vector, on the same tasks.
 
+mod students;
 mod unsupervised;
 
 use std::rc::Rc;
@@ -18,7 +19,9 @@ pub(super) const NAME: &str = "leaderboard";
 const NOTE: &str = "The score is Spearman's correlation of cosines with the ratings of the STS benchmark's test set, and \
     SICK-R is the same on SICK. SST-2, SICK-E and MSRP are test accuracies of logistic regression on the frozen \
     vectors. Length, Content and Order are Adi et al.'s probes, on the Sentiment Treebank's sentences; chance is 50% \
-    for the last two. The time is that of training, with the word vectors that a method starts from.";
+    for the last two. PAWS, SemAntoNeg and Roles are accuracies of the cosine alone, where the words mislead. The time \
+    is that of training, with the word vectors that a method starts from, but without a student's teacher. The \
+    speed is that of encoding the row's tasks, with any parsing.";
 
 pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
     let title = "Sentence vectors: the leaderboard";
@@ -30,10 +33,16 @@ pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
             return Ok(Box::new(table));
         }
     };
+    for (task, score) in harness.score_rules() {
+        table.note += &format!(" On {task}, a rule on shared words scores {score}.");
+    }
     let seed = sources.settings.seed;
     let vectors = unsupervised::mapped(sources)?;
     table.rows.extend(entries(unsupervised::rows(sources)?, &harness, seed));
+    table.rows.extend(entries(unsupervised::lexicon_rows(sources)?, &harness, seed));
     table.rows.extend(entries(neural::encoders(sources)?, &harness, seed));
+    table.rows.extend(entries(students::rows(sources)?, &harness, seed));
+    table.rows.extend(entries(vec![students::rival(&harness)], &harness, seed));
     table.rows.extend(entries(pretrained::rows(sources, NAME)?, &harness, seed));
     Ok(Box::new(WithAffixMaps { table, vectors, seed }))
 }

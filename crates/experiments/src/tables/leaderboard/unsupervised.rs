@@ -1,12 +1,14 @@
-//! The leaderboard's rows that learn from running text without libtorch, all on one corpus.
+//! The leaderboard's rows that learn from running text without libtorch, from one corpus.
 
 use std::rc::Rc;
 
+use compsem_datasets::require_spacy;
 use compsem_embeddings::{Composition, CompositionConfig, InductionConfig, Model, SparseConfig};
 
 use crate::Error;
 use crate::table::Row;
 use crate::tables::sources::{Sources, or_advice};
+use crate::work::leaderboard::lexicon::ParsedComposition;
 use crate::work::leaderboard::words::{Composed, Stage};
 use crate::work::vectors::VectorJob;
 
@@ -48,6 +50,25 @@ pub(super) fn rows(sources: &Sources) -> Result<Vec<Row<Composed>>, Error> {
         Ok(row.map(|vectors| Composed { vectors, stages, config }))
     };
     systems.into_iter().map(row).collect()
+}
+
+/// The same lemmas' vectors, added and composed along the parse.
+pub(super) fn lexicon_rows(sources: &Sources) -> Result<Vec<Row<ParsedComposition>>, Error> {
+    let study = sources.study(false)?.and_then(|study| match require_spacy() {
+        Ok(()) => Ok(study),
+        Err(reason) => Err(format!("Missing: a parser ({reason}).")),
+    });
+    let row = |(system, has_matrices)| {
+        let found = match study.clone() {
+            Ok(study) => {
+                let data = study.description()?;
+                Ok((ParsedComposition { study, has_matrices, seed: sources.settings.seed }, data))
+            }
+            Err(advice) => Err(advice),
+        };
+        Ok(Row::new(system, None, found))
+    };
+    [("Lexicon, addition", false), ("Lexicon, PLF", true)].into_iter().map(row).collect()
 }
 
 /// The vectors whose affixed words are drawn.

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use compsem_categorial::{
     Benchmark, Form, Learner, Lexicon, Model, PhraseCorpus, TrainConfig, Trainer,
@@ -74,13 +74,39 @@ impl Study {
     }
 
     /// The time of `cost` trainings of the word vectors. The first call adds their own training.
-    pub(super) fn estimate(&self, cost: f64) -> Result<Duration, Error> {
+    pub(crate) fn estimate(&self, cost: f64) -> Result<Duration, Error> {
         if let Some(time) = self.lazy.word_time.get() {
             return Ok(time.mul_f64(cost));
         }
         let (corpus, lemmas) = self.corpus()?;
         let time = corpus.word_config().estimate(lemmas)?;
         Ok(self.lazy.word_time.get_or_init(|| time).mul_f64(cost + 1.0))
+    }
+
+    /// A lexicon of the whole corpus's vectors, and perhaps its words' matrices: the file within the
+    /// results, and the seconds that it took.
+    pub(crate) fn lexicon_file(
+        &self,
+        runner: Runner,
+        has_matrices: bool,
+    ) -> Result<(String, f64), Error> {
+        let folder = step_folder(json!(["lexicon", has_matrices, self.key([])]));
+        let file = format!("{folder}/words.lexicon");
+        let seconds = runner.cached(&folder, || {
+            let started = Instant::now();
+            let stage = Bench { study: self, runner }.stage(1)?;
+            let config = TrainConfig { cancel: runner.cancel.clone(), ..self.config.clone() };
+            let lexicon =
+                if has_matrices { stage.trainer.train_matrices(&config)? } else { stage.words() };
+            lexicon.save(&runner.results.join(&file))?;
+            Ok(started.elapsed().as_secs_f64())
+        })?;
+        Ok((file, seconds))
+    }
+
+    /// A description of the whole corpus.
+    pub(crate) fn description(&self) -> Result<String, Error> {
+        Ok(self.describe(&self.corpus()?.0, 1))
     }
 
     fn corpus(&self) -> Result<&(PhraseCorpus, Rc<IdCorpus>), Error> {

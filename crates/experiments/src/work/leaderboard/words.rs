@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::affixes::AffixMap;
-use super::{Entrant, Entry, Trained};
+use super::{Cost, Entrant, Entry, Trained};
 use crate::Error;
 use crate::plot::{Series, scatter_plot};
 use crate::table::{Figure, Measurement, Table, percent};
@@ -75,7 +75,7 @@ impl Entrant for Composed {
             run.add("Zeros", percent(zeros));
         }
         let encoder = Box::new(ComposedWords::new(vectors, self.config.clone())?);
-        Ok(Trained { encoder, run, key: json!(self.config) })
+        Ok(Trained { encoder, run, key: json!(self.config), cost: Cost::OfFiles(vec![file]) })
     }
 }
 

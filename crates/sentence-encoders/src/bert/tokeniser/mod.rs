@@ -96,6 +96,10 @@ impl Tokeniser {
         })
     }
 
+    pub(super) fn description(&self) -> Result<String, Error> {
+        self.inner.to_string(false).map_err(|error| Error::Setting(error.to_string()))
+    }
+
     /// The pieces of a text or a pair. Only a single text can have its excess dropped.
     pub(super) fn split(
         &self,

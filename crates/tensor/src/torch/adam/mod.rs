@@ -3,10 +3,10 @@
 mod update;
 
 use tch::Tensor;
-use update::Update;
 
 use super::Parameter;
 use super::gradients::{RowGradient, clipping_scale};
+use crate::kernels::AdamStep;
 use crate::{Error, TensorFile};
 
 #[derive(Debug)]
@@ -53,15 +53,15 @@ impl Adam {
         let gradients: Vec<Tensor> = self.dense.iter().map(|slot| slot.parameter.grad()).collect();
         let scale = clipping_scale(&gradients, table.map(|(_, rows)| rows), self.max_norm)?;
         self.steps += 1;
-        let update = Update::new(learning_rate, scale, self.steps);
+        let update = AdamStep::new(learning_rate, scale, self.steps);
         for (slot, mut gradient) in self.dense.iter().zip(gradients) {
-            update.apply([&slot.parameter, &slot.mean, &slot.square], &gradient);
+            update.apply_to_tensors([&slot.parameter, &slot.mean, &slot.square], &gradient);
             let _ = gradient.zero_();
         }
         if let Some((slot, gradient)) = table {
             let whole: [&Tensor; 3] = [&slot.parameter, &slot.mean, &slot.square];
             let used = whole.map(|tensor| tensor.index_select(0, &gradient.rows));
-            update.apply(used.each_ref(), &gradient.values);
+            update.apply_to_tensors(used.each_ref(), &gradient.values);
             for (whole, used) in whole.into_iter().zip(&used) {
                 let _ = whole.detach().index_copy_(0, &gradient.rows, used);
             }

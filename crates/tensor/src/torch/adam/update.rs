@@ -1,4 +1,4 @@
-//! The arithmetic of one Adam step: a single pass on the CPU, tensor operations elsewhere.
+//! One Adam step on tensors: a single pass on the CPU, tensor operations elsewhere.
 
 #![allow(unsafe_code)]
 
@@ -6,31 +6,11 @@ use std::slice;
 
 use tch::{Device, Kind, Tensor};
 
-use crate::kernels::vectorised;
+use crate::kernels::{AdamStep, MEAN_DECAY, SQUARE_DECAY};
 
-const MEAN_DECAY: f64 = 0.9;
-const SQUARE_DECAY: f64 = 0.999;
-const EPSILON: f64 = 1e-8;
-/// Moments below this become zero: those of dead units would decay into slow subnormal numbers.
-const NEGLIGIBLE: f32 = 1e-30;
-
-#[derive(Clone, Copy)]
-pub(super) struct Update {
-    gradient_scale: f64,
-    /// The learning rate and ε with both bias corrections folded in (§2 of the paper).
-    rate: f64,
-    epsilon: f64,
-}
-
-impl Update {
-    pub(super) fn new(learning_rate: f64, gradient_scale: f64, step: u64) -> Self {
-        let root = (1.0 - SQUARE_DECAY.powf(step as f64)).sqrt();
-        let rate = learning_rate * root / (1.0 - MEAN_DECAY.powf(step as f64));
-        Self { gradient_scale, rate, epsilon: EPSILON * root }
-    }
-
+impl AdamStep {
     /// Updates `[weights, mean, square]` in place.
-    pub(super) fn apply(self, state: [&Tensor; 3], gradient: &Tensor) {
+    pub(super) fn apply_to_tensors(self, state: [&Tensor; 3], gradient: &Tensor) {
         let count = gradient.numel();
         let is_plain = |tensor: &Tensor| {
             tensor.device() == Device::Cpu
@@ -44,29 +24,9 @@ impl Update {
         }
         // SAFETY: each tensor was just checked to be `count` contiguous floats in main memory, and
         // to overlap none of the others.
-        let slices = tensors
+        let [weights, means, squares, gradients] = tensors
             .map(|tensor| unsafe { slice::from_raw_parts_mut(tensor.data_ptr().cast(), count) });
-        vectorised(
-            #[inline(always)]
-            || self.apply_to_slices(slices),
-        );
-    }
-
-    /// A plain loop, which the compiler vectorises for the chosen instruction set.
-    #[inline(always)]
-    fn apply_to_slices(self, [weights, means, squares, gradients]: [&mut [f32]; 4]) {
-        let blend = |old: f32, new: f32, decay: f64| {
-            let blended = old + (1.0 - decay) as f32 * (new - old);
-            if blended.abs() < NEGLIGIBLE { 0.0 } else { blended }
-        };
-        for (((weight, mean), square), gradient) in
-            weights.iter_mut().zip(means).zip(squares).zip(gradients)
-        {
-            let gradient = *gradient * self.gradient_scale as f32;
-            *mean = blend(*mean, gradient, MEAN_DECAY);
-            *square = blend(*square, gradient * gradient, SQUARE_DECAY);
-            *weight -= self.rate as f32 * *mean / (square.sqrt() + self.epsilon as f32);
-        }
+        self.apply([weights, means, squares], gradients);
     }
 
     fn apply_on_device(self, state: [&Tensor; 3], gradient: &Tensor) {
@@ -108,8 +68,8 @@ mod tests {
         let one_pass = state();
         let on_device = state();
         let gradient = Tensor::from_slice(&Random::new(3).normal(21, 1.0));
-        let update = Update::new(0.1, 0.5, 3);
-        update.apply(one_pass.each_ref(), &gradient);
+        let update = AdamStep::new(0.1, 0.5, 3);
+        update.apply_to_tensors(one_pass.each_ref(), &gradient);
         update.apply_on_device(on_device.each_ref(), &gradient);
         for ((a, b), start) in one_pass.iter().zip(&on_device).zip(state()) {
             assert!(a.allclose(b, 1e-5, 1e-6, false) && !a.equal(&start));

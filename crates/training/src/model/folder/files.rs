@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 use super::ownership::{self, check_folder};
 use super::replacement::{self, locate};
 use super::{
-    CHECKSUM_KEY, CONFIG, EPOCHS_KEY, TARGETS, VERSION_KEY, VOCAB, WEIGHTS, check_seal,
+    CHECKSUM_KEY, CONFIG, EPOCHS_KEY, TARGETS, VERSION_KEY, VOCAB, WEIGHTS_FILE, check_seal,
     dense_weights_of, header_value, latest_checkpoint, read_json, read_rules, read_tensors,
     restore_dense_weights, seal, write_tensors,
 };
@@ -55,13 +55,13 @@ impl SentenceModel {
         let config: Value = read_json(&config_path)?;
         let rules = read_rules(&config_path, config[VERSION_KEY].as_u64())?;
 
-        let path = locate(folder, WEIGHTS);
+        let path = locate(folder, WEIGHTS_FILE);
         let (weights, _) = read_tensors(&path)?;
         let checksums = read_checksums(&path, &weights, rules)?;
         let verify = |name: &str, found: u32| match &checksums {
             Some(checksums) if checksums.get(name) != Some(&found) => {
                 let problem = format!(
-                    "it is damaged, or is from another model: its checksum is not the one in {WEIGHTS}"
+                    "it is damaged, or is from another model: its checksum is not the one in {WEIGHTS_FILE}"
                 );
                 Err(FileError::file(&locate(folder, name), problem))
             }
@@ -230,7 +230,7 @@ impl ModelWriter {
         file.insert_array(WORDS, table);
         file.set_metadata(OTHER_FILES_KEY, json!(self.checksums).to_string());
         seal(&mut file, &SEALED_KEYS);
-        write_tensors(&folder.join(WEIGHTS), file, model.blueprint.rules)
+        write_tensors(&folder.join(WEIGHTS_FILE), file, model.blueprint.rules)
     }
 
     fn write_fixed_files(

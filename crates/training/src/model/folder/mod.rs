@@ -22,7 +22,8 @@ const CHECKSUM_KEY: &str = "crc32";
 
 const CONFIG: &str = "config.json";
 const VOCAB: &str = "vocab.json";
-pub(crate) const WEIGHTS: &str = "model.safetensors";
+/// The file of a model's folder that holds its weights.
+pub const WEIGHTS_FILE: &str = "model.safetensors";
 const TARGETS: &str = "targets.safetensors";
 pub(crate) const CHECKPOINT: &str = "checkpoint.safetensors";
 pub(crate) const PREVIOUS_CHECKPOINT: &str = "checkpoint.previous.safetensors";
@@ -34,13 +35,18 @@ pub const RESULT_FILE: &str = "result.json";
 
 /// The files that hold what a run has learned.
 pub(crate) const TRAINED_FILES: [&str; 6] =
-    [CONFIG, VOCAB, TARGETS, WEIGHTS, PREVIOUS_CHECKPOINT, CHECKPOINT];
+    [CONFIG, VOCAB, TARGETS, WEIGHTS_FILE, PREVIOUS_CHECKPOINT, CHECKPOINT];
 /// Room for a vocabulary of many millions of words.
 const MAX_JSON_BYTES: usize = 1 << 30;
 
 /// The name of every file that a run writes. The configuration comes first.
 pub(crate) fn file_names() -> impl Iterator<Item = &'static str> {
     TRAINED_FILES.into_iter().chain([SETTINGS_FILE, RESULT_FILE])
+}
+
+/// Whether the model in `folder` is a reverse dictionary.
+pub fn is_dictionary(folder: &Path) -> bool {
+    folder.join(TARGETS).exists()
 }
 
 /// Every file that a model's folder may hold, for a command that must not write over any of them.
