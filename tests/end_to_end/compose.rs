@@ -209,11 +209,11 @@ fn mistakes_are_named() {
     sandbox.succeed(&format!("{TRAIN} --verb-tensors 0"));
     let bytes = fs::read(sandbox.path("lexicon")).unwrap();
     sandbox.write("short", &bytes[..bytes.len() - 1]);
-    let version = b"compsem_lexicon_version\":\"1";
+    let version = b"compsem_lexicon_version\":\"2";
     let at = bytes.windows(version.len()).position(|window| window == version).unwrap()
         + version.len()
         - 1;
-    sandbox.write("later", [&bytes[..at], b"2", &bytes[at + 1..]].concat());
+    sandbox.write("later", [&bytes[..at], b"3", &bytes[at + 1..]].concat());
     sandbox.write("text.txt", "Cats chase foxes.\n");
     sandbox.write("swapped", RELPRON.replace("OBJ moon", "SBJ moon"));
     sandbox.write("gap", rated_phrases().replacen(" 7\n", "\n", 1));
@@ -226,7 +226,7 @@ fn mistakes_are_named() {
         ("query lexicon tame cat --model rptensor", "does not compose adjective-noun"),
         ("query lexicon cats chase dogs --model kronecker", "not in the space of nouns"),
         ("query short cat", "damaged"),
-        ("query later cat", "format version 2"),
+        ("query later cat", "format version 3"),
         ("evaluate lexicon swapped", "swapped:4: expected `SBJ"),
         ("evaluate lexicon gap", "gap:2: this row has 7 cells"),
         ("evaluate lexicon text.txt", "expected RELPRON"),

@@ -105,7 +105,7 @@ fn a_sum_goes_through_model2vec_and_gives_word_vectors() {
     let (_, log) = sandbox.succeed(
         "compsem train --train pairs.jsonl --vectors own --encoder bow --epochs 1 --out model",
     );
-    assert_mentions(&log, "own: vectors for 1 of");
+    assert_mentions(&log, "own: vectors for 2 of");
 }
 
 #[test]
