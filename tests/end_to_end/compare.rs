@@ -73,3 +73,18 @@ fn prediction_is_timed_with_the_pairs_of_a_premise_apart() {
     assert_eq!(sandbox.read("given").lines().nth(1), pairs.lines().nth(3));
     assert_eq!(sandbox.read("given").len(), pairs.len());
 }
+
+#[test]
+fn an_encoder_and_its_rival_are_timed_on_the_same_sentences() {
+    let sandbox = Sandbox::new();
+    crate::model_folder::copy_fixture(&sandbox, "distilled-v1");
+    sandbox.write("text", "the cat sat on the mat\n".repeat(2000));
+    let script = "echo $1 $(wc -l < \"$2\") > given\necho '{\"sentences_per_second\": 5}'\n";
+    sandbox.write("peers/sentence_encoders.py", script);
+    let line = "xtask compare peers --model wordllama --encoder model/tree.distilled --data text \
+                --pytorch-python sh --rounds 1 --compsem";
+    let output = sandbox.command(line).arg(binary("compsem")).output().unwrap();
+
+    assert_mentions(&String::from_utf8(output.stdout).unwrap(), "| WordLlama | ");
+    assert_eq!(sandbox.read("given"), "wordllama 2000\n");
+}

@@ -35,8 +35,8 @@ fn programs(
     let encode = |file: &str, text: &str| -> Result<_> {
         let path = bench.scratch.join(file);
         fs::write(&path, text)?;
-        let mut command = bench.compsem("encode --input text --out");
-        command.arg(bench.scratch.join("vectors.npy")).arg(model).arg(&path);
+        let mut command = bench.compsem("encode --input text");
+        command.arg("--out").arg(bench.scratch.join("vectors.npy")).arg(model).arg(&path);
         Ok((command, path))
     };
     let (start_up, _) = encode("first.txt", "One sentence.\n")?;

@@ -59,10 +59,10 @@ fn syllabus(sources: &Sources) -> Found<Syllabus> {
 }
 
 pub(super) fn rival(harness: &Rc<Harness>) -> Row<WordLlama> {
-    let found = WordLlama::installed_version().map(|version| {
+    let found = WordLlama::working_version().map(|version| {
         let data = format!("Pretrained elsewhere: WordLlama {version}");
         (WordLlama { version, harness: harness.clone() }, data)
     });
-    let advice = "Missing: run `pip install wordllama` for `python3`.";
+    let advice = "Missing: a `python3` in which WordLlama works, such as that of `cargo xtask compare` in target/peers.";
     Row::new("WordLlama, 256D", None, found.ok_or_else(|| advice.to_owned()))
 }

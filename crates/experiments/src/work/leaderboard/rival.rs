@@ -1,6 +1,7 @@
 //! WordLlama, a rival that runs in the user's own Python.
 
 use std::fs;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::rc::Rc;
 
@@ -29,12 +30,23 @@ struct Printed {
 }
 
 impl WordLlama {
-    /// The version that `python3` has, if any.
-    pub(crate) fn installed_version() -> Option<String> {
+    /// The version that `python3` has, if it can encode a sentence with it.
+    pub(crate) fn working_version() -> Option<String> {
+        let sample = tempfile::NamedTempFile::new().ok()?;
+        fs::write(&sample, "A sentence.\n").ok()?;
+        script(sample.path()).output().ok().filter(|output| output.status.success())?;
         let code = "import importlib.metadata as packages; print(packages.version('wordllama'))";
         let output = Command::new("python3").args(["-c", code]).output().ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }
+}
+
+/// The command that encodes a file of `sentences`.
+fn script(sentences: &Path) -> Command {
+    let mut python = Command::new("python3");
+    python.args(["-c", SCRIPT, "wordllama"]).arg(sentences);
+    python.arg(format!("--threads={}", rayon::current_num_threads()));
+    python
 }
 
 impl Entrant for WordLlama {
@@ -47,10 +59,8 @@ impl Entrant for WordLlama {
             let lines =
                 String::from_iter(self.harness.sentences().words().flat_map(|text| [text, "\n"]));
             fs::write(&sentences, lines).map_err(FileError::io(&sentences))?;
-            let mut python = Command::new("python3");
-            python.args(["-c", SCRIPT, "wordllama"]).arg(&sentences).arg("--out").arg(&vectors);
-            python.arg(format!("--threads={}", rayon::current_num_threads()));
-            let output = python.stderr(Stdio::inherit()).output();
+            let output =
+                script(&sentences).arg("--out").arg(&vectors).stderr(Stdio::inherit()).output();
             let printed = output.map_err(FileError::io("python3".as_ref()))?.stdout;
             let failed = |_| FileError::file(&sentences, "WordLlama could not encode these");
             Ok(serde_json::from_slice(&printed).map_err(failed)?)
