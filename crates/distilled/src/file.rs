@@ -5,7 +5,7 @@ use std::path::Path;
 
 use compsem_files::Error as FileError;
 use compsem_tensor::kernels::is_finite;
-use compsem_tensor::{TensorFile, TensorFormat, is_tensor_file};
+use compsem_tensor::{TensorFile, TensorFormat};
 use ndarray::{ArrayView1, ArrayView2};
 use serde_json::json;
 
@@ -34,9 +34,7 @@ fn matrix(values: &[f32], width: usize) -> ArrayView2<'_, f32> {
 impl Distilled {
     /// Whether `path` is a file that [`save`](Self::save) wrote, or a folder of model2vec's.
     pub fn is_at(path: &Path) -> bool {
-        let is_ours = |file: TensorFile| file.metadata(FORMAT.version_key).is_some();
-        model2vec::is_at(path)
-            || (is_tensor_file(path) && TensorFile::open(path).is_ok_and(is_ours))
+        model2vec::is_at(path) || FORMAT.is_at(path)
     }
 
     /// Writes the model's file atomically.

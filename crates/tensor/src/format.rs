@@ -31,6 +31,12 @@ impl TensorFormat {
         file.save(path)
     }
 
+    /// Whether `path` is a file of this kind, of any version.
+    pub fn is_at(&self, path: &Path) -> bool {
+        is_tensor_file(path)
+            && TensorFile::open(path).is_ok_and(|file| file.metadata(self.version_key).is_some())
+    }
+
     /// Refuses another kind of file, a later version and a wrong checksum. A file may have no
     /// checksum.
     pub fn check(&self, file: &TensorFile, path: &Path) -> Result<(), FileError> {
@@ -48,7 +54,7 @@ impl TensorFormat {
 
 /// Whether `path` is a plain file that starts as our safetensors files do: with its header's length
 /// in eight bytes, and then the metadata. A pipe is not read.
-pub fn is_tensor_file(path: &Path) -> bool {
+fn is_tensor_file(path: &Path) -> bool {
     const START: &[u8] = b"{\"__metadata__\"";
     let mut bytes = [0; size_of::<u64>() + START.len()];
     let is_read =

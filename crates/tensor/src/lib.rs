@@ -12,7 +12,7 @@ mod store;
 mod torch;
 
 pub use error::Error;
-pub use format::{TensorFormat, is_tensor_file};
+pub use format::TensorFormat;
 pub use memory::{NotEnoughMemory, require_memory};
 pub use progress::{CancelFlag, Cancelled, Progress};
 pub use random::Random;

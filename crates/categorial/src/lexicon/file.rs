@@ -7,7 +7,7 @@ use std::sync::Arc;
 use compsem_corpora::{PhraseKind, Vocab};
 use compsem_embeddings::WordVectors;
 use compsem_files::Error as FileError;
-use compsem_tensor::{TensorFile, TensorFormat, is_tensor_file};
+use compsem_tensor::{TensorFile, TensorFormat};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -74,7 +74,7 @@ impl Lexicon {
 
     /// Whether `path` is a file that [`save`](Self::save) wrote.
     pub fn is_at(path: &Path) -> bool {
-        is_tensor_file(path) && TensorFile::open(path).is_ok_and(|file| Self::is_stored_in(&file))
+        FORMAT.is_at(path)
     }
 
     /// Whether `file` is a lexicon, and not some other file of tensors.

@@ -9,12 +9,12 @@ use super::{Compose, GATE, HEIGHTS, LANES, Pass, Role, Student};
 /// The gradient of one batch. Its memory serves the next batch too.
 #[derive(Debug, Default)]
 pub(crate) struct Gradient {
-    /// For each of the batch's distinct pieces: of its row, and of the logarithm of its weight.
+    /// The gradients of each distinct piece's row, and of the logarithm of its weight.
     pub(crate) rows: Rows,
     pub(crate) log_weights: Vec<f32>,
     pub(crate) layers: Vec<Vec<f32>>,
-    /// These are named after what they are the gradients of. `states` and `shares` have a row for
-    /// each node.
+    /// From here on, each field is the gradient of the forward pass's value of that name. `states`
+    /// and `shares` have a row for each node.
     pooled: Rows,
     signals: Rows,
     states: Rows,

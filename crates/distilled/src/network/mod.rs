@@ -74,11 +74,11 @@ impl Role {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Shape {
     pub(crate) compose: Compose,
-    /// Of a row, and so of a sentence's vector.
+    /// The length of a row, and so of a sentence's vector.
     pub(crate) size: usize,
-    /// Of a node's state.
+    /// The length of a node's state.
     pub(crate) state: usize,
-    /// Of a branch's hidden layer.
+    /// The width of a branch's hidden layer.
     pub(crate) hidden: usize,
 }
 

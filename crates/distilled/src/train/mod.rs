@@ -309,7 +309,7 @@ fn mean_cosine(student: Student, material: &Material, sentences: &[usize]) -> f6
     let size = student.network.shape.size;
     let mut pass = Pass::default();
     let mut total = 0.0;
-    for batch in sentences.chunks(128) {
+    for batch in sentences.chunks(BATCH) {
         pass.read(student, batch.iter().map(|&sentence| material.sentences[sentence].as_slice()));
         pass.compose(student, None);
         for (row, sentence) in batch.iter().enumerate() {

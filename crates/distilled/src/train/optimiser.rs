@@ -33,7 +33,7 @@ pub(super) struct Learner {
     pub(super) weights: Vec<f32>,
     pub(super) network: Network,
     row_moments: Moments,
-    /// These are of the weights' logarithms.
+    /// The moments of the weights' logarithms, which are what Adam steps on.
     weight_moments: Moments,
     layer_moments: Vec<Moments>,
     steps: u64,
