@@ -24,7 +24,7 @@ pub use kind::InputKind;
 pub use labelled::{Labelled, LabelledOptions, LabelledReader, Targets};
 pub use nli::{NliLabel, NliPair};
 pub use sentence::Sentence;
-pub use tokeniser::{Tokeniser, tokenise, written_forms};
+pub use tokeniser::{Tokeniser, as_written, sentence_spans, tokenise, written_forms};
 pub use transfer::TextExample;
 pub use tree::{Dependencies, Tree, TreeError, TreeReader, bracket_safe};
 pub use vocab::{Vocab, WordId};

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use crate::tree::{Brackets, MAX_DEPTH, has_labels};
+use crate::tree::{Brackets, MAX_DEPTH, has_labels, places_among_kept};
 use crate::{Dependencies, Tokeniser, Tree, TreeError, written_forms};
 
 /// Tokens, and the tree over them where there is one.
@@ -17,6 +17,8 @@ pub struct Sentence {
     pub dependencies: Option<Dependencies>,
     /// The raw text that the tokens were cut from, and the tokeniser. Equality ignores them.
     pub(crate) text: Option<(String, Tokeniser)>,
+    /// The labels of a treebank's brackets, children before parents. Equality ignores them.
+    pub(crate) labels: Vec<(String, Range<usize>)>,
 }
 
 impl PartialEq for Sentence {
@@ -70,21 +72,43 @@ impl Sentence {
 
     /// Takes tokens as they are.
     pub fn from_tokens(tokens: Vec<String>) -> Self {
-        Self { tokens, tree: None, dependencies: None, text: None }
+        Self { tokens, tree: None, dependencies: None, text: None, labels: Vec::new() }
     }
 
     /// Keeps the first `tokens`, and at least one, with what is left of its parses.
     pub fn truncate(&mut self, tokens: usize) {
         if tokens < self.tokens.len() {
             self.text = None;
+            self.labels.clear();
         }
         self.tokens.truncate(tokens.max(1));
         self.tree = self.tree.as_ref().map(|tree| tree.truncated(tokens));
         self.dependencies = self.dependencies.as_ref().map(|tree| tree.truncated(tokens));
     }
 
+    /// The tokens that `is_kept` marks, with what is left of the parses and of their labels.
+    ///
+    /// # Panics
+    /// If there is not one mark for each token.
+    pub fn keeping(&self, is_kept: &[bool]) -> Self {
+        assert_eq!(is_kept.len(), self.tokens.len(), "one mark for each token");
+        let tokens = self.tokens.iter().zip(is_kept).filter(|(_, is_kept)| **is_kept);
+        let places = places_among_kept(is_kept);
+        let labels = self.labels.iter().filter_map(|(label, span)| {
+            let span = *places.get(span.start)?..*places.get(span.end)?;
+            (!span.is_empty()).then(|| (label.clone(), span))
+        });
+        Self {
+            tokens: tokens.map(|(token, _)| token.clone()).collect(),
+            tree: self.tree.as_ref().and_then(|tree| tree.keeping(is_kept)),
+            dependencies: self.dependencies.as_ref().and_then(|tree| tree.keeping(is_kept)),
+            text: None,
+            labels: labels.collect(),
+        }
+    }
+
     /// Reads brackets with or without labels. They have labels if the first word touches its
-    /// bracket, as in the Penn Treebank's `(NP (DT a) (NN cat))`. Labels and traces are dropped.
+    /// bracket, as in the Penn Treebank's `(NP (DT a) (NN cat))`. Traces are dropped.
     pub fn from_any_brackets(parse: &str) -> Result<Self, TreeError> {
         if parse.contains("(\u{a0}") || parse.contains("\u{a0})") {
             return Err(TreeError::NoBreakSpace);
@@ -93,7 +117,10 @@ impl Sentence {
             return Self::from_brackets(parse);
         }
         let Brackets { tokens, constituents } = Brackets::read(parse)?;
-        Self::with_spans(tokens, constituents.into_iter().map(|constituent| constituent.span))
+        let labels = constituents.into_iter().map(|node| (node.label.to_owned(), node.span));
+        let labels: Vec<_> = labels.collect();
+        let sentence = Self::with_spans(tokens, labels.iter().map(|(_, span)| span.clone()))?;
+        Ok(Self { labels, ..sentence })
     }
 
     /// A table's sentence. Its tokens come from the parse, if that cell is filled.

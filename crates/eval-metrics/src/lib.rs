@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod accuracy;
+mod calibration;
+mod confusion;
 mod correlation;
 mod fixed_effects;
 mod ranking;
@@ -9,6 +11,8 @@ mod significance;
 mod span_f1;
 
 pub use accuracy::Accuracy;
+pub use calibration::{calibration_error, fit_temperature, probabilities};
+pub use confusion::{Confusion, LabelCounts};
 pub use correlation::{Spearman, pearson};
 pub use fixed_effects::{Controlled, Observation};
 pub use ranking::Ranking;

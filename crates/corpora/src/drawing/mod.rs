@@ -8,12 +8,14 @@
 //! ```
 
 mod attention_maps;
+mod badges;
 mod heat_map;
 mod svg;
 mod text;
 mod tree;
 
 pub use attention_maps::{AttentionMap, attention_maps_svg};
+pub use badges::{Badge, badged_tree_svg};
 pub use heat_map::heat_map_svg;
 pub use svg::{Svg, escaped};
 pub use text::tree_text;

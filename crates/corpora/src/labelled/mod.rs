@@ -60,6 +60,15 @@ pub struct LabelledOptions {
     pub phrases: bool,
     /// How raw text is cut into tokens.
     pub tokeniser: Tokeniser,
+    /// More columns of a table to read. See [`LabelledReader::kept_cells`].
+    pub kept_columns: Vec<String>,
+}
+
+impl LabelledOptions {
+    fn refuse_kept_columns(&self, path: &Path) -> Result<(), Error> {
+        let problem = |name| format!("this is not a table, so it has no column `{name}`");
+        self.kept_columns.first().map_or(Ok(()), |name| Err(Error::file(path, problem(name))))
+    }
 }
 
 /// What a table's column of targets holds.
@@ -88,6 +97,10 @@ trait Source: Send {
     fn unlabelled(&self) -> usize {
         0
     }
+
+    fn kept_cells(&self) -> &[String] {
+        &[]
+    }
 }
 
 /// Streams the examples of a table, JSON, fastText's lines, ListOps, a treebank, CoNLL-U or a file
@@ -108,6 +121,7 @@ impl LabelledReader {
     /// Opens `path`, which may be compressed: see [`Lines`]. A folder must be WordNet's.
     pub fn open(path: &Path, options: &LabelledOptions) -> Result<Self, Error> {
         if path.is_dir() {
+            options.refuse_kept_columns(path)?;
             let source =
                 Box::new(definitions::WordNet::new(SynsetReader::open(path)?, options.tokeniser));
             return Ok(Self::reading(source, path, options));
@@ -126,6 +140,9 @@ impl LabelledReader {
         let path = lines.path().to_owned();
         let is_stream = lines.is_stream();
         let tokeniser = options.tokeniser;
+        if !matches!(kind, FileKind::Table | FileKind::Sts | FileKind::Json) {
+            options.refuse_kept_columns(&path)?;
+        }
         let source: Box<dyn Source> = match kind {
             FileKind::Text | FileKind::FastText => {
                 Box::new(text::TextLines { lines, options: options.clone() })
@@ -186,6 +203,11 @@ impl LabelledReader {
     /// How many items so far were left out for having no label in this task.
     pub fn unlabelled(&self) -> usize {
         self.source.unlabelled()
+    }
+
+    /// The latest example's cells in [`LabelledOptions::kept_columns`]. An empty row has none.
+    pub fn kept_cells(&self) -> &[String] {
+        if self.after_empty_rows.is_some() { &[] } else { self.source.kept_cells() }
     }
 
     fn read(&mut self) -> Option<Result<Labelled, Error>> {

@@ -14,6 +14,7 @@ const NO_MAJORITY: &str = "-";
 pub(crate) const SENTENCES: [usize; 2] = [0, 1];
 const TARGET: usize = 2;
 const PARSES: [usize; 2] = [3, 4];
+const FIRST_KEPT: usize = 5;
 
 pub(super) struct Table {
     records: Records,
@@ -23,6 +24,7 @@ pub(super) struct Table {
     keeps_unlabelled: bool,
     tokeniser: Tokeniser,
     unlabelled: usize,
+    kept_cells: Vec<String>,
 }
 
 /// The records of a file of `kind`, which is a table unless it is JSON.
@@ -40,7 +42,7 @@ pub(crate) fn open_records(
     }
 }
 
-/// The fields to look for: two sentences, the target, and the sentences' parses.
+/// The fields to look for: two sentences, the target, the sentences' parses, and the kept columns.
 pub(crate) fn fields(options: &LabelledOptions) -> Vec<Field> {
     let Columns { text, second, label, score, .. } = &options.columns;
     let named = |name: &Option<String>| name.as_deref().map(|name| Field::required(&[name]));
@@ -60,13 +62,15 @@ pub(crate) fn fields(options: &LabelledOptions) -> Vec<Field> {
             _ => Field::optional(&[&binary, &full]),
         }
     };
-    vec![
+    let mut fields = vec![
         named(text).unwrap_or(Field::required(TEXT)),
         named(second).unwrap_or(Field::optional(if text.is_some() { &[] } else { SECOND })),
         target,
         parse(text, TEXT[0]),
         parse(second, SECOND[0]),
-    ]
+    ];
+    fields.extend(options.kept_columns.iter().map(|name| Field::required(&[name])));
+    fields
 }
 
 impl Table {
@@ -104,6 +108,7 @@ impl Table {
             keeps_unlabelled: options.keeps_unlabelled,
             tokeniser: options.tokeniser,
             unlabelled: 0,
+            kept_cells: Vec::new(),
         })
     }
 }
@@ -111,6 +116,7 @@ impl Table {
 impl Source for Table {
     fn read(&mut self) -> Result<Option<Labelled>, Error> {
         while let Some(Record { line, values, is_blank }) = self.records.read_any()? {
+            self.kept_cells = values[FIRST_KEPT..].to_vec();
             if is_blank {
                 return Ok(Some(Labelled::empty(line)));
             }
@@ -142,5 +148,9 @@ impl Source for Table {
 
     fn unlabelled(&self) -> usize {
         self.unlabelled
+    }
+
+    fn kept_cells(&self) -> &[String] {
+        &self.kept_cells
     }
 }

@@ -4,6 +4,7 @@ mod treebank;
 mod unicode;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +69,41 @@ impl Tokeniser {
     }
 }
 
+/// Where the sentences of a text lie among its tokens. Closing quotes and brackets stay with the
+/// sentence that they close.
+pub fn sentence_spans(tokens: &[impl AsRef<str>]) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    let mut start = 0;
+    let mut has_ended = false;
+    for (at, token) in tokens.iter().map(AsRef::as_ref).enumerate() {
+        let is_end = Tokeniser::Current.ends_sentence(token);
+        let is_closer = matches!(token, "''" | "'" | "-RRB-" | "-RSB-" | ")" | "]" | "”" | "」");
+        if has_ended && !is_end && !is_closer {
+            spans.push(start..at);
+            start = at;
+        }
+        has_ended = is_end || (has_ended && is_closer);
+    }
+    spans.push(start..tokens.len());
+    spans
+}
+
+/// Tokens as running text, with the bytes that each takes in it. A clitic such as `n't` rejoins its word.
+pub fn as_written(tokens: &[impl AsRef<str>]) -> (String, Vec<Range<usize>>) {
+    const CLITICS: [&str; 7] = ["n't", "'s", "'re", "'ve", "'ll", "'d", "'m"];
+    let mut text = String::new();
+    let mut places = Vec::new();
+    for token in tokens.iter().map(AsRef::as_ref) {
+        if !text.is_empty() && !CLITICS.iter().any(|clitic| clitic.eq_ignore_ascii_case(token)) {
+            text.push(' ');
+        }
+        let start = text.len();
+        text += written_forms(token).first().copied().unwrap_or(token);
+        places.push(start..text.len());
+    }
+    (text, places)
+}
+
 /// Splits one sentence into tokens as the Stanford parser split SNLI's, keeping letter case.
 ///
 /// Punctuation and clitics stand alone, brackets become `-LRB-` and the like, and double quotes
@@ -96,4 +132,17 @@ pub fn written_forms(token: &str) -> &'static [&'static str] {
     ];
     let found = FORMS.iter().find(|(respelt, _)| respelt.eq_ignore_ascii_case(token));
     found.map_or(&[], |(_, forms)| forms)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_is_cut_after_its_sentences_and_their_closing_marks() {
+        let tokens = tokenise("Dr. Li paid 3.5 dollars. \"Isn't it cheap?\" It is");
+        let texts = sentence_spans(&tokens).into_iter().map(|span| as_written(&tokens[span]).0);
+        let expected = ["Dr. Li paid 3.5 dollars .", "\" Isn't it cheap ? \"", "It is"];
+        assert_eq!(Vec::from_iter(texts), expected);
+    }
 }

@@ -1,6 +1,6 @@
 //! Unlabelled dependency trees.
 
-use super::TreeError;
+use super::{TreeError, places_among_kept};
 
 /// The head of each word of a sentence. Arcs may cross.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -37,15 +37,23 @@ impl Dependencies {
         &self.heads
     }
 
-    /// The tree over at most the first `words`, and at least one. A word that loses its head
-    /// depends on the root, and the first such word replaces a root that is lost.
+    /// The tree over at most the first `words`, and at least one.
     pub fn truncated(&self, words: usize) -> Self {
-        let heads = &self.heads[..words.clamp(1, self.heads.len())];
-        let kept = |head: &Option<usize>| head.filter(|&head| head < heads.len());
+        let is_kept = Vec::from_iter((0..self.heads.len()).map(|word| word < words.max(1)));
+        self.keeping(&is_kept).expect("the first word is kept")
+    }
+
+    /// The tree over the words that `is_kept` marks, or `None` if it marks none. A word that loses
+    /// its head depends on the root, and the first such word replaces a root that is lost.
+    pub fn keeping(&self, is_kept: &[bool]) -> Option<Self> {
+        let places = places_among_kept(is_kept);
+        let heads = self.heads.iter().zip(is_kept).filter(|(_, is_kept)| **is_kept);
+        let heads: Vec<Option<usize>> = heads.map(|(&head, _)| head).collect();
+        let kept = |head: &Option<usize>| head.filter(|&at| is_kept[at]).map(|at| places[at]);
         let root = heads.iter().position(Option::is_none);
-        let root = root.or_else(|| heads.iter().position(|head| kept(head).is_none()));
-        let head = |(word, head)| kept(head).or(root.filter(|&root| root != word));
-        Self { heads: heads.iter().enumerate().map(head).collect() }
+        let root = root.or_else(|| heads.iter().position(|head| kept(head).is_none()))?;
+        let head = |(word, head)| kept(head).or((root != word).then_some(root));
+        Some(Self { heads: heads.iter().enumerate().map(head).collect() })
     }
 }
 
@@ -64,5 +72,9 @@ mod tests {
     fn a_truncated_tree_keeps_one_root() {
         let tree = Dependencies::new(vec![Some(1), Some(3), Some(3), None]).unwrap();
         assert_eq!(tree.truncated(3).heads(), [Some(1), None, Some(1)]);
+        assert_eq!(
+            tree.keeping(&[true, false, true, true]).unwrap().heads(),
+            [Some(2), Some(2), None]
+        );
     }
 }

@@ -3,6 +3,7 @@
 mod brackets;
 mod dependencies;
 mod file;
+mod labels;
 mod shapes;
 
 use std::cmp::Reverse;
@@ -149,6 +150,29 @@ impl Tree {
             .expect("clipped spans still nest")
     }
 
+    /// The tree over the tokens that `is_kept` marks, or `None` if it marks none.
+    ///
+    /// # Panics
+    /// If there is not one mark for each leaf.
+    pub fn keeping(&self, is_kept: &[bool]) -> Option<Self> {
+        assert_eq!(is_kept.len(), self.leaves, "one mark for each leaf");
+        let places = places_among_kept(is_kept);
+        let spans = self.spans.iter().map(|span| places[span.start]..places[span.end]);
+        Self::from_spans(places[self.leaves], spans.filter(|span| !span.is_empty())).ok()
+    }
+
+    /// The tree whose root has `trees` as its children, or `None` if there are none.
+    pub fn joining<'a>(trees: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
+        let mut spans = Vec::new();
+        let mut leaves = 0;
+        for tree in trees {
+            spans.extend(tree.spans.iter().map(|span| leaves + span.start..leaves + span.end));
+            leaves += tree.leaves;
+        }
+        spans.push(0..leaves);
+        Self::from_spans(leaves, spans).ok()
+    }
+
     /// Writes the tree as SNLI does: `( cats ( eat fish ) )`. Tokens are made [`bracket_safe`].
     ///
     /// # Panics
@@ -190,6 +214,15 @@ impl Tree {
     }
 }
 
+/// For each boundary between tokens, with both ends, how many kept tokens stand before it.
+pub(crate) fn places_among_kept(is_kept: &[bool]) -> Vec<usize> {
+    let mut places = vec![0];
+    for &is_kept in is_kept {
+        places.push(places[places.len() - 1] + usize::from(is_kept));
+    }
+    places
+}
+
 /// A token as a file of trees must spell it: with `-LRB-`, `-RRB-` and `_` for round brackets and
 /// spaces.
 pub fn bracket_safe(token: &str) -> String {
@@ -216,6 +249,16 @@ mod tests {
         assert_eq!(tree.mean_depth(), 1.6);
         assert_eq!(tree.binarised().spans(), [1..3, 1..4, 0..4, 0..5]);
         assert_eq!(tree.truncated(3).spans(), [1..3, 0..3]);
+    }
+
+    #[test]
+    fn a_tree_loses_tokens_and_joins_others() {
+        let tree = Tree::from_spans(5, [0..2, 2..4, 2..5, 0..5]).unwrap();
+        let kept = tree.keeping(&[false, true, true, true, false]).unwrap();
+        assert_eq!(kept.spans(), [1..3, 0..3]);
+        assert_eq!(tree.keeping(&[false; 5]), None);
+        let joined = Tree::joining([&kept, &Tree::balanced(1), &Tree::balanced(2)]).unwrap();
+        assert_eq!(joined.spans(), [1..3, 0..3, 4..6, 0..6]);
     }
 
     #[test]

@@ -18,6 +18,11 @@ impl Tree {
         Self::shaped(leaves, (0..leaves).map(|start| start..leaves))
     }
 
+    /// The tree whose one branch has every token.
+    pub fn flat(leaves: usize) -> Self {
+        Self::shaped(leaves, std::iter::once(0..leaves))
+    }
+
     /// The tree that halves each span. The left half of an odd span gets the extra token.
     pub fn balanced(leaves: usize) -> Self {
         let mut spans: Vec<_> = std::iter::once(0..leaves).collect();
@@ -28,6 +33,21 @@ impl Tree {
                 spans.extend([start..middle, middle..end]);
             }
             next += 1;
+        }
+        Self::shaped(leaves, spans)
+    }
+
+    /// The tree over the words of a sentence that cuts it at its punctuation, and branches to the
+    /// right within and between the pieces. `are_words` has a mark for each token.
+    pub fn by_punctuation(are_words: &[bool]) -> Self {
+        let leaves = are_words.iter().filter(|&&is_word| is_word).count();
+        let mut spans = Vec::new();
+        let mut start = 0;
+        for piece in are_words.split(|is_word| !is_word).filter(|piece| !piece.is_empty()) {
+            let end = start + piece.len();
+            spans.extend((start..end).map(|first| first..end));
+            spans.push(start..leaves);
+            start = end;
         }
         Self::shaped(leaves, spans)
     }
@@ -60,6 +80,8 @@ mod tests {
         assert_eq!(show(Tree::right_branching(5)), "( a ( b ( c ( d e ) ) ) )");
         assert_eq!(show(Tree::balanced(5)), "( ( ( a b ) c ) ( d e ) )");
         assert_eq!(show(Tree::by_merging(5, |pairs| pairs / 2)), "( a ( ( b ( c d ) ) e ) )");
+        let marks = [false, true, true, true, false, false, true, true, false];
+        assert_eq!(show(Tree::by_punctuation(&marks)), "( ( a ( b c ) ) ( d e ) )");
         for shape in [Tree::left_branching, Tree::right_branching, Tree::balanced] {
             assert!((1..20).all(|leaves| shape(leaves).is_binary()));
         }

@@ -1,0 +1,60 @@
+//! What the labels of the Penn Treebank say about a sentence.
+
+use std::ops::Range;
+
+use crate::{Sentence, is_punctuation};
+
+/// The tags whose tokens Kim et al. (2019) keep.
+const WORD_TAGS: [&str; 36] = [
+    "CC", "CD", "DT", "EX", "FW", "IN", "JJ", "JJR", "JJS", "LS", "MD", "NN", "NNS", "NNP", "NNPS",
+    "PDT", "POS", "PRP", "PRP$", "RB", "RBR", "RBS", "RP", "SYM", "TO", "UH", "VB", "VBD", "VBG",
+    "VBN", "VBP", "VBZ", "WDT", "WP", "WP$", "WRB",
+];
+/// The other tags: punctuation, currency signs, loose affixes and the marks of transcripts.
+const OTHER_TAGS: [&str; 17] = [
+    ",", ".", ":", "``", "''", "-LRB-", "-RRB-", "-LSB-", "-RSB-", "$", "#", "HYPH", "AFX", "NFP",
+    "CODE", "SU", "XX",
+];
+
+impl Sentence {
+    /// For each token, whether it is a word and not punctuation. Its tag decides if the Penn Treebank
+    /// has that tag, and otherwise its spelling does.
+    pub fn are_words(&self) -> Vec<bool> {
+        let mut are_words = Vec::from_iter(self.tokens.iter().map(|token| !is_punctuation(token)));
+        for (tag, span) in self.labels.iter().filter(|(_, span)| span.len() == 1) {
+            let is_word = WORD_TAGS.contains(&tag.as_str());
+            if let Some(slot) = are_words.get_mut(span.start)
+                && (is_word || OTHER_TAGS.contains(&tag.as_str()))
+            {
+                *slot = is_word;
+            }
+        }
+        are_words
+    }
+
+    /// Whether the sentence came with the Penn Treebank's tags.
+    pub fn has_penn_tags(&self) -> bool {
+        self.labels.iter().any(|(label, _)| WORD_TAGS.contains(&label.as_str()))
+    }
+
+    /// The labelled brackets of two tokens or more. A label has no function tags, so `NP-SBJ-1` is `NP`.
+    pub fn phrases(&self) -> impl Iterator<Item = (&str, Range<usize>)> {
+        let phrases = self.labels.iter().filter(|(_, span)| span.len() > 1);
+        phrases.map(|(label, span)| (label.split(['-', '=']).next().unwrap_or(label), span.clone()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tags_tell_words_from_punctuation_and_spelling_does_where_there_are_none() {
+        let parse = "(S (NP-SBJ (AFX re) (NN x) (SYM =)) (, ,) (ZZ y) (ZZ ;))";
+        let sentence = Sentence::from_any_brackets(parse).unwrap();
+        assert_eq!(sentence.are_words(), [false, true, true, false, true, false]);
+        let words = sentence.keeping(&sentence.are_words());
+        assert_eq!(Vec::from_iter(words.phrases()), [("NP", 0..2), ("S", 0..3)]);
+        assert_eq!(Sentence::from_text("re x =").are_words(), [true, true, false]);
+    }
+}
