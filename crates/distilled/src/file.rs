@@ -39,10 +39,24 @@ impl Distilled {
 
     /// Writes the model's file atomically.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
-        if self.habits.is_some() {
+        if !self.is_own() {
             let problem = "a model of model2vec's would lose its limit on length in this format";
             return Err(FileError::file(path, problem).into());
         }
+        Ok(FORMAT.save(self.contents(), path)?)
+    }
+
+    /// A checksum of the tensors that [`save`](Self::save) writes, and of their description.
+    pub fn checksum(&self) -> u32 {
+        self.contents().checksum(FORMAT.text_keys)
+    }
+
+    /// Whether [`save`](Self::save) can write this model, which it cannot if it is model2vec's.
+    pub fn is_own(&self) -> bool {
+        self.habits.is_none()
+    }
+
+    fn contents(&self) -> TensorFile<'_> {
         let shape = self.network.shape;
         let mut file = TensorFile::default();
         file.insert_array(ROWS, matrix(self.student().rows, shape.size));
@@ -52,7 +66,7 @@ impl Distilled {
         }
         file.set_metadata(SHAPE_KEY, json!(shape).to_string());
         file.set_metadata(TOKENISER_KEY, self.pieces.description.clone());
-        Ok(FORMAT.save(file, path)?)
+        file
     }
 
     /// Opens a file that [`save`](Self::save) wrote, or a folder of model2vec's.

@@ -173,6 +173,21 @@ impl Distilled {
         })
     }
 
+    /// A vector for each word, end to end, composed from its pieces alone. All have the length of
+    /// [`word_vectors`](Self::word_vectors), but a word with no known piece gets zeros.
+    pub fn encode_words(&self, words: &[&str]) -> Result<Vec<f32>, Error> {
+        let (mut values, _) = self.encode(words)?.into_raw_vec_and_offset();
+        for row in values.chunks_mut(self.size()) {
+            self.rescale_word(row);
+        }
+        Ok(values)
+    }
+
+    fn rescale_word(&self, row: &mut [f32]) {
+        normalise(row);
+        scale(row, WORD_DEVIATION * (self.size() as f32).sqrt());
+    }
+
     /// The rows of the pieces that are whole words, all of one length.
     pub fn word_vectors(&self) -> Result<WordVectors, Error> {
         let mut words = Vocab::default();
@@ -182,8 +197,7 @@ impl Distilled {
             if self.pieces.cut_afresh(&word)? == [piece] && words.id(&word).is_none() {
                 words.add(&word);
                 let mut row = self.student().row(piece).to_vec();
-                normalise(&mut row);
-                scale(&mut row, WORD_DEVIATION * (self.size() as f32).sqrt());
+                self.rescale_word(&mut row);
                 values.extend(row);
             }
         }

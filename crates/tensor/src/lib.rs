@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod cache;
 mod error;
 mod format;
 pub mod kernels;
@@ -11,6 +12,7 @@ mod store;
 #[cfg(feature = "libtorch")]
 mod torch;
 
+pub use cache::cached_matrix;
 pub use error::Error;
 pub use format::TensorFormat;
 pub use memory::{NotEnoughMemory, require_memory};

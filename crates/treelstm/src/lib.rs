@@ -10,7 +10,7 @@ mod leaf_lstm;
 mod mixing;
 mod scorer;
 
-pub use baselines::{BagOfWords, ChildSum, FixedTree, Lstm, OnLstm, TreeShape};
+pub use baselines::{BagOfWords, ChildSum, FixedTree, Lstm, MeanOfWords, OnLstm, TreeShape};
 pub use batch::Batch;
 pub use cell::{Cell, CellKind, NewCell, Side, State, TreeLstm};
 pub use encoder::{Encoder, Encoding, NodeCounts, Pass, Sizes, WeightedTree};

@@ -1,15 +1,12 @@
 //! The teacher's vectors: computing them, keeping them on disk, and reducing them to targets.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use compsem_embeddings::SentenceEncoder;
-use compsem_files::Error as FileError;
+use compsem_tensor::cached_matrix;
 use compsem_tensor::kernels::{mean, principal_directions, subtract};
-use compsem_tensor::{TensorFile, TensorFormat};
 use ndarray::Array2;
 use rayon::prelude::*;
-use sha2::{Digest, Sha256};
 
 use crate::Error;
 use crate::network::Layer;
@@ -19,13 +16,6 @@ use crate::network::kernels::normalise;
 const CHUNK: usize = 4096;
 /// This many vectors are enough to find the principal directions.
 const SAMPLE: usize = 30_000;
-const VECTORS: &str = "vectors";
-const FORMAT: TensorFormat = TensorFormat {
-    description: "a file of a teacher's vectors",
-    version_key: "compsem_teacher_vectors_version",
-    version: 1,
-    text_keys: &[],
-};
 
 /// The encoder that a student imitates.
 pub struct Teacher<'a> {
@@ -47,7 +37,9 @@ impl Teacher<'_> {
         let mut values = Vec::new();
         for chunk in texts.chunks(CHUNK) {
             let mut vectors = match &self.cache {
-                Some(folder) => self.encode_once(chunk, folder)?,
+                Some(folder) => {
+                    cached_matrix(folder, chunk, chunk.len(), || self.encode_afresh(chunk))?
+                }
                 None => self.encode_afresh(chunk)?,
             };
             on_chunk(chunk.len(), vectors.ncols())?;
@@ -67,28 +59,6 @@ impl Teacher<'_> {
             return Err(Error::Teacher("it must give each text a vector".into()));
         }
         Ok(vectors.as_standard_layout().into_owned())
-    }
-
-    /// A file is named after its texts. One that is damaged is computed again.
-    fn encode_once(&self, texts: &[&str], folder: &Path) -> Result<Array2<f32>, Error> {
-        let mut hash = Sha256::new();
-        for text in texts {
-            hash.update((text.len() as u64).to_le_bytes());
-            hash.update(text);
-        }
-        let path = folder.join(hex::encode(hash.finalize())).with_extension("safetensors");
-        let file = TensorFile::open(&path).ok().filter(|file| FORMAT.check(file, &path).is_ok());
-        let stored = file.and_then(|file| file.array(VECTORS).ok()?.into_dimensionality().ok());
-        if let Some(vectors) = stored.filter(|vectors: &Array2<f32>| vectors.nrows() == texts.len())
-        {
-            return Ok(vectors);
-        }
-        let vectors = self.encode_afresh(texts)?;
-        let mut file = TensorFile::default();
-        file.insert_array(VECTORS, vectors.view());
-        fs::create_dir_all(folder).map_err(FileError::io(folder))?;
-        FORMAT.save(file, &path)?;
-        Ok(vectors)
     }
 }
 

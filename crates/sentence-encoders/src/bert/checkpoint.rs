@@ -9,7 +9,6 @@ use super::modules::Modules;
 use super::readout::Readout;
 use super::tokeniser::Tokeniser;
 use super::weights::WeightFiles;
-use crate::layers::Pooling;
 
 /// What a model is opened for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,7 +49,7 @@ impl Checkpoint {
         let size = config.hidden_size;
         let readout = match purpose {
             Purpose::Vectors => modules.readout(&mut folder, size)?,
-            Purpose::Attention => Readout { poolings: vec![Pooling::Mean], steps: vec![], size },
+            Purpose::Attention => Readout::mean(size),
         };
         let weights = WeightFiles::find(&mut folder, within)?;
         Ok(Self { config, tokeniser, readout, weights, files: folder.found })

@@ -1,7 +1,7 @@
 //! `config.json`: the shape of a BERT.
 
 use compsem_tensor::Tensor;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::Error;
 use super::folder::Folder;
@@ -10,7 +10,7 @@ use crate::layers::BlockShape;
 
 pub(super) const CONFIG: &str = "config.json";
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Config {
     pub(super) vocab_size: usize,
     pub(super) hidden_size: usize,
@@ -49,15 +49,19 @@ impl Config {
             file.forbid(key)?;
         }
         let config: Self = file.parse()?;
-        let counts = [config.hidden_size, config.num_hidden_layers, config.type_vocab_size];
-        if counts.contains(&0)
-            || config.max_position_embeddings < 2
-            || !config.hidden_size.is_multiple_of(config.num_attention_heads)
-        {
-            let problem = "its sizes are too small, or its heads do not divide `hidden_size`";
-            return Err(file.error(problem));
-        }
+        config.check().map_err(|problem| file.error(problem))?;
         Ok(config)
+    }
+
+    pub(super) fn check(&self) -> Result<(), &'static str> {
+        let counts = [self.hidden_size, self.num_hidden_layers, self.type_vocab_size];
+        if counts.contains(&0)
+            || self.max_position_embeddings < 2
+            || !self.hidden_size.is_multiple_of(self.num_attention_heads)
+        {
+            return Err("its sizes are too small, or its heads do not divide `hidden_size`");
+        }
+        Ok(())
     }
 
     pub(super) fn block_shape(&self) -> BlockShape {

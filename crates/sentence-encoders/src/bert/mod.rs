@@ -2,6 +2,7 @@
 
 mod checkpoint;
 mod config;
+mod file;
 mod folder;
 mod heads;
 mod modules;
@@ -9,11 +10,13 @@ mod patterns;
 mod readout;
 mod tokeniser;
 mod weights;
+mod words;
 
 use std::path::PathBuf;
 
 pub use checkpoint::{Checkpoint, Purpose};
 use compsem_tensor::{Device, Tensor, rows_of, to_vec};
+use config::Config;
 pub use folder::Fetch;
 pub use heads::{Head, Heads};
 pub use patterns::{Pattern, Strengths};
@@ -21,7 +24,7 @@ use readout::Readout;
 pub use tokeniser::Pieces;
 use tokeniser::{Excess, Tokeniser};
 
-use crate::layers::{Block, Norm, Padding, column};
+use crate::layers::{Block, Norm, Padding, Weights, column};
 
 /// The most tokens in one batch, counting padding.
 const BATCH_TOKENS: usize = 1024;
@@ -63,6 +66,9 @@ pub enum Error {
 /// A pretrained BERT with its tokeniser. It does not train.
 #[derive(Debug)]
 pub struct Bert {
+    config: Config,
+    /// Every tensor below, under its name in a checkpoint.
+    weights: Vec<(String, Tensor)>,
     tokeniser: Tokeniser,
     /// The embedding tables of pieces, positions and segments.
     embeddings: [Tensor; 3],
@@ -86,10 +92,27 @@ pub struct Trace {
 impl Bert {
     /// Loads a checkpoint's weights. A task's head is ignored.
     pub fn new(checkpoint: &Checkpoint, device: Device) -> Result<Self, Error> {
-        let config = &checkpoint.config;
+        let Checkpoint { config, tokeniser, readout, weights, files } = checkpoint;
+        let mut source = weights.open(device)?;
+        let bert = Self::assemble(config.clone(), tokeniser.clone(), &mut source, device)?;
+        Ok(Self { readout: readout.to_device(device), files: files.clone(), ..bert })
+    }
+
+    /// A model that encodes a text as the mean of its states.
+    fn assemble(
+        config: Config,
+        tokeniser: Tokeniser,
+        source: Weights<Error>,
+        device: Device,
+    ) -> Result<Self, Error> {
         let shape = config.block_shape();
-        let mut weights = checkpoint.weights.open(device)?;
-        let table = |name, rows| {
+        let mut named = Vec::new();
+        let mut weights = |name: &str, shape: &[usize]| {
+            let tensor = source(name, shape)?;
+            named.push((name.to_owned(), tensor.shallow_clone()));
+            Ok::<_, Error>(tensor)
+        };
+        let mut table = |name, rows| {
             weights(&format!("embeddings.{name}_embeddings.weight"), &[rows, shape.size])
         };
         let embeddings = [
@@ -103,13 +126,15 @@ impl Bert {
         let switches = column(vec![1.0; blocks.len() * shape.heads], device);
         let switches = switches.view([-1, shape.heads as i64, 1, 1]);
         Ok(Self {
-            tokeniser: checkpoint.tokeniser.clone(),
+            config,
+            weights: named,
+            tokeniser,
             embeddings,
             norm,
             blocks,
             switches,
-            readout: checkpoint.readout.to_device(device),
-            files: checkpoint.files.clone(),
+            readout: Readout::mean(shape.size),
+            files: Vec::new(),
         })
     }
 
@@ -174,26 +199,40 @@ impl Bert {
     /// Each text's vector: by default the mean of the last layer's states, with those of `[CLS]`
     /// and `[SEP]`, and otherwise what the checkpoint's modules make of them.
     pub fn encode(&self, texts: &[Pieces]) -> Result<Vec<Vec<f32>>, Error> {
+        let mut vectors = vec![Vec::new(); texts.len()];
+        self.in_batches(&Vec::from_iter(texts), |members, lengths, states| {
+            let results = finite(self.readout.forward(states, lengths))?;
+            for (&text, vector) in members.iter().zip(to_vec(&results).chunks(self.size())) {
+                vectors[text] = vector.to_vec();
+            }
+            Ok(())
+        })?;
+        Ok(vectors)
+    }
+
+    /// Runs the model on texts of like length. `visit` gets each batch's places among `texts`, their
+    /// numbers of pieces, and the last layer's states end to end.
+    fn in_batches(
+        &self,
+        texts: &[&Pieces],
+        mut visit: impl FnMut(&[usize], &[usize], &Tensor) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let mut order: Vec<usize> = (0..texts.len()).collect();
         order.sort_by_key(|&text| std::cmp::Reverse(texts[text].ids.len()));
-        let mut vectors = vec![Vec::new(); texts.len()];
         let mut rest = &order[..];
         while let Some(&longest) = rest.first() {
             let count = (BATCH_TOKENS / texts[longest].ids.len()).clamp(1, rest.len());
             let members = rest.split_off(..count).expect("there are that many");
-            let batch: Vec<&Pieces> = members.iter().map(|&text| &texts[text]).collect();
+            let batch: Vec<&Pieces> = members.iter().map(|&text| texts[text]).collect();
             let lengths: Vec<usize> = batch.iter().map(|text| text.ids.len()).collect();
             let padding = Padding::new(&lengths, self.switches.device());
             let mut states = self.embed(&batch, &padding);
             for (block, switches) in self.blocks.iter().zip(self.switches.unbind(0)) {
                 states = block.forward(&states, &padding, Some(&switches)).0;
             }
-            let results = finite(self.readout.forward(&states, &lengths))?;
-            for (&text, vector) in members.iter().zip(to_vec(&results).chunks(self.size())) {
-                vectors[text] = vector.to_vec();
-            }
+            visit(members, &lengths, &states)?;
         }
-        Ok(vectors)
+        Ok(())
     }
 
     fn embed(&self, texts: &[&Pieces], padding: &Padding) -> Tensor {

@@ -22,6 +22,11 @@ pub(super) struct Readout {
 }
 
 impl Readout {
+    /// The mean of states of this `size`.
+    pub(super) fn mean(size: usize) -> Self {
+        Self { poolings: vec![Pooling::Mean], steps: Vec::new(), size }
+    }
+
     pub(super) fn to_device(&self, device: Device) -> Self {
         let steps = self.steps.iter().map(|step| match *step {
             Step::Dense { ref weight, ref bias, activation } => {

@@ -5,7 +5,7 @@ mod padding;
 mod pooling;
 mod rnn;
 
-pub(crate) use block::{Block, BlockShape, Norm};
+pub(crate) use block::{Block, BlockShape, Norm, Weights};
 use compsem_tensor::{Device, Tensor, rows_of};
 pub(crate) use padding::Padding;
 pub(crate) use pooling::Pooling;

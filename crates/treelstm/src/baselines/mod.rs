@@ -4,6 +4,7 @@ mod bag_of_words;
 mod child_sum;
 mod fixed_tree;
 mod lstm;
+mod mean;
 mod on_lstm;
 
 use std::cmp::Reverse;
@@ -13,6 +14,7 @@ pub use child_sum::ChildSum;
 use compsem_tensor::{Device, Parameter, Random, Tensor};
 pub use fixed_tree::{FixedTree, TreeShape};
 pub use lstm::Lstm;
+pub use mean::MeanOfWords;
 pub use on_lstm::OnLstm;
 
 use crate::cell::word_matrix;

@@ -2,8 +2,11 @@
 
 mod files;
 
+use std::ops::Range;
+
 use compsem_files::excerpt;
-use tokenizers::{EncodeInput, PostProcessor, Tokenizer};
+use serde::{Deserialize, Serialize};
+use tokenizers::{EncodeInput, Encoding, PostProcessor, Tokenizer};
 
 use super::Error;
 use super::config::Config;
@@ -32,6 +35,17 @@ impl Pieces {
     }
 }
 
+/// A stretch of a text.
+pub(super) struct Window {
+    pub(super) pieces: Pieces,
+    /// The bytes of the text that each piece stands for. A marker stands for none.
+    pub(super) bytes: Vec<Range<usize>>,
+}
+
+fn cannot_cut(error: tokenizers::Error) -> Error {
+    Error::Setting(format!("the model's tokeniser cannot cut this text: {error}"))
+}
+
 /// What `sentence-transformers` adds to a tokeniser's own settings.
 pub(super) struct TextSettings {
     /// The most pieces, in place of the tokeniser's own limit.
@@ -48,7 +62,7 @@ pub(super) enum Excess {
     Drop,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Tokeniser {
     inner: Tokenizer,
     prompt: String,
@@ -112,9 +126,7 @@ impl Tokeniser {
             Some(second) => (text.as_str(), second).into(),
             None => text.as_str().into(),
         };
-        let encoding = self.inner.encode_fast(input, true).map_err(|error| {
-            Error::Setting(format!("the model's tokeniser cannot cut this text: {error}"))
-        })?;
+        let encoding = self.inner.encode_fast(input, true).map_err(cannot_cut)?;
         let count = encoding.len();
         if count == 0 {
             return Err(Error::Setting("the text has no word pieces".to_owned()));
@@ -125,6 +137,35 @@ impl Tokeniser {
 
         let places = self.places_to_keep(encoding.get_special_tokens_mask());
         let types = encoding.get_type_ids();
+        // Some tokenisers give both texts the same segment.
+        let first_word = || encoding.get_sequence_ids().iter().position(|&text| text == Some(1));
+        let boundary = || types.iter().position(|&segment| segment != 0).or_else(first_word);
+        let boundary = second.and_then(|_| boundary());
+        Ok(Pieces { boundary, ..self.pieces_at(&encoding, &places)? })
+    }
+
+    /// A text of any length, in equal stretches that the model takes. Each has its own markers.
+    pub(super) fn windows(&self, text: &str) -> Result<Vec<Window>, Error> {
+        let prompt = self.prompt.len();
+        let encoding =
+            self.inner.encode(format!("{}{text}", self.prompt), true).map_err(cannot_cut)?;
+        let is_marker = encoding.get_special_tokens_mask();
+        let (markers, own): (Vec<usize>, Vec<usize>) =
+            (0..is_marker.len()).partition(|&at| is_marker[at] != 0);
+        let count = own.len().div_ceil(self.limit.saturating_sub(markers.len()).max(1)).max(1);
+        let window = |own: &[usize]| {
+            let mut places = [&markers, own].concat();
+            places.sort_unstable();
+            let offsets = places.iter().map(|&at| encoding.get_offsets()[at]);
+            let bytes = offsets
+                .map(|(start, end)| start.saturating_sub(prompt)..end.saturating_sub(prompt));
+            Ok(Window { pieces: self.pieces_at(&encoding, &places)?, bytes: bytes.collect() })
+        };
+        own.chunks(own.len().div_ceil(count).max(1)).map(window).collect()
+    }
+
+    fn pieces_at(&self, encoding: &Encoding, places: &[usize]) -> Result<Pieces, Error> {
+        let types = encoding.get_type_ids();
         let segment = |&at: &usize| if self.uses_segments { types[at] as usize } else { 0 };
         let segments: Vec<usize> = places.iter().map(segment).collect();
         if segments.iter().any(|&segment| segment >= self.segment_rows) {
@@ -132,10 +173,7 @@ impl Tokeniser {
         }
         let ids: Vec<usize> = places.iter().map(|&at| encoding.get_ids()[at] as usize).collect();
         let names = ids.iter().map(|&id| self.name_of(id)).collect::<Result<_, _>>()?;
-        // Some tokenisers give both texts the same segment.
-        let first_word = || encoding.get_sequence_ids().iter().position(|&text| text == Some(1));
-        let boundary = || types.iter().position(|&segment| segment != 0).or_else(first_word);
-        Ok(Pieces { ids, segments, names, boundary: second.and_then(|_| boundary()) })
+        Ok(Pieces { ids, segments, names, boundary: None })
     }
 
     /// The places of the markers, and of as many of the text's own pieces as the limit allows.
