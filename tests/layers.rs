@@ -32,7 +32,17 @@ fn assert_layered(name: &str, layers: &[&str]) {
 fn the_folders_of_training_import_only_those_below_them() {
     assert_layered(
         "training",
-        &["setting", "error", "config", "data", "encoders", "model", "objectives", "run"],
+        &[
+            "duration",
+            "setting",
+            "error",
+            "config",
+            "data",
+            "encoders",
+            "model",
+            "objectives",
+            "run",
+        ],
     );
 }
 

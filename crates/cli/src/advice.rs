@@ -32,6 +32,7 @@ fn for_training(error: &TrainingError, command: &str) -> Option<&'static str> {
         TrainingError::Foreign(_) => "Choose another --out, or move that file.",
         TrainingError::ModelTooLarge(_) => "Train with a lower --dim, --word-dim or --head-dim.",
         TrainingError::TooManyWords(_) => "Keep fewer with --keep-words.",
+        TrainingError::TooManyTokens(_) => "Train on fewer with --limit.",
         TrainingError::SentenceTooLarge(_) => {
             "Lower --max-tokens, and use --too-long truncate or --too-long skip."
         }

@@ -1,17 +1,18 @@
-//! Streaming rows through a model, with one answer for each: what `predict`, `encode` and `parse`
-//! share.
+//! Streaming rows through a model, with one answer for each: what `predict`, `explain`, `encode`
+//! and `parse` share.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
-use compsem_corpora::LabelledOptions;
+use compsem_corpora::{LabelledOptions, sentence_spans};
 use compsem_training::{
     Error, Parses, ReadOptions, Runtime, Sentence, SentenceModel, Task, TooLong,
 };
 
-use crate::input::{Rows, Sentences, answer_rows};
-use crate::options::Lengths;
+use crate::input::{Rows, Sentences, answer_rows_with_cells};
+use crate::options::{Common, Lengths};
 
 #[derive(Args)]
 pub(crate) struct Questions {
@@ -24,14 +25,36 @@ pub(crate) struct Questions {
 }
 
 impl Questions {
+    /// Starts the threads and opens the model.
+    pub(crate) fn load(&self, common: &Common) -> Result<(SentenceModel, Runtime)> {
+        let (mut model, runtime) = common.load(&self.model)?;
+        let options = self.lengths.read_options(model.config(), runtime);
+        if options.too_long == TooLong::Split {
+            model.cut_texts_above(options.max_tokens);
+        }
+        Ok((model, runtime))
+    }
+
     /// Calls `print` with each row and its answer, or with `None` for a row that is empty or skipped.
     /// `answer` takes the sentences of many rows, end to end.
     pub(crate) fn answer<T>(
         &self,
-        (model, runtime): &(SentenceModel, Runtime),
+        loaded: &(SentenceModel, Runtime),
         rows: Rows,
         answer: impl Fn(&SentenceModel, &[Sentence]) -> Result<Vec<T>, Error>,
         mut print: impl FnMut(Option<(&[Sentence], T)>) -> Result<()>,
+    ) -> Result<()> {
+        self.answer_keeping(&[], loaded, rows, answer, |_, answered| print(answered))
+    }
+
+    /// As [`answer`](Self::answer), but `print` also gets the row's cells in the `kept` columns.
+    pub(crate) fn answer_keeping<T>(
+        &self,
+        kept: &[String],
+        (model, runtime): &(SentenceModel, Runtime),
+        rows: Rows,
+        answer: impl Fn(&SentenceModel, &[Sentence]) -> Result<Vec<T>, Error>,
+        mut print: impl FnMut(&[String], Option<(&[Sentence], T)>) -> Result<()>,
     ) -> Result<()> {
         let options = self.lengths.read_options(model.config(), *runtime);
         options.check()?;
@@ -40,22 +63,23 @@ impl Questions {
             tokeniser: model.tokeniser(),
             full_parses: options.parses == Parses::Full,
             expects_definitions: matches!(model.task(), Task::Words { .. }),
+            kept_columns: kept.to_vec(),
             ..LabelledOptions::default()
         };
         let mut unanswered = 0;
         let mut unknown = 0;
         let is_unknown =
             |sentence: &&Sentence| model.unknown_words(sentence) == sentence.tokens.len();
-        answer_rows(
+        answer_rows_with_cells(
             self.sentences.open(as_trained, rows)?,
             |row| admit(row, &options),
             |rows| Ok(answer(model, &rows.concat())?),
-            |answered| {
+            |cells, answered| {
                 match &answered {
                     Some((row, _)) => unknown += row.iter().filter(is_unknown).count(),
                     None => unanswered += 1,
                 }
-                print(answered.map(|(row, found)| (row.as_slice(), found)))
+                print(cells, answered.map(|(row, found)| (row.as_slice(), found)))
             },
         )?;
         if unanswered > 0 {
@@ -72,7 +96,10 @@ impl Questions {
 fn admit(mut row: Vec<Sentence>, options: &ReadOptions) -> Result<Option<Vec<Sentence>>> {
     let limit = options.max_tokens;
     for sentence in &mut row {
-        let tokens = sentence.tokens.len();
+        let mut tokens = sentence.tokens.len();
+        if options.too_long == TooLong::Split && tokens > limit {
+            tokens = sentence_spans(&sentence.tokens).iter().map(Range::len).max().unwrap_or(0);
+        }
         match options.too_long {
             _ if tokens == 0 => return Ok(None),
             _ if tokens <= limit => {}

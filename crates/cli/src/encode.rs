@@ -70,7 +70,7 @@ impl Encode {
         let mut inputs = model_files(&self.questions.model);
         inputs.push(self.questions.sentences.file.clone());
         let writer = self.output.prepare(inputs, common.json)?;
-        let loaded = common.load(&self.questions.model)?;
+        let loaded = self.questions.load(common)?;
         writer.write(loaded.0.vector_size(), |write| {
             self.questions.answer(&loaded, Rows::Of(1), SentenceModel::encode, |answer| {
                 write(answer.as_ref().map(|(_, vector)| vector.as_slice()))

@@ -174,7 +174,8 @@ impl Method {
         }
         Ok(match kind {
             Named::Model => {
-                let (model, _) = common.load(path)?;
+                let (mut model, runtime) = common.load(path)?;
+                model.cut_texts_above(model.config().max_tokens(runtime));
                 let size = model.vector_size();
                 Encoder::new(model, "model", size, model_files(path))
             }

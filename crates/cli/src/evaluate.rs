@@ -41,7 +41,8 @@ impl Evaluate {
         };
 
         let mut summary = Summary::default();
-        summary.add_evaluation("score", &model.evaluate(&examples)?, model.labels().len());
+        let evaluation = model.evaluate(&examples)?;
+        summary.add_evaluation("score", &evaluation, model.labels().len());
         if pretext == Some(Pretext::Adnet) {
             let probes = model.probe_forms(&examples, common.seed)?;
             for (half, scores) in ["meaning", "form"].into_iter().zip(probes) {
@@ -68,6 +69,7 @@ impl Evaluate {
             let text = "unfinished: this is the best model so far, and `compsem train` resumes it";
             summary.add_line("training", text);
         }
+        summary.add_label_tables(&evaluation);
         Ok(summary.print(common.json)?)
     }
 }

@@ -4,11 +4,13 @@ mod advice;
 mod answers;
 mod attend;
 mod bert;
+mod classification;
 mod compose;
 mod distil;
 mod encode;
 mod encoder;
 mod evaluate;
+mod explain;
 mod index_file;
 mod input;
 mod listops;
@@ -51,6 +53,8 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     /// Give each row of a file a trained model's label and probabilities, or its score
     Predict(predict::Predict),
+    /// Show what each phrase of a text does to a trained model's answer
+    Explain(explain::Explain),
     /// Distil a sentence transformer into a small, fast encoder; run it again to resume
     Distil(Box<distil::Distil>),
     /// Turn sentences into vectors, with any encoder
@@ -100,6 +104,7 @@ fn run(typed: ArgMatches) -> anyhow::Result<()> {
     match command {
         Command::Train(train) => train.run(&common, &given),
         Command::Predict(predict) => predict.run(&common),
+        Command::Explain(explain) => explain.run(&common),
         Command::Encode(encode) => encode.run(&common),
         Command::Distil(distil) => distil.run(&common),
         Command::Similarity(similarity) => similarity.run(&common),

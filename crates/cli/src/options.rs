@@ -54,6 +54,7 @@ const BACKENDS: &[Choice<Backend>] = &[
 ];
 
 const TOO_LONG: &[Choice<TooLong>] = &[
+    ("split", TooLong::Split, "cut it into sentences and average them, or else refuse it"),
     ("refuse", TooLong::Refuse, "stop, naming the file and line"),
     ("truncate", TooLong::Truncate, "keep its first tokens"),
     ("skip", TooLong::Skip, "leave its example out, or its output row empty"),
@@ -134,8 +135,8 @@ impl Common {
 pub(crate) struct Lengths {
     #[arg(long, value_name = "N", help = max_tokens_help())]
     pub(crate) max_tokens: Option<usize>,
-    /// What to do with a sentence that is longer than --max-tokens
-    #[arg(long, value_name = "ACTION", default_value = "refuse", value_parser = one_of(TOO_LONG))]
+    /// What to do with a text that is longer than --max-tokens
+    #[arg(long, value_name = "ACTION", default_value = "split", value_parser = one_of(TOO_LONG))]
     pub(crate) too_long: TooLong,
 }
 
@@ -150,8 +151,8 @@ impl Lengths {
     /// Refuses these flags for an encoder that takes any length.
     pub(crate) fn refuse_limit(&self) -> anyhow::Result<()> {
         ensure!(
-            self.max_tokens.is_none() && self.too_long == TooLong::Refuse,
-            "word vectors and distilled models take any length: leave out --max-tokens and --too-long"
+            self.max_tokens.is_none() && matches!(self.too_long, TooLong::Split | TooLong::Refuse),
+            "this encoder takes any length: leave out --max-tokens and --too-long"
         );
         Ok(())
     }
@@ -159,6 +160,10 @@ impl Lengths {
     pub(crate) fn read_options(&self, model: &ModelConfig, runtime: Runtime) -> ReadOptions {
         let usual = model.read_options(runtime);
         let max_tokens = self.max_tokens.unwrap_or(usual.max_tokens);
-        ReadOptions { max_tokens, too_long: self.too_long, ..usual }
+        let too_long = match self.too_long {
+            TooLong::Split if !model.can_cut_texts() => TooLong::Refuse,
+            given => given,
+        };
+        ReadOptions { max_tokens, too_long, ..usual }
     }
 }

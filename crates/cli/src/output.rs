@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
-use compsem_eval_metrics::{Accuracy, Ranks};
-use compsem_files::{printable, spreadsheet_safe};
+use compsem_eval_metrics::Ranks;
+use compsem_files::spreadsheet_safe;
 use compsem_training::Evaluation;
 use serde_json::{Value, json};
 
@@ -38,10 +38,7 @@ impl Summary {
     pub(crate) fn add_evaluation(&mut self, label: &str, evaluation: &Evaluation, words: usize) {
         self.object["score"] = evaluation.value().into();
         match evaluation {
-            Evaluation::Labels { accuracy, unseen, recalls } => {
-                self.add_accuracy(label, *accuracy, *unseen);
-                self.add_recalls(recalls, accuracy.total());
-            }
+            Evaluation::Labels(result) => self.add_classification(label, result),
             Evaluation::Scores { spearman, mean_squared_error: error } => {
                 let (value, interval) = spearman.map(|rho| (rho.value(), rho.interval())).unzip();
                 let rho =
@@ -68,26 +65,6 @@ impl Summary {
         }
     }
 
-    fn add_accuracy(&mut self, label: &str, accuracy: Accuracy, unseen: usize) {
-        let (correct, total) = (accuracy.correct(), accuracy.total());
-        let percent = 100.0 * accuracy.value();
-        let [low, high] = accuracy.interval().map(|share| 100.0 * share);
-        let text =
-            format!("{percent:.2}% ({correct} of {total}; 95% interval {low:.1} to {high:.1})");
-        self.add(
-            label,
-            text,
-            json!({ "accuracy": accuracy.value(), "interval": accuracy.interval() }),
-        );
-        self.add_to_json(json!({ "correct": correct, "total": total, "unseen_labels": unseen }));
-        if unseen > 0 {
-            self.add_line(
-                "",
-                format!("{unseen} had a label unseen in training, and count as wrong"),
-            );
-        }
-    }
-
     pub(crate) fn add_ranks(&mut self, label: &str, ranks: &Ranks, words: usize, unranked: usize) {
         let median = ranks.median();
         let total = ranks.questions();
@@ -97,30 +74,6 @@ impl Summary {
         self.add_line(label, format!("median rank {median} of {words} words; {tops} ({counts})"));
         self.add_to_json(json!({ "median_rank": median, "top_10": ten, "top_100": hundred }));
         self.add_to_json(json!({ "words_ranked": words, "total": total, "unranked": unranked }));
-    }
-
-    /// Adds what shows whether an accuracy over `total` examples is owed to one common label.
-    fn add_recalls(&mut self, recalls: &[(String, Accuracy)], total: usize) {
-        // Of labels that tie, the first is named.
-        let commonest = recalls.iter().rev().max_by_key(|(_, recall)| recall.total());
-        if let Some((label, recall)) = commonest {
-            let share = recall.total() as f64 / total as f64;
-            let text =
-                format!("{:.2}% have the commonest label, `{}`", 100.0 * share, printable(label));
-            self.add("majority", text, json!({ "majority_share": share, "majority_label": label }));
-        }
-        let mut rows = Vec::new();
-        for (label, recall) in recalls {
-            let heading = if rows.is_empty() { "recall" } else { "" };
-            let (correct, total) = (recall.correct(), recall.total());
-            let percent = 100.0 * recall.value();
-            let text = format!("{percent:.2}% of `{}` ({correct} of {total})", printable(label));
-            self.add_line(heading, text);
-            rows.push(
-                json!({ "label": label, "recall": recall.value(), "correct": correct, "total": total }),
-            );
-        }
-        self.object["recalls"] = rows.into();
     }
 
     pub(crate) fn json(&self) -> &Value {
@@ -135,10 +88,19 @@ impl Summary {
         cells: impl IntoIterator<Item = Vec<String>>,
         rows: Value,
     ) {
+        self.add_text_table(headings, cells);
+        self.object[key] = rows;
+    }
+
+    /// Adds a table for people, which the JSON leaves out.
+    pub(crate) fn add_text_table(
+        &mut self,
+        headings: &[&str],
+        cells: impl IntoIterator<Item = Vec<String>>,
+    ) {
         let mut table = Table::new();
         table.load_style(presets::ASCII_MARKDOWN).set_header(headings).add_rows(cells);
         self.lines.push(format!("{}{table}", if self.lines.is_empty() { "" } else { "\n" }));
-        self.object[key] = rows;
     }
 
     pub(crate) fn print(&self, as_json: bool) -> io::Result<()> {

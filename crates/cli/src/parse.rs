@@ -26,7 +26,7 @@ impl Parse {
         if Distilled::is_at(&self.questions.model) {
             return self.with_distilled(common);
         }
-        let loaded = common.load(&self.questions.model)?;
+        let loaded = self.questions.load(common)?;
         let has_weights = loaded.0.config().encoder.is_parser;
         let mut printer = Printer::new(self.format, common.json);
         let rows = Rows::single(self.both);

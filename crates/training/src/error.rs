@@ -19,6 +19,9 @@ pub enum Error {
     /// The distilled model that was to give the word vectors could not be read.
     #[error(transparent)]
     Distilled(#[from] compsem_distilled::Error),
+    /// The BERT that gives the leaves could not be loaded or run.
+    #[error(transparent)]
+    Bert(#[from] compsem_sentence_encoders::bert::Error),
     /// The encoder refused its settings or a batch.
     #[error(transparent)]
     Encoder(#[from] compsem_treelstm::Error),
@@ -97,6 +100,9 @@ pub enum Error {
     /// The words to keep from the vector file cannot fit in memory.
     #[error(transparent)]
     TooManyWords(NotEnoughMemory),
+    /// The pretrained vectors of all the training tokens cannot fit in memory.
+    #[error(transparent)]
+    TooManyTokens(NotEnoughMemory),
     /// The work on one sentence cannot fit in memory.
     #[error(transparent)]
     SentenceTooLarge(NotEnoughMemory),

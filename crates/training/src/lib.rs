@@ -3,6 +3,7 @@
 
 mod config;
 mod data;
+mod duration;
 pub mod encoders;
 mod error;
 mod model;
@@ -16,15 +17,19 @@ pub use compsem_sentence_encoders::Pretext;
 pub use compsem_tensor::{CancelFlag, Progress};
 pub use compsem_treelstm::{Backend, CellKind, NodeCounts, TreePrior, WeightedTree};
 pub use config::{
-    EncoderOptions, HeadOptions, Optimiser, PairHead, Parses, Runtime, Schedule, WordLoss,
+    ClassWeights, DevMetric, EncoderOptions, HeadOptions, Optimiser, PairHead, Parses, Runtime,
+    Schedule, WordLoss,
 };
-pub use data::{Dataset, ExampleText, Omissions, ReadOptions, TooLong, VectorSource};
+pub use data::{Dataset, ExampleText, Omissions, Pretrained, ReadOptions, TooLong, VectorSource};
 pub use encoders::{EncoderSpec, ModelConfig};
 pub use error::Error;
 pub use model::folder::ownership::check_folder;
 pub use model::folder::{
     RESULT_FILE, SETTINGS_FILE, WEIGHTS_FILE, is_dictionary, is_unfinished, model_files,
 };
-pub use model::{Attended, Evaluation, Prediction, SentenceModel, Task};
+pub use model::{
+    Attended, Classification, Evaluation, ExplainedText, Explanation, Phrase, Prediction,
+    SentenceModel, Task,
+};
 pub use run::{Check, History, Outcome, Steps, Training, WordCounts, tokeniser_to_resume};
 pub use setting::Setting;

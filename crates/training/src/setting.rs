@@ -29,6 +29,8 @@ pub enum Setting {
     Pretext,
     /// [`HeadOptions::adversary_weight`](crate::HeadOptions::adversary_weight).
     AdversaryWeight,
+    /// [`EncoderOptions::documents`](crate::EncoderOptions::documents).
+    Documents,
 }
 
 impl fmt::Display for Setting {
@@ -46,6 +48,7 @@ impl fmt::Display for Setting {
             Self::PairHead => "a choice of head for pairs",
             Self::Pretext => "an objective on running text",
             Self::AdversaryWeight => "a weight for an adversary",
+            Self::Documents => "texts that are cut into sentences",
         })
     }
 }

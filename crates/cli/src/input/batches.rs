@@ -13,8 +13,12 @@ use super::Source;
 
 const ROWS_AT_ONCE: usize = 512;
 
-/// A row's line, and its sentences.
-type Row = (usize, Vec<Sentence>);
+struct Row {
+    line: usize,
+    sentences: Vec<Sentence>,
+    /// The cells of the columns that are kept.
+    cells: Vec<String>,
+}
 
 enum Arrivals {
     /// A file's batches are always full, so that its answers repeat bit for bit.
@@ -24,7 +28,9 @@ enum Arrivals {
 }
 
 fn read_row(source: &mut Source) -> Option<Result<Row, Error>> {
-    source.next_row().transpose().map(|row| row.map(|sentences| (source.line, sentences)))
+    let sentences = source.next_row().transpose()?;
+    let cells = source.reader.kept_cells().to_vec();
+    Some(sentences.map(|sentences| Row { line: source.line, sentences, cells }))
 }
 
 impl Arrivals {
@@ -62,27 +68,38 @@ impl Arrivals {
 /// on its row's line.
 pub(crate) fn answer_rows<Q, A>(
     source: Source,
-    mut admit: impl FnMut(Vec<Sentence>) -> Result<Option<Q>>,
+    admit: impl FnMut(Vec<Sentence>) -> Result<Option<Q>>,
     answer: impl Fn(&[Q]) -> Result<Vec<A>>,
     mut print: impl FnMut(Option<(&Q, A)>) -> Result<()>,
+) -> Result<()> {
+    answer_rows_with_cells(source, admit, answer, |_, answered| print(answered))
+}
+
+/// As [`answer_rows`], but `print` also gets the row's cells in the columns that are kept.
+pub(crate) fn answer_rows_with_cells<Q, A>(
+    source: Source,
+    mut admit: impl FnMut(Vec<Sentence>) -> Result<Option<Q>>,
+    answer: impl Fn(&[Q]) -> Result<Vec<A>>,
+    mut print: impl FnMut(&[String], Option<(&Q, A)>) -> Result<()>,
 ) -> Result<()> {
     let path = source.path().to_owned();
     let mut arrivals = Arrivals::new(source);
     loop {
         let mut questions = Vec::new();
-        // Each row's line, and the place of its question.
-        let mut rows: Vec<(usize, Option<usize>)> = Vec::new();
+        // Each row's line, its kept cells, and the place of its question.
+        let mut rows: Vec<(usize, Vec<String>, Option<usize>)> = Vec::new();
         let mut bad_row = None;
         while rows.len() < ROWS_AT_ONCE
             && bad_row.is_none()
             && let Some(row) = arrivals.next(rows.is_empty())
         {
-            let admitted = row.map_err(anyhow::Error::from).and_then(|(line, sentences)| {
-                let question = admit(sentences).map_err(|error| blame(error, &path, line))?;
-                rows.push((line, question.is_some().then_some(questions.len())));
-                questions.extend(question);
-                Ok(())
-            });
+            let admitted =
+                row.map_err(anyhow::Error::from).and_then(|Row { line, sentences, cells }| {
+                    let question = admit(sentences).map_err(|error| blame(error, &path, line))?;
+                    rows.push((line, cells, question.is_some().then_some(questions.len())));
+                    questions.extend(question);
+                    Ok(())
+                });
             bad_row = admitted.err();
         }
         if rows.is_empty() && bad_row.is_none() {
@@ -91,14 +108,14 @@ pub(crate) fn answer_rows<Q, A>(
 
         // If the batch fails, its questions are asked one by one, to find the row at fault.
         let mut answers = answer(&questions).unwrap_or_default().into_iter();
-        for (line, place) in rows {
+        for (line, cells, place) in rows {
             let mut print_row = || {
-                let Some(place) = place else { return print(None) };
+                let Some(place) = place else { return print(&cells, None) };
                 let found = match answers.next() {
                     Some(found) => found,
                     None => answer(&questions[place..=place])?.remove(0),
                 };
-                print(Some((&questions[place], found)))
+                print(&cells, Some((&questions[place], found)))
             };
             print_row().map_err(|error| blame(error, &path, line))?;
         }

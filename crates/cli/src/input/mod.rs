@@ -5,7 +5,7 @@ mod flags;
 
 use std::path::Path;
 
-pub(crate) use batches::answer_rows;
+pub(crate) use batches::{answer_rows, answer_rows_with_cells};
 use compsem_corpora::{LabelledOptions, LabelledReader, Sentence, Tokeniser, Tree};
 use compsem_files::Error;
 pub(crate) use flags::{ExampleFlags, InputFlags, READING, Sentences};

@@ -49,7 +49,7 @@ pub(super) struct Job {
     /// The files and folders that the job reads.
     pub(super) inputs: Vec<PathBuf>,
     /// The settings that the job's model does not use, each with the reason.
-    unused: BTreeMap<&'static str, String>,
+    unused: BTreeMap<String, String>,
 }
 
 pub(super) fn is_finished(folder: &Path) -> bool {
@@ -151,9 +151,8 @@ impl Grid {
         jobs.iter_mut().try_for_each(|job| job.place_in(&folder))?;
         let unused: BTreeMap<_, _> = jobs.iter().flat_map(|job| &job.unused).collect();
         for (setting, reason) in unused {
-            let uses = |job: &Job| {
-                job.settings.contains_key(*setting) && !job.unused.contains_key(setting)
-            };
+            let uses =
+                |job: &Job| job.settings.contains_key(setting) && !job.unused.contains_key(setting);
             ensure!(jobs.iter().any(uses), "`{setting}` would have no effect on any job: {reason}");
         }
         Ok(Self { folder, jobs, slurm: file.slurm })

@@ -15,7 +15,7 @@ pub(super) const RECORD: &str = "inputs.json";
 const FORMAT_VERSION: u64 = 1;
 const MAX_RECORD_BYTES: usize = 1 << 24;
 /// The flags of `compsem train` whose paths are not data.
-const NOT_DATA: [&str; 2] = ["out", "config"];
+const NOT_DATA: [&str; 5] = ["out", "config", "cache", "mirror", "catalogue"];
 
 #[derive(Default, Serialize, Deserialize)]
 struct Record {

@@ -78,7 +78,7 @@ pub(super) struct ModelFlags {
     #[arg(long, value_name = "N", conflicts_with = "vectors")]
     #[arg(help = size_help("The length of a word vector", ModelConfig::default().word_size))]
     word_dim: Option<usize>,
-    /// The width of the classifier's hidden layer, or of a decoder's state
+    /// The width of the classifier's hidden layer, or of a decoder's state; 0 makes the classifier linear
     #[arg(long, value_name = "N", default_value_t = ModelConfig::default().head_size)]
     head_dim: usize,
     /// Do not lower-case words
@@ -93,9 +93,8 @@ pub(super) struct ModelFlags {
 #[derive(Args)]
 #[command(next_help_heading = "Schedule")]
 pub(super) struct ScheduleFlags {
-    /// The most passes over the data
-    #[arg(long, value_name = "N", default_value_t = Schedule::default().epochs)]
-    epochs: usize,
+    #[arg(long, value_name = "N", help = with_default("The most passes over the data", Schedule::default().epochs))]
+    epochs: Option<usize>,
     /// Stop after this many epochs without a better dev score
     #[arg(long, value_name = "EPOCHS", default_value_t = Schedule::default().patience)]
     patience: f64,
@@ -136,7 +135,11 @@ impl ModelFlags {
         self.over(ModelConfig::default(), &mut Schedule::default())
     }
 
+    /// A model that is continued keeps its shape, so that only its dropout can change.
     pub(super) fn apply<'a>(&'a self, training: &mut Training<'a>) {
+        if training.from_model.is_some() {
+            return self.options.apply(&mut training.model.options);
+        }
         training.vectors = self.vectors.as_deref().map(VectorSource::File);
         training.kept_words = (self.keep_words > 0).then_some(self.keep_words);
         training.model = self.over(training.model.clone(), &mut training.schedule);
@@ -166,7 +169,7 @@ impl ScheduleFlags {
         let other_rule = self.optimiser.filter(|&named| named != usual.optimiser);
         let usual_rate = other_rule.map_or(usual.learning_rate, Optimiser::usual_rate);
         training.schedule = Schedule {
-            epochs: self.epochs,
+            epochs: self.epochs.unwrap_or(usual.epochs),
             patience: self.patience,
             check_every: self.check_every,
             batch_size: self.batch.unwrap_or(usual.batch_size),
@@ -176,7 +179,7 @@ impl ScheduleFlags {
             curriculum: self.curriculum,
             freeze_words: self.freeze_words,
             max_gradient_norm: self.clip,
-            seed: usual.seed,
+            ..usual.clone()
         };
         training.checkpoint_every = Duration::from_secs(self.checkpoint_every);
     }

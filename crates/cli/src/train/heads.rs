@@ -50,7 +50,7 @@ pub(super) struct HeadFlags {
     #[arg(long, value_parser = one_of(WORD_LOSSES))]
     #[arg(help = with_default("A reverse dictionary's loss", name_of(WORD_LOSSES, WordLoss::default())))]
     loss: Option<WordLoss>,
-    /// Start a reverse dictionary as a weighted average of its words, which the encoder adds to
+    /// Add a linear map of the average of the words to the output; a reverse dictionary starts as that alone
     #[arg(long)]
     from_average: bool,
 }

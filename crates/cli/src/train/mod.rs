@@ -1,44 +1,37 @@
 //! `compsem train`.
 
+mod balance;
+mod data;
 mod encoder_options;
 mod flags;
 mod heads;
 pub(crate) mod settings;
+mod start;
 mod summary;
 mod unused;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use balance::BalanceFlags;
 use clap::Args;
+use clap::builder::BoolishValueParser;
 use compsem_corpora::Tokeniser;
 use compsem_files::{OutputGate, write_atomically};
-use compsem_tensor::check_range;
 use compsem_training::{
-    Columns, Dataset, Error, RESULT_FILE, Runtime, SETTINGS_FILE, Training, VectorSource, WordLoss,
+    Error, RESULT_FILE, SETTINGS_FILE, SentenceModel, Training, VectorSource, WordLoss,
     check_folder, tokeniser_to_resume,
 };
+use data::Data;
 use flags::{ModelFlags, ScheduleFlags};
 use settings::Given;
+use start::StartFlags;
 
 use crate::input::ExampleFlags;
 use crate::options::{Common, Lengths};
 use crate::progress::TrainingBar;
 
 const RESULT_VERSION: u32 = 1;
-/// The thesis holds out 128 batches of definitions (§7.2.2). Running text gets as many examples.
-const MAX_HELD_OUT_DEFINITIONS: usize = 2048;
-const MAX_HELD_OUT: usize = 10_000;
-
-/// What a file of examples is read for.
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    Training,
-    /// The running text of --text.
-    Text,
-    /// Any file that is not trained on.
-    Scoring,
-}
 
 #[derive(Args)]
 #[command(mut_args = unused::name_encoders)]
@@ -54,7 +47,7 @@ pub(crate) struct Train {
     #[arg(long, value_name = "FILE")]
     dev: Option<PathBuf>,
     #[arg(long, value_name = "SHARE", default_value_t = 0.1, help = format!(
-        "Without --dev, the share to hold out, up to {MAX_HELD_OUT} examples; with 0 the last model is kept"
+        "Without --dev, the share to hold out, up to {} examples; with 0 the last model is kept", data::MAX_HELD_OUT
     ))]
     holdout: f64,
     /// Examples to score once at the end; they have no effect on the model
@@ -84,10 +77,17 @@ pub(crate) struct Train {
     /// Train on every distinct phrase of the Sentiment Treebank, and not only on its sentences
     #[arg(long)]
     phrases: bool,
+    /// Cut every text into sentences and average them [default: yes, if the texts have two sentences and over 50 tokens on average]
+    #[arg(long, value_name = "YES|NO", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    documents: Option<bool>,
     #[command(flatten)]
     columns: ExampleFlags,
     #[command(flatten)]
+    start: StartFlags,
+    #[command(flatten)]
     model: ModelFlags,
+    #[command(flatten)]
+    balance: BalanceFlags,
     #[command(flatten)]
     schedule: ScheduleFlags,
     #[command(flatten)]
@@ -102,21 +102,21 @@ impl Train {
         }
         let folder = self.out.as_deref().context("give --out, or `out` in the TOML file")?;
         let (runtime, threads) = common.start()?;
-        common.check_backend(&self.model.config())?;
+        let earlier = self.start.earlier_model(runtime)?;
+        let config =
+            earlier.as_ref().map_or_else(|| self.model.config(), SentenceModel::config_to_continue);
+        common.check_backend(&config)?;
         ensure!(
-            self.text.is_some() == self.model.config().head.pretext.is_some(),
+            self.text.is_some() == config.head.pretext.is_some(),
             "--text and --objective go together"
         );
         check_folder(folder, &self.gate(folder))?;
-        let (train, dev) = self.train_and_dev(runtime)?;
+        let Data { train, dev, test, text, are_documents } =
+            self.read_data(config, earlier.as_ref(), runtime)?;
         ensure!(
             !(self.binary || self.phrases) || train.is_sentiment_treebank() || given.is_stored,
             "--binary and --phrases would have no effect: they are only for the Sentiment Treebank"
         );
-        let text = self.text.as_ref().filter(|_| !self.train.is_empty());
-        let text = text.map(|path| self.read(path, runtime, Role::Text)).transpose()?;
-        let test =
-            self.test.as_ref().map(|path| self.read(path, runtime, Role::Scoring)).transpose()?;
 
         let mut training = match &self.targets {
             Some(targets) => Training::dictionary(&train, VectorSource::File(targets)),
@@ -128,11 +128,26 @@ impl Train {
         training.overwrite = self.overwrite;
         training.schedule.seed = common.seed;
         training.text = text.as_ref();
+        let cache = self.start.cache()?;
+        training.cache = Some(&cache);
+        if let Some(earlier) = &earlier {
+            training.continue_from(earlier);
+        }
+        // The presets depend on the encoder, and the flags then win over the presets.
+        self.model.apply(&mut training);
+        if are_documents {
+            training.use_documents();
+        }
+        training.model.options.documents = are_documents;
+        if let Some(pretrained) = self.start.open_pretrained(runtime)? {
+            training.use_pretrained(pretrained);
+        }
         self.model.apply(&mut training);
         if training.model.head.word_loss == WordLoss::Softmax {
             training.use_softmax();
         }
         self.schedule.apply(&mut training);
+        self.balance.apply(&mut training.schedule);
 
         let settings = settings::to_toml(matches)?;
         training.settings = Some(&settings);
@@ -146,7 +161,9 @@ impl Train {
         let mut summary = summary::of(folder, &training, &outcome, threads);
         if let Some(test) = &test {
             let model = &outcome.model;
-            summary.add_evaluation("test", &model.evaluate(test)?, model.labels().len());
+            let evaluation = model.evaluate(test)?;
+            summary.add_evaluation("test", &evaluation, model.labels().len());
+            summary.add_label_tables(&evaluation);
         }
         let mut result = summary.json().clone();
         result["format_version"] = RESULT_VERSION.into();
@@ -161,6 +178,7 @@ impl Train {
         let inputs = self.train.iter().chain(&self.unseen).chain(others.into_iter().flatten());
         // WordNet's folder may hold the model, since only its own files are read from it.
         gate.protect(inputs.filter(|input| !input.is_dir()));
+        gate.protect(self.start.inputs());
         // A run may be repeated from the settings that it stored, and then stores them again.
         let stored = folder.join(SETTINGS_FILE).canonicalize().ok();
         gate.protect(self.config.iter().filter(|config| config.canonicalize().ok() != stored));
@@ -183,54 +201,5 @@ impl Train {
             Some(file) => anyhow::Error::new(error).context(file.display().to_string()),
             None => error.into(),
         }
-    }
-
-    fn read(&self, path: &Path, runtime: Runtime, role: Role) -> anyhow::Result<Dataset> {
-        let model = self.model.config();
-        let mut options = self.lengths.read_options(&model, runtime);
-        options.binary_sentiment = self.binary;
-        if role != Role::Scoring {
-            options.parses = model.parses_to_train();
-            options.limit = self.limit;
-            options.phrases = self.phrases;
-        }
-        self.columns.apply(&Columns::default(), &mut options);
-        options.tokeniser = self.first_release_tokeniser().unwrap_or(options.tokeniser);
-        let is_text = role == Role::Text || self.train.is_empty();
-        Ok(match model.head.pretext.filter(|_| is_text) {
-            Some(pretext) => Dataset::read_text(path, pretext, &options)?,
-            None => Dataset::read(path, &options)?,
-        })
-    }
-
-    fn train_and_dev(&self, runtime: Runtime) -> anyhow::Result<(Dataset, Option<Dataset>)> {
-        check_range("--holdout", self.holdout, 0.0..1.0)?;
-        let files = if self.train.is_empty() { self.text.as_slice() } else { &self.train };
-        let (first, more) =
-            files.split_first().context("give --train, or `train` in the TOML file")?;
-        let mut train = self.read(first, runtime, Role::Training)?;
-        for path in more {
-            train.append(self.read(path, runtime, Role::Training)?)?;
-        }
-        // Synonyms share a definition. A run of the first release must keep its split to resume.
-        let splits_by_text = self.targets.is_some() && self.first_release_tokeniser().is_none();
-        for path in &self.unseen {
-            let unseen = self.read(path, runtime, Role::Scoring)?;
-            let removed = train.exclude_labels_of(&unseen);
-            tracing::info!("left out {removed} definitions of the words in {}", path.display());
-            if splits_by_text {
-                let removed = train.exclude_texts_of(&unseen);
-                tracing::info!("left out {removed} copies of its definitions under other words");
-            }
-        }
-        if let Some(path) = &self.dev {
-            return Ok((train, Some(self.read(path, runtime, Role::Scoring)?)));
-        }
-        let is_classifier = self.targets.is_none() && !self.train.is_empty();
-        let most = if is_classifier { MAX_HELD_OUT } else { MAX_HELD_OUT_DEFINITIONS };
-        let count = most.min((self.holdout * train.len() as f64) as usize);
-        let hold_out = if splits_by_text { Dataset::hold_out_by_text } else { Dataset::hold_out };
-        let dev = (count > 0).then(|| hold_out(&mut train, count));
-        Ok((train, dev.filter(|dev| !dev.is_empty())))
     }
 }

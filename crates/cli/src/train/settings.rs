@@ -19,17 +19,20 @@ const VERSION_KEY: &str = "format_version";
 const FORMAT_VERSION: u64 = 1;
 const MAX_BYTES: usize = 1 << 20;
 /// The flags that belong to one call, and not to the run.
-const NOT_SAVED: [&str; 4] = ["config", "overwrite", "json", "help"];
+const NOT_SAVED: [&str; 8] =
+    ["config", "overwrite", "json", "help", "cache", "mirror", "catalogue", "offline"];
 
-fn train_command() -> Command {
+pub(super) fn train_command() -> Command {
     let mut command = Arguments::command();
     // This gives it the global flags too.
     command.build();
     command.find_subcommand(TRAIN).expect("it is a subcommand").clone()
 }
 
-fn is_path(flag: &Arg) -> bool {
+/// Whether `flag` names the file `path`. `--pretrained` may name a model on the hub instead.
+fn is_path(flag: &Arg, path: &Path) -> bool {
     flag.get_value_parser().type_id() == TypeId::of::<PathBuf>()
+        || (flag.get_id() == "pretrained" && path.exists())
 }
 
 fn items(value: &Value) -> &[Value] {
@@ -62,10 +65,13 @@ pub(crate) fn normalise(mut settings: Table, file: &Path) -> Result<Table> {
             command.get_arguments().find(is_named).filter(|_| !matches!(&*name, "config" | "help"));
         let flag =
             flag.with_context(|| format!("`{key}` is not a setting: see `compsem train --help`"))?;
-        if is_path(flag) {
-            let absolute =
-                |item| file.parent().unwrap_or(&file).join(as_text(item)).display().to_string();
-            value = items(&value).iter().map(absolute).collect::<Vec<_>>().into();
+        if value.is_bool() && flag.get_action().takes_values() {
+            value = value.to_string().into();
+        }
+        let absolute = |item| file.parent().unwrap_or(&file).join(as_text(item));
+        let paths: Vec<PathBuf> = items(&value).iter().map(absolute).collect();
+        if paths.iter().any(|path| is_path(flag, path)) {
+            value = Vec::from_iter(paths.iter().map(|path| path.display().to_string())).into();
         }
         ensure!(normal.insert(name.clone(), value).is_none(), "`{name}` is given twice");
     }
@@ -98,7 +104,7 @@ pub(crate) struct Given {
 }
 
 /// The flags among `matches` that their run of `compsem train` would not use, with the reasons.
-pub(crate) fn unused_in(matches: &ArgMatches) -> Result<Vec<(&'static str, String)>> {
+pub(crate) fn unused_in(matches: &ArgMatches) -> Result<Vec<(String, String)>> {
     let train = matches.subcommand_matches(TRAIN).expect("it is training");
     Ok(Train::from_arg_matches(train)?.unused_flags(train))
 }
@@ -125,7 +131,7 @@ pub(crate) fn with_config_file(matches: ArgMatches) -> Result<Given> {
     let parse = |settings: &Table| parse_with(std::env::args_os(), settings).with_context(blame);
     if is_stored {
         for (flag, _) in unused_in(&parse(&settings)?)? {
-            settings.remove(flag);
+            settings.remove(&flag);
         }
     }
     Ok(Given { matches: parse(&settings)?, is_stored })
@@ -150,7 +156,7 @@ pub(super) fn to_toml(train: &ArgMatches) -> Result<String> {
 
 /// The TOML value that gives `flag` exactly this `text` again.
 fn as_value(flag: &Arg, text: &OsStr) -> Result<Value> {
-    if is_path(flag) {
+    if is_path(flag, text.as_ref()) {
         return Ok(path::absolute(text)?.display().to_string().into());
     }
     let text = text.display().to_string();

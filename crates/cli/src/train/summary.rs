@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::output::Summary;
 
 pub(super) fn of(folder: &Path, training: &Training, outcome: &Outcome, threads: usize) -> Summary {
-    let Outcome { model, history, examples: size, words } = outcome;
+    let Outcome { model, history, examples: size, words, metric } = outcome;
     let WordCounts { from_data, pretrained, untrained } = *words;
     let History { examples, seconds, checks, .. } = history;
     let folder = folder.display().to_string();
@@ -29,9 +29,13 @@ pub(super) fn of(folder: &Path, training: &Training, outcome: &Outcome, threads:
     }));
     summary.add_line("model", folder);
     summary.add_line("parameters", format!("{parameters} outside the word vectors"));
-    let mut text = format!("{from_data}, of which {pretrained} pretrained");
+    let mut text = match model.pretrained() {
+        Some(_) => "each has its vector from the pretrained model".to_owned(),
+        None => format!("{from_data}, of which {pretrained} pretrained"),
+    };
     if untrained > 0 {
-        text += &format!("; {untrained} more kept from the vector file");
+        let source = if training.from_model.is_some() { "earlier model" } else { "vector file" };
+        text += &format!("; {untrained} more kept from the {source}");
     }
     summary.add_line("words", text);
     if let Task::Words { .. } = model.task() {
@@ -59,12 +63,13 @@ pub(super) fn of(folder: &Path, training: &Training, outcome: &Outcome, threads:
     if let Some((dev, best)) = training.dev.zip(history.best())
         && let Some(score) = best.dev_score
     {
-        let shown = model.task().show(score);
+        let shown = model.task().show(score, *metric);
         let text = format!("{shown} at epoch {:.2}, on {} {unit}", best.epochs, dev.len());
         let mut figures =
             json!({ "dev_score": score, "best_epoch": best.epochs, "dev_examples": dev.len() });
         if model.task() == Task::Labels {
-            figures["dev_accuracy"] = score.into();
+            figures["dev_accuracy"] = best.dev_accuracy.unwrap_or(score).into();
+            figures["dev_metric"] = json!(metric);
         }
         summary.add("best dev", text, figures);
     }

@@ -5,6 +5,7 @@ use clap::{Arg, ArgMatches};
 use compsem_training::{PairHead, Pretext, Setting, encoders};
 
 use super::Train;
+use super::settings::train_command;
 
 /// Each flag that only some encoders take, with the setting that it changes.
 const ENCODER_FLAGS: &[(&str, Setting)] = &[
@@ -26,6 +27,9 @@ const ENCODER_FLAGS: &[(&str, Setting)] = &[
     ("objective", Setting::Pretext),
     ("adversary-weight", Setting::AdversaryWeight),
 ];
+
+/// The headings in the help of the flags that shape a model.
+const SHAPE_HEADINGS: [&str; 3] = ["Model", "Encoder options", "Heads"];
 
 /// Says which encoders take `setting`, or which do not if those are fewer.
 fn encoders_with(setting: Setting) -> String {
@@ -51,7 +55,7 @@ pub(super) fn name_encoders(flag: Arg) -> Arg {
 
 impl Train {
     /// Each flag that was given and that this run would not use, with the reason.
-    pub(crate) fn unused_flags(&self, given: &ArgMatches) -> Vec<(&'static str, String)> {
+    pub(crate) fn unused_flags(&self, given: &ArgMatches) -> Vec<(String, String)> {
         let model = self.model.config();
         let encoder = model.encoder;
         let mut unused = Vec::new();
@@ -71,7 +75,18 @@ impl Train {
         }
         if self.targets.is_none() {
             let reason = "it is only for a reverse dictionary, which needs --targets";
-            unused.extend(["loss", "from-average"].map(|flag| (flag, reason.to_owned())));
+            unused.push(("loss", reason.to_owned()));
+        }
+        if self.start.pretrained.is_none() {
+            let reason = "only --pretrained downloads anything";
+            unused.extend(["mirror", "catalogue", "offline"].map(|flag| (flag, reason.to_owned())));
+        }
+        let command = self.start.from_model.as_ref().map(|_| train_command());
+        for flag in command.iter().flat_map(|command| command.get_arguments()) {
+            let is_shape = flag.get_help_heading().is_some_and(|at| SHAPE_HEADINGS.contains(&at));
+            if let Some(name) = flag.get_long().filter(|&name| is_shape && name != "dropout") {
+                unused.insert(0, (name, "--from-model gives the model its shape".to_owned()));
+            }
         }
         if self.dev.is_some() && self.holdout != 0.0 {
             unused.push(("holdout", "nothing is held out when there is a --dev file".to_owned()));
@@ -80,6 +95,6 @@ impl Train {
             given.value_source(&flag.replace('-', "_")) == Some(ValueSource::CommandLine)
         };
         unused.retain(|(flag, _)| is_given(flag));
-        unused
+        unused.into_iter().map(|(flag, reason)| (flag.to_owned(), reason)).collect()
     }
 }

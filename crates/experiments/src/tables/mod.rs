@@ -20,7 +20,7 @@ use std::rc::Rc;
 
 pub use ablation::apply_tuned_preset;
 use compsem_datasets::Store;
-use compsem_training::{EncoderSpec, ModelConfig, Schedule, encoders};
+use compsem_training::{ClassWeights, EncoderSpec, ModelConfig, Schedule, encoders};
 use sources::Sources;
 
 use crate::claims::{Claim, Paper};
@@ -106,6 +106,9 @@ fn classifier(settings: &Settings, inputs: Rc<Inputs>, model: ModelConfig) -> Cl
     // Dev is scored often enough for a curve, unless scoring would take much of the time.
     let spacing = (inputs.train.len() / 4).max(2 * inputs.dev.len());
     let check_every = Schedule::default().check_every.min(spacing);
-    let schedule = Schedule { seed: settings.seed, epochs, check_every, ..Schedule::default() };
+    // The papers report accuracy, whatever the labels' shares.
+    let class_weights = ClassWeights::Equal;
+    let schedule =
+        Schedule { seed: settings.seed, epochs, check_every, class_weights, ..Schedule::default() };
     ClassifierJob { inputs, model, schedule, runs, runtime: settings.runtime, is_tuning: false }
 }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use compsem_training::{
-    Dataset, Evaluation, ModelConfig, Pretext, Runtime, Schedule, SentenceModel, Training,
-    VectorSource, WEIGHTS_FILE,
+    Classification, Dataset, Evaluation, ModelConfig, Pretext, Runtime, Schedule, SentenceModel,
+    Training, VectorSource, WEIGHTS_FILE,
 };
 use serde_json::{Value, json};
 
@@ -60,7 +60,7 @@ impl NeuralJob {
         let mut run = Measurement::of_run(&outcome, self.schedule.seed, &self.folder());
         run.value = after.value();
         match after {
-            Evaluation::Labels { accuracy, .. } => {
+            Evaluation::Labels(Classification { accuracy, .. }) => {
                 run.interval = Some(accuracy.interval());
                 run.add(UNTRAINED, percent(before));
                 run.add("Majority", percent(test.majority_share()));

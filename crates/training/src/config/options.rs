@@ -30,6 +30,9 @@ pub struct EncoderOptions {
     /// The weight of the loss that teaches SPINN's or RL-SPINN's parser. `None` means 1.
     #[serde(default, skip_serializing_if = "is_default")]
     pub parser_loss: Option<f32>,
+    /// Whether every text is cut into sentences, whose vectors are averaged.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub documents: bool,
 }
 
 /// Options for the layers above the encoder. The default is the head of the encoder's paper.
@@ -46,8 +49,8 @@ pub struct HeadOptions {
     /// A reverse dictionary's loss.
     #[serde(default, skip_serializing_if = "is_default")]
     pub word_loss: WordLoss,
-    /// Whether a reverse dictionary adds a weighted average of the words to its output, and starts
-    /// as that average alone.
+    /// Whether a linear map of the average of the words is added to the output. A reverse dictionary
+    /// starts as that average alone.
     #[serde(default, skip_serializing_if = "is_default")]
     pub from_average: bool,
 }

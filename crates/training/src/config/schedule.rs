@@ -5,7 +5,11 @@ use std::ops::Bound;
 use compsem_tensor::{POSITIVE, check_range};
 use serde::Serialize;
 
+use super::{ClassWeights, DevMetric, is_default};
 use crate::error::Error;
+
+/// About the spread of GloVe's components, so that one learning rate suits both.
+pub(crate) const RANDOM_DEVIATION: f32 = 0.4;
 
 /// How training proceeds. The thesis gives the batch size and the optimiser, but no rate.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -32,6 +36,20 @@ pub struct Schedule {
     pub max_gradient_norm: f64,
     /// The seed of the first weights and of the order of the examples.
     pub seed: u64,
+    /// The standard deviation of word vectors that start at random.
+    #[serde(skip_serializing_if = "is_usual_deviation")]
+    pub word_deviation: f32,
+    /// How much each of a classifier's labels counts.
+    #[serde(skip_serializing_if = "is_default")]
+    pub class_weights: ClassWeights,
+    /// What picks the classifier to keep. `None` means macro-F1 if the labels have weights, and
+    /// otherwise accuracy.
+    #[serde(skip_serializing_if = "is_default")]
+    pub dev_metric: Option<DevMetric>,
+}
+
+fn is_usual_deviation(deviation: &f32) -> bool {
+    *deviation == RANDOM_DEVIATION
 }
 
 impl Default for Schedule {
@@ -48,6 +66,9 @@ impl Default for Schedule {
             freeze_words: false,
             max_gradient_norm: 5.0,
             seed: 1,
+            word_deviation: RANDOM_DEVIATION,
+            class_weights: ClassWeights::Auto,
+            dev_metric: None,
         }
     }
 }
@@ -71,6 +92,7 @@ impl Schedule {
         check_range("the learning rate", self.learning_rate, (above_zero, highest_rate))?;
         check_range("the half-life", self.half_life, POSITIVE)?;
         check_range("the gradient norm", self.max_gradient_norm, (above_zero, Bound::Unbounded))?;
+        check_range("the deviation of the word vectors", self.word_deviation, 0.0..=100.0)?;
         Ok(())
     }
 }

@@ -1,15 +1,34 @@
 //! Labelled examples, held as word ids.
 
-use compsem_corpora::{Columns, Dependencies, NliLabel, Sentence, Tokeniser, Tree, Vocab, WordId};
+use compsem_corpora::{
+    Columns, Dependencies, NliLabel, Sentence, Tokeniser, Tree, Vocab, WordId, sentence_spans,
+};
 use sha2::{Digest, Sha256};
 
 use super::{Labels, Omissions};
+use crate::config::ClassWeights;
+
+const DOCUMENT_TOKENS: usize = 50;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Text {
     pub(crate) words: Vec<WordId>,
     pub(crate) tree: Option<Tree>,
     pub(crate) dependencies: Option<Dependencies>,
+    /// The tokens at which a sentence starts, after the first.
+    pub(super) breaks: Vec<usize>,
+    /// Whether the text is too long to compose whole, so that any model cuts it into sentences.
+    pub(crate) is_long: bool,
+}
+
+impl Text {
+    /// The text's sentences if it is cut, as a long one always is, and otherwise the whole of it.
+    pub(crate) fn parts(&self, is_cut: bool) -> impl Iterator<Item = &[WordId]> {
+        let breaks = if is_cut || self.is_long { &self.breaks[..] } else { &[] };
+        let starts = [0].into_iter().chain(breaks.iter().copied());
+        let ends = breaks.iter().copied().chain([self.words.len()]);
+        starts.zip(ends).map(|(start, end)| &self.words[start..end])
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -25,11 +44,6 @@ impl Example {
     /// The example's tokens, as indices into its data set's words.
     pub(crate) fn words(&self) -> impl Iterator<Item = usize> {
         self.sentences.iter().flat_map(|text| &text.words).map(|word| word.index())
-    }
-
-    /// The number of tokens in each of the example's sentences.
-    pub(crate) fn lengths(&self) -> impl Iterator<Item = usize> {
-        self.sentences.iter().map(|text| text.words.len())
     }
 }
 
@@ -77,6 +91,8 @@ impl Dataset {
             words: tokens.iter().map(|word| self.words.add(word)).collect(),
             tree,
             dependencies,
+            breaks: sentence_spans(&tokens).iter().skip(1).map(|span| span.start).collect(),
+            is_long: false,
         };
         let sentences = sentences.into_iter().map(text).collect();
         let line = self.len() + 1;
@@ -117,11 +133,31 @@ impl Dataset {
         self.omissions
     }
 
+    /// Whether the texts are documents: on average, two sentences or more and over 50 tokens.
+    pub fn has_documents(&self) -> bool {
+        let texts = || self.examples.iter().flat_map(|example| &example.sentences);
+        let breaks: usize = texts().map(|text| text.breaks.len()).sum();
+        let tokens: usize = texts().map(|text| text.words.len()).sum();
+        breaks >= self.sentences() && tokens > DOCUMENT_TOKENS * self.sentences()
+    }
+
+    /// Whether one label has [`ClassWeights::UNBALANCED`] times the examples of another.
+    pub fn is_unbalanced(&self) -> bool {
+        let counts = self.label_counts();
+        let commonest = counts.iter().copied().max().unwrap_or(0);
+        counts.iter().any(|&count| count > 0 && count * ClassWeights::UNBALANCED <= commonest)
+    }
+
+    /// The number of examples of each label.
+    pub(crate) fn label_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.labels.names().len().max(1)];
+        self.examples.iter().for_each(|example| counts[example.label] += 1);
+        counts
+    }
+
     /// The accuracy of always giving the commonest label.
     pub fn majority_share(&self) -> f64 {
-        let mut counts = vec![0_usize; self.labels.names().len().max(1)];
-        self.examples.iter().for_each(|example| counts[example.label] += 1);
-        counts.into_iter().max().unwrap_or(0) as f64 / self.len().max(1) as f64
+        self.label_counts().into_iter().max().unwrap_or(0) as f64 / self.len().max(1) as f64
     }
 
     /// A hash of the tokens and labels, whatever file format they came in.

@@ -6,8 +6,8 @@ use compsem_embeddings::WordVectors;
 use compsem_tensor::{Kind, Tensor, to_vec};
 
 use super::targets::{matrix, unit_rows};
-use super::word_table::RANDOM_DEVIATION;
 use super::{WordSources, WordTable};
+use crate::config::RANDOM_DEVIATION;
 use crate::error::Error;
 
 /// A word that makes up this share of the definitions counts half in their average.

@@ -9,9 +9,9 @@ use compsem_files::{Error as FileError, excerpt};
 use compsem_tensor::check_range;
 use serde::Serialize;
 
-use super::Dataset;
 use super::dataset::nli_labels;
 use super::labels::{is_missing, parse_score};
+use super::{Dataset, Example};
 use crate::config::Parses;
 use crate::error::Error;
 
@@ -20,6 +20,8 @@ use crate::error::Error;
 pub enum TooLong {
     /// Stop with [`Error::TooLong`].
     Refuse,
+    /// Cut the text into sentences, whose vectors are averaged. Refuse it if one is still too long.
+    Split,
     /// Keep its first tokens.
     Truncate,
     /// Leave its example out.
@@ -146,8 +148,27 @@ impl Dataset {
             }
             dataset.order_labels();
         }
+        if options.too_long == TooLong::Split {
+            dataset.split_long_texts(path, options)?;
+        }
         tracing::info!("{}: {}", path.display(), dataset.summary());
         Ok(dataset)
+    }
+
+    /// Marks the texts that are past the limit to be cut into sentences, and refuses a sentence that
+    /// is past it. `path` is the file that the examples came from.
+    pub fn split_long_texts(&mut self, path: &Path, options: &ReadOptions) -> Result<(), Error> {
+        let ReadOptions { max_tokens: limit, could_prune, .. } = *options;
+        for Example { sentences, line, .. } in &mut self.examples {
+            for text in sentences {
+                text.is_long = text.words.len() > limit;
+                if let Some(tokens) = text.parts(false).map(<[_]>::len).find(|&part| part > limit) {
+                    let path = path.to_owned();
+                    return Err(Error::TooLong { path, line: *line, tokens, limit, could_prune });
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn admit(
@@ -182,6 +203,7 @@ impl Dataset {
                 let path = path.to_owned();
                 return Err(Error::TooLong { path, line, tokens, limit, could_prune });
             }
+            TooLong::Split => {}
             TooLong::Truncate => self.omissions.truncated += 1,
             TooLong::Skip => {
                 self.omissions.skipped += 1;
@@ -200,7 +222,9 @@ impl Dataset {
                 sentence.tree = None;
                 sentence.dependencies = None;
             }
-            sentence.truncate(limit);
+            if options.too_long == TooLong::Truncate {
+                sentence.truncate(limit);
+            }
             sentence
         }));
         example.label = label;

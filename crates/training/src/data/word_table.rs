@@ -16,8 +16,6 @@ use crate::error::Error;
 
 /// The first word of every model, which stands for those that it does not have.
 pub(crate) const UNKNOWN: &str = "<unk>";
-/// About the spread of GloVe's components, so that one learning rate suits both.
-pub(super) const RANDOM_DEVIATION: f32 = 0.4;
 /// The spread of the values that follow a word's vector.
 const EXTRA_DEVIATION: f32 = 0.05;
 /// The most words that a reverse dictionary keeps. Files may have millions, the commonest first.
@@ -53,11 +51,18 @@ pub(crate) struct WordSources<'a> {
 }
 
 impl WordSources<'_> {
-    pub(crate) fn random(&self, size: usize, random: &mut Random) -> WordTable {
+    pub(crate) fn random(&self, size: usize, deviation: f32, random: &mut Random) -> WordTable {
         let vocab = self.training_vocab();
-        let mut values = random.normal(vocab.len() * size, RANDOM_DEVIATION);
+        let mut values = random.normal(vocab.len() * size, deviation);
         values[..size].fill(0.0);
         WordTable { vocab, values, size, pretrained: 0 }
+    }
+
+    /// A row of zeros for each training word, which learns what to add to the word's pretrained
+    /// vector. A table that will not learn has only the unknown word.
+    pub(crate) fn offsets(&self, size: usize, learns: bool) -> WordTable {
+        let vocab = if learns { self.training_vocab() } else { [UNKNOWN].into_iter().collect() };
+        WordTable { values: vec![0.0; vocab.len() * size], vocab, size, pretrained: 0 }
     }
 
     /// Takes the words of the data and, beside the table, the file's first `kept` words or all of
@@ -116,7 +121,7 @@ impl WordSources<'_> {
         self.table(common.iter().map(AsRef::as_ref), vectors, &file, path)
     }
 
-    fn training_vocab(&self) -> Vocab {
+    pub(crate) fn training_vocab(&self) -> Vocab {
         let tokens = [UNKNOWN].into_iter().chain(self.train.words.words());
         tokens.map(|token| self.spelling.word(token)).collect()
     }

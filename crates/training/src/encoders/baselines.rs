@@ -1,6 +1,6 @@
 //! The encoders that follow a given tree, or none (§7.1.1, ch. 9).
 
-use compsem_treelstm::{BagOfWords, ChildSum, FixedTree, Lstm, OnLstm, TreeShape};
+use compsem_treelstm::{BagOfWords, ChildSum, FixedTree, Lstm, MeanOfWords, OnLstm, TreeShape};
 
 use super::{Build, Built, Context, EncoderSpec, Nodes};
 use crate::config::Parses;
@@ -71,6 +71,14 @@ pub static BOW: EncoderSpec = EncoderSpec {
     nodes: Nodes::Tokens,
     ..EncoderSpec::new("bow", "the bag of words", |context| {
         Ok(Box::new(BagOfWords::new(context.sizes, context.random, context.device)))
+    })
+};
+
+/// The mean of the word vectors. With no hidden layer in the head, the model is linear.
+pub static MEAN: EncoderSpec = EncoderSpec {
+    nodes: Nodes::Tokens,
+    ..EncoderSpec::new("mean", "the mean of the word vectors", |context| {
+        Ok(Box::new(MeanOfWords::new(context.sizes)))
     })
 };
 

@@ -33,6 +33,7 @@ pub static ALL: &[&EncoderSpec] = &[
     &ON_LSTM,
     &LSTM,
     &BOW,
+    &MEAN,
     &RAE,
     &MV_RNN,
     &ARC_I,

@@ -29,7 +29,7 @@ pub struct ModelConfig {
     pub word_size: usize,
     /// The length of a sentence vector.
     pub hidden_size: usize,
-    /// The width of the classifier's hidden layer.
+    /// The width of the classifier's hidden layer. With 0 it has none.
     pub head_size: usize,
     /// Whether words are lower-cased before they are looked up.
     pub lowercase: bool,
@@ -99,6 +99,13 @@ impl ModelConfig {
         if is_pruned { PRUNED_CHART_TOKENS } else { unpruned }
     }
 
+    /// Whether the model can cut a text into sentences, and average their vectors.
+    pub fn can_cut_texts(&self) -> bool {
+        self.encoder.takes(Setting::Documents)
+            && self.parses_to_train() == Parses::Ignored
+            && self.pretext().is_none()
+    }
+
     /// What the model learns from running text, beside labels or in their place.
     pub fn pretext(&self) -> Option<Pretext> {
         self.encoder.pretext.or(self.head.pretext)
@@ -116,7 +123,8 @@ impl ModelConfig {
         }
         check_range("the word size", self.word_size, 1..=MAX_SIZE)?;
         check_range("the hidden size", self.hidden_size, 1..=encoder.max_hidden_size)?;
-        check_range("the head size", self.head_size, 1..=MAX_SIZE)?;
+        let has_layer = self.pretext().is_some() || head.modules.is_some();
+        check_range("the head size", self.head_size, usize::from(has_layer)..=MAX_SIZE)?;
         check_range("the scorer's size", options.scorer_size, 1..=MAX_SIZE)?;
         check_range("dropout", options.dropout, 0.0..1.0)?;
         check_range("the noise", options.noise, 0.0..=100.0)?;
@@ -143,6 +151,10 @@ impl ModelConfig {
             head.pretext != Some(Pretext::Adnet) || encoder.pretext == head.pretext,
             "ADNet's objective needs its encoder",
         )?;
+        require(
+            !options.documents || self.can_cut_texts(),
+            "a tree loss and an objective on running text need single sentences, not documents",
+        )?;
         Ok(self.beam().map(drop)?)
     }
 
@@ -163,6 +175,7 @@ impl ModelConfig {
             (Setting::PairHead, head.pair.is_some()),
             (Setting::Pretext, head.pretext.is_some() && head.pretext != self.encoder.pretext),
             (Setting::AdversaryWeight, head.adversary_weight.is_some()),
+            (Setting::Documents, options.documents),
         ];
         changes.into_iter().filter_map(|(setting, is_changed)| is_changed.then_some(setting))
     }

@@ -137,6 +137,11 @@ impl EncoderSpec {
             Setting::LeafLstm => (self.word_extras)(1) == 0,
             Setting::PairHead => self.output != Output::Words,
             Setting::Pretext => self.learns_from_text && self.parses_to_train == Parses::Ignored,
+            Setting::Documents => {
+                self.output != Output::Words
+                    && self.parses_to_train == Parses::Ignored
+                    && self.pretext.is_none()
+            }
             Setting::AdversaryWeight => self.pretext == Some(Pretext::Adnet),
             Setting::Cell if self.cell.is_some() => false,
             Setting::ScorerSize if self.scorer.is_some() => false,

@@ -6,7 +6,7 @@ use compsem_tensor::check_range;
 use serde::{Deserialize, Serialize};
 
 use super::Task;
-use crate::config::{PairHead, Rules, WordLoss};
+use crate::config::{PairHead, Rules, WordLoss, is_default};
 use crate::data::Spelling;
 use crate::encoders::{ModelConfig, Output};
 use crate::error::{Error, require};
@@ -32,6 +32,12 @@ pub(crate) struct Blueprint {
     /// How many words at the end of the vocabulary were added after training.
     #[serde(default)]
     pub(crate) untrained_words: usize,
+    /// Whether a pretrained model gives the leaves.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) has_pretrained: bool,
+    /// The epochs of the models that this one continues. A parser's annealing goes on from there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) earlier_epochs: f64,
     /// The file stores the rules as its format version.
     #[serde(skip)]
     pub(crate) rules: Rules,
@@ -62,9 +68,13 @@ impl Blueprint {
         let has_layers = has_scores || self.task == Task::Labels;
         require(has_layers || heads.modules.is_none(), "a modular head needs labels or scores")?;
         require(
-            matches!(self.task, Task::Words { .. })
-                || (heads.word_loss == WordLoss::default() && !heads.from_average),
-            "only a reverse dictionary has a choice of loss, or a start from the average",
+            matches!(self.task, Task::Words { .. }) || heads.word_loss == WordLoss::default(),
+            "only a reverse dictionary has a choice of loss",
+        )?;
+        require(
+            !heads.from_average
+                || !(takes_pairs || self.task == Task::Text || heads.modules.is_some()),
+            "a start from the average needs single texts with labels, scores or words, and no modules",
         )?;
         require(
             self.model.pretext() != Some(Pretext::Adnet)

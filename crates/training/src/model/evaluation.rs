@@ -1,11 +1,11 @@
 //! Scoring a model on examples of its task.
 
-use compsem_eval_metrics::{Accuracy, Ranks, Spearman};
+use compsem_eval_metrics::{Ranks, Spearman};
 use compsem_tensor::{Tensor, indices, to_vec};
 use compsem_treelstm::Pass;
 
 use super::forward::require_finite;
-use super::{SentenceModel, Task};
+use super::{Classification, SentenceModel, Task};
 use crate::data::{Dataset, Example};
 use crate::error::{Error, require};
 
@@ -13,14 +13,7 @@ use crate::error::{Error, require};
 #[derive(Debug, Clone, PartialEq)]
 pub enum Evaluation {
     /// A classifier's result.
-    Labels {
-        /// The accuracy over all examples.
-        accuracy: Accuracy,
-        /// How many examples had a label that training never saw, and so counted as wrong.
-        unseen: usize,
-        /// For each label that the data has, how many of its examples the model gave it.
-        recalls: Vec<(String, Accuracy)>,
-    },
+    Labels(Classification),
     /// The result of a model that predicts scores.
     Scores {
         /// The rank correlation, or `None` if either the gold or the predicted scores are all equal.
@@ -47,28 +40,16 @@ pub enum Evaluation {
 }
 
 impl Evaluation {
-    /// What training maximises on dev: accuracy, Spearman's ρ or else zero, top-100 accuracy, or
+    /// The main figure: accuracy, Spearman's ρ or else zero, top-100 accuracy, or
     /// the negative of a loss.
     pub fn value(&self) -> f64 {
         match self {
             Self::Text { loss, .. } => -loss,
-            Self::Labels { accuracy, .. } => accuracy.value(),
+            Self::Labels(result) => result.accuracy.value(),
             Self::Scores { spearman, .. } => spearman.map_or(0.0, Spearman::value),
             Self::Words { ranks, .. } => ranks.accuracy_at(100),
         }
     }
-}
-
-fn recalls(dataset: &Dataset, hits: &[bool]) -> Vec<(String, Accuracy)> {
-    let labels = dataset.labels.names();
-    let mut correct = vec![0; labels.len()];
-    let mut totals = vec![0; labels.len()];
-    for (example, &hit) in dataset.examples.iter().zip(hits) {
-        correct[example.label] += usize::from(hit);
-        totals[example.label] += 1;
-    }
-    let recall = |at: usize| Some((labels[at].clone(), Accuracy::new(correct[at], totals[at])?));
-    (0..labels.len()).filter_map(recall).collect()
 }
 
 impl SentenceModel {
@@ -85,20 +66,13 @@ impl SentenceModel {
         self.admit(dataset)?;
         let evaluation = match self.task() {
             Task::Text => self.evaluate_text(dataset),
-            Task::Labels => self.evaluate_labels(dataset),
+            Task::Labels => {
+                Ok(self.classification(dataset, &self.logits(dataset)?)?.map(Evaluation::Labels))
+            }
             Task::Scores { .. } => self.evaluate_scores(dataset),
             Task::Words { .. } => self.evaluate_words(dataset),
         };
         evaluation?.ok_or_else(|| Error::Setting("there are no examples to score".to_owned()))
-    }
-
-    fn evaluate_labels(&self, dataset: &Dataset) -> Result<Option<Evaluation>, Error> {
-        let labels = self.label_numbers(dataset)?;
-        let unseen = dataset.examples.iter().filter(|item| labels[item.label].is_none()).count();
-        let hits = self.hits(dataset)?;
-        let recalls = recalls(dataset, &hits);
-        let accuracy = Accuracy::of(hits.into_iter().map(|hit| (hit, true)));
-        Ok(accuracy.map(|accuracy| Evaluation::Labels { accuracy, unseen, recalls }))
     }
 
     fn evaluate_scores(&self, dataset: &Dataset) -> Result<Option<Evaluation>, Error> {

@@ -1,14 +1,11 @@
 //! The forward pass, from word ids to the head's outputs, within a budget of memory.
 
-use std::collections::HashMap;
-
-use compsem_corpora::Tree;
-use compsem_tensor::{
-    Device, Ragged, Random, Tensor, dropout, indices, require_memory, rows_of, tch, to_vec,
-};
+use compsem_corpora::{Tree, Vocab};
+use compsem_tensor::{Device, Random, Tensor, dropout, require_memory, tch, to_vec};
 use compsem_treelstm::{Batch, Encoding, Pass};
 
-use super::SentenceModel;
+use super::parts::Parts;
+use super::{SentenceModel, Task};
 use crate::config::Parses;
 use crate::data::{Dataset, Example, Text};
 use crate::error::Error;
@@ -19,6 +16,7 @@ const EVALUATION_BATCH: usize = 128;
 /// Dropout's random streams. An encoder's own count up from zero.
 const WORD_MASKS: u64 = u64::MAX;
 const SENTENCE_MASKS: u64 = u64::MAX - 1;
+const AVERAGE_MASKS: u64 = u64::MAX - 2;
 
 /// What a model makes of some examples.
 pub(crate) struct Forward<'a> {
@@ -37,6 +35,8 @@ pub(crate) struct Words<'a> {
     pub(crate) table: &'a Tensor,
     /// Each word's row in `table`.
     pub(crate) rows: &'a [usize],
+    /// Each word as it was written.
+    pub(crate) tokens: &'a Vocab,
 }
 
 /// What a data set is used for, which decides how much memory it takes.
@@ -55,7 +55,8 @@ impl SentenceModel {
     ) -> Result<(), Error> {
         self.check_lengths(dataset, Purpose::Encoding)?;
         let _guard = tch::no_grad_guard();
-        let words = Words { table: &self.words, rows: &self.word_rows(dataset) };
+        let words =
+            Words { table: &self.words, rows: &self.word_rows(dataset), tokens: &dataset.words };
         let examples: Vec<&Example> = dataset.examples.iter().collect();
         let mut pieces = examples.chunks(EVALUATION_BATCH).flat_map(|batch| self.pieces(batch));
         pieces.try_for_each(|piece| visit(piece, words))
@@ -63,14 +64,16 @@ impl SentenceModel {
 
     /// Refuses a data set whose longest example cannot fit in memory.
     pub(crate) fn check_lengths(&self, dataset: &Dataset, purpose: Purpose) -> Result<(), Error> {
-        let longest = dataset.examples.iter().max_by_key(|example| example.lengths().max());
+        let longest = dataset.examples.iter().max_by_key(|example| self.lengths_of(example).max());
         let Some(example) = longest.filter(|_| self.words.device() == Device::Cpu) else {
             return Ok(());
         };
         let is_training = purpose == Purpose::Training;
         let verb = if is_training { "training on" } else { "encoding" };
-        let work = format!("{verb} a sentence of {} tokens", example.lengths().max().unwrap_or(0));
-        let each = example.lengths().map(|length| self.encoder.memory_alone(length, is_training));
+        let work =
+            format!("{verb} a sentence of {} tokens", self.lengths_of(example).max().unwrap_or(0));
+        let each =
+            self.lengths_of(example).map(|length| self.encoder.memory_alone(length, is_training));
         require_memory(each.fold(0, usize::saturating_add), work).map_err(Error::SentenceTooLarge)
     }
 
@@ -82,7 +85,7 @@ impl SentenceModel {
         std::iter::from_fn(move || {
             let mut memory = 0_usize;
             let fits = |example: &&&Example| {
-                let charts = example.lengths().map(|length| self.encoder.memory(length));
+                let charts = self.lengths_of(example).map(|length| self.encoder.memory(length));
                 memory = charts.fold(memory, usize::saturating_add);
                 memory <= MEMORY_BUDGET
             };
@@ -91,69 +94,53 @@ impl SentenceModel {
         })
     }
 
-    /// Encodes all first sentences and then all second ones.
+    /// The number of tokens in each part of an example that the encoder takes as a sentence.
+    fn lengths_of(&self, example: &Example) -> impl Iterator<Item = usize> {
+        example.sentences.iter().flat_map(|text| self.parts_of(text)).map(<[_]>::len)
+    }
+
+    /// Encodes all first texts and then all second ones.
     pub(crate) fn run_encoder(
         &self,
         examples: &[&Example],
         words: Words,
-        mut pass: Pass,
+        pass: Pass,
     ) -> Result<Encoding<'_>, Error> {
+        Ok(self.encode_examples(examples, words, pass)?.0)
+    }
+
+    fn encode_examples<'a>(
+        &self,
+        examples: &[&'a Example],
+        words: Words,
+        pass: Pass,
+    ) -> Result<(Encoding<'_>, Parts<'a>), Error> {
         let positions = 0..examples[0].sentences.len();
         let all: Vec<&Text> = positions
-            .flat_map(|position| examples.iter().map(move |example| &example.sentences[position]))
+            .flat_map(|position| examples.iter().map(move |&example| &example.sentences[position]))
             .collect();
-        pass.epochs_done = self.epochs_done;
-        if pass.training.is_some() {
-            return self.encode_texts(&all, words, &pass);
+        let is_training = pass.training.is_some();
+        let shares = !is_training && self.config().encoder.parses_to_encode == Parses::Ignored;
+        let parts = self.cut(&all, words, shares)?;
+        let encoding = self.encode_parts(&parts, words, pass)?;
+        if !is_training {
+            require_finite(&encoding.roots, examples)?;
         }
-        let encoding = match self.config().encoder.parses_to_encode {
-            Parses::Ignored => self.encode_distinct(&all, words, &pass)?,
-            _ => self.encode_texts(&all, words, &pass)?,
-        };
-        require_finite(&encoding.roots, examples)?;
-        Ok(encoding)
+        Ok((encoding, parts))
     }
 
-    /// Encodes each distinct sentence only once.
-    fn encode_distinct(
+    /// Encodes the texts that `parts` were cut from.
+    pub(super) fn encode_parts(
         &self,
-        all: &[&Text],
+        parts: &Parts,
         words: Words,
-        pass: &Pass,
+        mut pass: Pass,
     ) -> Result<Encoding<'_>, Error> {
-        // An SNLI premise comes three times in a row, and is the longer sentence of its pairs.
-        let mut texts = Vec::new();
-        let mut known = HashMap::new();
-        let mut places = Vec::new();
-        for &text in all {
-            places.push(*known.entry(&text.words).or_insert_with(|| {
-                texts.push(text);
-                texts.len() - 1
-            }));
-        }
-        let mut encoding = self.encode_texts(&texts, words, pass)?;
-        encoding.roots = rows_of(&encoding.roots, places.iter().copied());
-        if let Some(nodes) = &mut encoding.nodes {
-            *nodes = places.iter().map(|&at| nodes[at].shallow_clone()).collect();
-        }
-        if let Some(trees) = &mut encoding.trees {
-            *trees = places.iter().map(|&at| trees[at].clone()).collect();
-        }
-        Ok(encoding)
-    }
-
-    pub(crate) fn encode_texts(
-        &self,
-        texts: &[&Text],
-        words: Words,
-        pass: &Pass,
-    ) -> Result<Encoding<'_>, Error> {
-        let tokens = texts.iter().flat_map(|text| &text.words);
-        let inputs = rows_of(words.table, tokens.map(|word| words.rows[word.index()]));
-        let lengths = || texts.iter().map(|text| text.words.len()).collect();
-        let mut batch = Batch::new(self.dropout(&inputs, pass.training, WORD_MASKS), lengths())?;
+        pass.epochs_done = self.blueprint.earlier_epochs + self.epochs_done;
+        let inputs = self.dropout(&parts.leaves(words), pass.training, WORD_MASKS);
+        let mut batch = Batch::new(inputs, parts.lengths())?;
         if let Some(leaf_lstm) = &self.leaf_lstm {
-            batch = Batch::new(leaf_lstm.transform(&batch)?, lengths())?;
+            batch = Batch::new(leaf_lstm.transform(&batch)?, parts.lengths())?;
         }
         // A latent tree learner is never handed a parse, whatever the data holds.
         let parses = match pass.training {
@@ -161,19 +148,21 @@ impl SentenceModel {
             None => self.config().encoder.parses_to_encode,
         };
         if parses != Parses::Ignored {
-            let flat = |tokens: usize| Tree::from_spans(tokens, std::iter::once(0..tokens)).ok();
-            let tree = |text: &&Text| match &text.tree {
-                None if parses == Parses::Optional => flat(text.words.len()),
+            let texts = || parts.distinct.iter().map(|part| part.text);
+            let tree = |text: &Text| match &text.tree {
+                None if parses == Parses::Optional => Some(Tree::flat(text.words.len())),
                 tree => tree.clone(),
             };
-            if let Some(trees) = texts.iter().map(tree).collect() {
+            if let Some(trees) = texts().map(tree).collect() {
                 batch = batch.with_trees(trees)?;
             }
-            if let Some(trees) = texts.iter().map(|text| text.dependencies.clone()).collect() {
+            if let Some(trees) = texts().map(|text| text.dependencies.clone()).collect() {
                 batch = batch.with_dependencies(trees)?;
             }
         }
-        Ok(self.encoder.encode(&batch, pass)?)
+        let mut encoding = self.encoder.encode(&batch, &pass)?;
+        parts.pool(&mut encoding);
+        Ok(encoding)
     }
 
     fn dropout(&self, values: &Tensor, seed: Option<u64>, stream: u64) -> Tensor {
@@ -192,7 +181,7 @@ impl SentenceModel {
     ) -> Result<Forward<'_>, Error> {
         pass.nodes = self.attention.is_some();
         let seed = pass.training;
-        let encoding = self.run_encoder(examples, words, pass)?;
+        let (encoding, parts) = self.encode_examples(examples, words, pass)?;
         let attended = self.attention.as_ref().zip(encoding.nodes.as_ref());
         let (sentences, attention) =
             attended.map(|(attention, nodes)| attention.attend(&encoding.roots, nodes)).unzip();
@@ -200,24 +189,20 @@ impl SentenceModel {
         let sentences = self.dropout(sentences, seed, SENTENCE_MASKS);
         let mut outputs = self.head.outputs(&sentences);
         if let Some(matrix) = self.head.average_matrix() {
-            let averages = average_words(examples, words, self.config().word_size);
+            let leaves = parts.leaves(words).narrow(1, 0, self.config().word_size as i64);
+            // A reverse dictionary's average is already a good answer, which dropout would spoil.
+            let seed = seed.filter(|_| !matches!(self.task(), Task::Words { .. }));
+            let averages = parts.average_leaves(&self.dropout(&leaves, seed, AVERAGE_MASKS));
             outputs += averages.linear::<Tensor>(matrix, None);
         }
         if seed.is_none() {
+            if let Some(calibration) = &self.calibration {
+                outputs = calibration.apply(&outputs);
+            }
             require_finite(&outputs, examples)?;
         }
         Ok(Forward { encoding, outputs, sentences, attention })
     }
-}
-
-/// The mean of each example's word vectors, `[examples, size]`.
-fn average_words(examples: &[&Example], words: Words, size: usize) -> Tensor {
-    let device = words.table.device();
-    let tokens = examples.iter().flat_map(|example| example.words());
-    let vectors = rows_of(words.table, tokens.map(|word| words.rows[word]));
-    let lengths: Vec<usize> = examples.iter().map(|example| example.lengths().sum()).collect();
-    let sums = Ragged::new(&lengths, device).sum(&vectors.narrow(1, 0, size as i64));
-    sums / indices(lengths, device).unsqueeze(1)
 }
 
 /// Refuses results that hold NaN or infinity. `values` has a row for each example, or for all their

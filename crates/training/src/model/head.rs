@@ -10,8 +10,9 @@ use crate::encoders::Output;
 use crate::error::Error;
 
 pub(crate) enum Head {
-    /// Eq. 7.3 for a pair. A lone sentence goes into the same two layers as it is.
-    Layers { features: Features, hidden: Hidden, output: Linear },
+    /// Eq. 7.3 for a pair. A lone sentence goes into the same two layers as it is. `average` takes
+    /// the average of its words straight to the outputs, `[outputs, word size]`.
+    Layers { features: Features, hidden: Hidden, output: Linear, average: Option<Parameter> },
     /// W of §7.2.2, `[outputs, sentence size]`, and for a dictionary that starts from the average
     /// the matrix for that average, `[outputs, word size]`.
     Projection { matrix: Parameter, average: Option<Parameter> },
@@ -32,6 +33,7 @@ pub(crate) enum Features {
 pub(crate) enum Hidden {
     Plain(Linear),
     Modular(ModularLayer),
+    Absent,
 }
 
 fn halves(sentences: &Tensor) -> [Tensor; 2] {
@@ -79,15 +81,15 @@ impl Head {
         device: Device,
     ) -> Result<Self, Error> {
         let config = &blueprint.model;
+        let zeros = |name, outputs: usize, inputs: usize| {
+            Parameter::new(name, &vec![0.0; outputs * inputs], &[outputs, inputs], device)
+        };
         let outputs = match blueprint.task {
             Task::Text => return Ok(Self::Absent),
             Task::Words { size } if config.head.from_average => {
-                let zeros = |name, inputs| {
-                    Parameter::new(name, &vec![0.0; size * inputs], &[size, inputs], device)
-                };
-                let average = Some(zeros("head.average", config.word_size));
+                let average = Some(zeros("head.average", size, config.word_size));
                 return Ok(Self::Projection {
-                    matrix: zeros("head.projection", sentence),
+                    matrix: zeros("head.projection", size, sentence),
                     average,
                 });
             }
@@ -115,10 +117,14 @@ impl Head {
         let shape @ [inputs, width] = [features.size(sentence), config.head_size];
         let hidden = match config.head.modules {
             Some(modules) => Hidden::Modular(ModularLayer::new(shape, modules, random, device)?),
+            None if width == 0 => Hidden::Absent,
             None => Hidden::Plain(Linear::new("head.hidden", inputs, width, random, device)),
         };
+        let width = if width == 0 { inputs } else { width };
         let output = Linear::new("head.output", width, outputs, random, device);
-        Ok(Self::Layers { features, hidden, output })
+        let average =
+            config.head.from_average.then(|| zeros("head.average", outputs, config.word_size));
+        Ok(Self::Layers { features, hidden, output, average })
     }
 
     /// Maps all first sentences and then all second ones to `[examples, outputs]`.
@@ -128,9 +134,10 @@ impl Head {
             Self::Projection { matrix, .. } => sentences.linear::<Tensor>(matrix, None),
             Self::Manhattan(None) => (-distances(sentences)).exp(),
             Self::Manhattan(Some(log_scale)) => (-distances(sentences) * log_scale.exp()).exp(),
-            Self::Layers { features, hidden, output } => {
+            Self::Layers { features, hidden, output, .. } => {
                 let features = features.of(sentences);
                 output.forward(&match hidden {
+                    Hidden::Absent => features,
                     Hidden::Plain(layer) => layer.forward(&features).relu(),
                     Hidden::Modular(layer) => {
                         layer.forward(&features, &layer.likeliest(&features), Tensor::relu)
@@ -140,22 +147,24 @@ impl Head {
         }
     }
 
-    /// The matrix that takes the average of a definition's words to the output, if there is one.
+    /// The matrix that takes the average of a text's words to the output, if there is one.
     pub(crate) fn average_matrix(&self) -> Option<&Parameter> {
         match self {
-            Self::Projection { average, .. } => average.as_ref(),
+            Self::Projection { average, .. } | Self::Layers { average, .. } => average.as_ref(),
             _ => None,
         }
     }
 
     pub(crate) fn parameters(&self) -> Vec<Parameter> {
         match self {
-            Self::Layers { features, hidden, output } => {
+            Self::Layers { features, hidden, output, average } => {
                 let mut all = match hidden {
+                    Hidden::Absent => Vec::new(),
                     Hidden::Plain(layer) => layer.parameters(),
                     Hidden::Modular(layer) => layer.parameters(),
                 };
                 all.extend(output.parameters());
+                all.extend(average.clone());
                 if let Features::Grid(grid) = features {
                     all.extend(grid.parameters());
                 }

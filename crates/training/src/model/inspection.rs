@@ -8,7 +8,7 @@ use compsem_tensor::to_vec;
 use compsem_treelstm::{Pass, WeightedTree};
 
 use super::{Forward, SentenceModel};
-use crate::data::Dataset;
+use crate::data::{Dataset, Text};
 use crate::encoders::Nodes;
 use crate::error::{Error, require};
 
@@ -35,12 +35,21 @@ impl SentenceModel {
 
     /// Each sentence's tree, in the order of the examples.
     fn trees_of(&self, dataset: &Dataset) -> Result<Vec<WeightedTree>, Error> {
+        let trees = self.any_trees_of(dataset)?;
+        require(
+            trees.len() == dataset.sentences(),
+            "this model's encoder builds no constituency trees",
+        )?;
+        Ok(trees)
+    }
+
+    /// Those trees, or none if the encoder builds none.
+    pub(super) fn any_trees_of(&self, dataset: &Dataset) -> Result<Vec<WeightedTree>, Error> {
         let mut trees = Vec::new();
         self.read_through(dataset, |piece, words| {
             let found = self.run_encoder(piece, words, with_trees())?.trees.unwrap_or_default();
-            require(!found.is_empty(), "this model's encoder builds no constituency trees")?;
             for example in 0..piece.len() {
-                trees.extend(found[example..].iter().step_by(piece.len()).cloned());
+                trees.extend(found.iter().skip(example).step_by(piece.len()).cloned());
             }
             Ok(())
         })?;
@@ -55,7 +64,7 @@ impl SentenceModel {
             attended = attention.map(|attention| {
                 [0, 1].map(|side| {
                     let tree = encoding.trees.as_ref().map(|trees| &trees[side]);
-                    let spans = self.node_spans(piece[0].sentences[side].words.len(), tree);
+                    let spans = self.node_spans(&piece[0].sentences[side], tree);
                     spans.into_iter().zip(to_vec(&attention[side])).collect()
                 })
             });
@@ -66,14 +75,25 @@ impl SentenceModel {
     }
 
     /// Each node's span, in the order of [`Encoding::nodes`](compsem_treelstm::Encoding::nodes).
-    fn node_spans(&self, length: usize, tree: Option<&WeightedTree>) -> Vec<Range<usize>> {
+    fn node_spans(&self, text: &Text, tree: Option<&WeightedTree>) -> Vec<Range<usize>> {
         let config = self.config();
-        if config.encoder.nodes == Nodes::Chart {
-            return chart_spans(length, config.options.max_span).collect();
-        }
         let branches = tree.filter(|_| config.encoder.nodes == Nodes::Tree);
-        let branches = branches.into_iter().flat_map(|tree| tree.tree.spans()).cloned();
-        (0..length).map(|token| token..token + 1).chain(branches).collect()
+        let branches = branches.map_or(&[][..], |tree| tree.tree.spans());
+        let mut spans = Vec::new();
+        let mut start = 0;
+        for length in self.parts_of(text).map(<[_]>::len) {
+            let end = start + length;
+            if config.encoder.nodes == Nodes::Chart {
+                let chart = chart_spans(length, config.options.max_span);
+                spans.extend(chart.map(|span| start + span.start..start + span.end));
+            } else {
+                spans.extend((start..end).map(|token| token..token + 1));
+                let own = branches.iter().filter(|span| start <= span.start && span.end <= end);
+                spans.extend(own.cloned());
+            }
+            start = end;
+        }
+        spans
     }
 }
 

@@ -25,7 +25,8 @@ impl SentenceModel {
         let _guard = tch::no_grad_guard();
         let sample: Vec<&Example> =
             train.examples.iter().step_by(train.len().div_ceil(SAMPLE)).collect();
-        let words = Words { table: &self.words, rows: &self.word_rows(train) };
+        let words =
+            Words { table: &self.words, rows: &self.word_rows(train), tokens: &train.words };
         let mut distance = 0.0;
         for piece in self.pieces(&sample) {
             let forward = self.forward(piece, words, Pass::default())?;

@@ -56,9 +56,12 @@ impl SentenceModel {
             sentences.len().is_multiple_of(per_example),
             "this model takes sentences in pairs",
         )?;
-        let examples = self.examples_of(sentences, per_example);
+        self.predictions_of(&self.examples_of(sentences, per_example))
+    }
+
+    pub(super) fn predictions_of(&self, examples: &Dataset) -> Result<Vec<Prediction>, Error> {
         // Each row ends with the place of its highest value. A dictionary's keeps only that value.
-        let values = self.each_output(&examples, |_, outputs| {
+        let values = self.each_output(examples, |_, outputs| {
             let values = self.interpret(outputs);
             let (highest, place) = values.max_dim(1, true);
             Tensor::cat(&[if self.task() == Task::Labels { values } else { highest }, place], 1)
@@ -90,8 +93,12 @@ impl SentenceModel {
         Ok(words)
     }
 
-    /// How many of a sentence's tokens the model has no vector for. They all share one.
+    /// How many of a sentence's tokens the model has no vector for. They all share one. A model
+    /// with pretrained leaves has a vector for every token.
     pub fn unknown_words(&self, sentence: &Sentence) -> usize {
+        if self.leaves.is_some() {
+            return 0;
+        }
         self.recut(sentence).tokens.iter().filter(|token| self.word(token).is_none()).count()
     }
 

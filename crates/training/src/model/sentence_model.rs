@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::fmt;
+use std::rc::Rc;
 
 use compsem_corpora::{Columns, Sentence, Tokeniser, Vocab, WordId};
 use compsem_sentence_encoders::{PretextHead, PretextSizes};
@@ -9,9 +11,9 @@ use compsem_tensor::{Parameter, Random, Tensor};
 use compsem_treelstm::{Backend, Encoder, LeafLstm};
 
 use super::attention::Attention;
-use super::{Blueprint, Head, Task};
+use super::{Blueprint, Calibration, Head, Leaves, Task};
 use crate::config::{Runtime, give_threads_to};
-use crate::data::{Dataset, Labels, ReadOptions, UntrainedWords};
+use crate::data::{Dataset, Labels, Pretrained, ReadOptions, UntrainedWords};
 use crate::encoders::{ModelConfig, Output};
 use crate::error::{Error, require};
 use crate::setting::Setting;
@@ -28,13 +30,28 @@ pub struct SentenceModel {
     pub(crate) vocab: Vocab,
     /// `[words, word size]`.
     pub(crate) words: Parameter,
-    /// How far training has come. It sets the temperature, so it is saved with the weights.
+    /// How far training has come. It sets a parser's annealing, so it is saved with the weights.
     pub(crate) epochs_done: f64,
+    /// What is done to a classifier's logits outside training.
+    pub(crate) calibration: Option<Calibration>,
+    /// The pretrained vectors, to which the rows of `words` are added.
+    pub(crate) leaves: Option<Leaves>,
+    /// The most tokens of a new text that is composed whole.
+    longest_whole: usize,
     pub(super) leaf_lstm: Option<LeafLstm>,
     pub(super) encoder: Box<dyn Encoder>,
     pub(super) attention: Option<Attention>,
     pub(crate) head: Head,
     pub(crate) pretext: Option<PretextHead>,
+}
+
+impl fmt::Debug for SentenceModel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("SentenceModel")
+            .field("config", self.config())
+            .finish_non_exhaustive()
+    }
 }
 
 impl SentenceModel {
@@ -73,6 +90,9 @@ impl SentenceModel {
             vocab,
             words: Parameter::table(WORDS, words.to_device(device)),
             epochs_done: 0.0,
+            calibration: None,
+            leaves: None,
+            longest_whole: usize::MAX,
             leaf_lstm,
             encoder,
             attention,
@@ -93,6 +113,19 @@ impl SentenceModel {
         let shape = [untrained.words.len() as i64, self.words.size()[1]];
         let rows = Tensor::from_slice(&untrained.rows).view(shape).to_device(self.words.device());
         self.words = Parameter::table(WORDS, Tensor::cat(&[&*self.words, &rows], 0));
+    }
+
+    /// Makes the model cut a new text of more than `limit` tokens into sentences, if it
+    /// [can](ModelConfig::can_cut_texts). A model of documents cuts every text.
+    pub fn cut_texts_above(&mut self, limit: usize) {
+        if self.config().can_cut_texts() {
+            self.longest_whole = limit;
+        }
+    }
+
+    /// The frozen model that gives the leaves, if there is one.
+    pub fn pretrained(&self) -> Option<&Rc<Pretrained>> {
+        self.leaves.as_ref().map(|leaves| &leaves.source)
     }
 
     /// The model's shape.
@@ -181,7 +214,11 @@ impl SentenceModel {
     pub(crate) fn examples_of(&self, sentences: &[Sentence], per_example: usize) -> Dataset {
         let sentences: Vec<_> =
             sentences.iter().map(|sentence| self.recut(sentence).into_owned()).collect();
-        Dataset::unlabelled(&sentences, per_example)
+        let mut dataset = Dataset::unlabelled(&sentences, per_example);
+        for text in dataset.examples.iter_mut().flat_map(|example| &mut example.sentences) {
+            text.is_long = text.words.len() > self.longest_whole;
+        }
+        dataset
     }
 }
 

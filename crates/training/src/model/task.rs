@@ -5,6 +5,7 @@ use compsem_tensor::{Tensor, indices, rows_of};
 use serde::{Deserialize, Serialize};
 
 use super::SentenceModel;
+use crate::config::DevMetric;
 use crate::data::{Dataset, Example, unit_rows};
 use crate::error::Error;
 
@@ -56,10 +57,10 @@ impl Task {
         if self == Self::Labels { (labels as f64).ln() } else { 1.0 }
     }
 
-    /// Formats an [`Evaluation::value`](crate::Evaluation::value) in this task's unit.
-    pub fn show(self, value: f64) -> String {
+    /// Formats a score on dev in this task's unit. A classifier's is that of its `metric`.
+    pub fn show(self, value: f64, metric: DevMetric) -> String {
         match self {
-            Self::Labels => format!("{:.2}%", 100.0 * value),
+            Self::Labels => metric.show(value),
             Self::Text => format!("loss {:.3}", -value),
             Self::Scores { .. } => format!("ρ = {value:.3}"),
             Self::Words { .. } => format!("{:.2}% in the top 100", 100.0 * value),

@@ -21,7 +21,7 @@ impl SentenceModel {
         examples: &[&Example],
         words: Words,
         model_rows: &[usize],
-        mut pass: Pass,
+        pass: Pass,
         visit: impl FnOnce(&PretextHead, Encoding, &Passages) -> T,
     ) -> Result<T, Error> {
         let texts: Vec<&Text> = examples.iter().flat_map(|example| &example.sentences).collect();
@@ -37,8 +37,8 @@ impl SentenceModel {
             forms: &examples.iter().map(|example| example.label).collect::<Vec<_>>(),
         };
         let head = self.pretext.as_ref().expect("the model has a pretext");
-        pass.epochs_done = self.epochs_done;
-        Ok(visit(head, self.encode_texts(&texts, words, &pass)?, &passages))
+        let encoding = self.encode_parts(&self.cut(&texts, words, false)?, words, pass)?;
+        Ok(visit(head, encoding, &passages))
     }
 
     /// Refuses data that the model's pretext cannot use.
@@ -54,7 +54,7 @@ impl SentenceModel {
     pub(super) fn evaluate_text(&self, text: &Dataset) -> Result<Option<Evaluation>, Error> {
         self.check_lengths(text, Purpose::Encoding)?;
         let _guard = tch::no_grad_guard();
-        let words = Words { table: &self.words, rows: &self.word_rows(text) };
+        let words = Words { table: &self.words, rows: &self.word_rows(text), tokens: &text.words };
         let examples: Vec<&Example> = text.examples.iter().collect();
         let both_losses = |head: &PretextHead, encoding: Encoding, passages: &Passages| {
             [false, true].map(|mismatched| head.loss(&encoding.roots, passages, mismatched))

@@ -29,7 +29,7 @@ impl Compositions {
         losses: impl Fn(&Tensor) -> Tensor,
         random: &mut Random,
     ) -> Option<Tensor> {
-        let Head::Layers { features, hidden: Hidden::Modular(layer), output } = head else {
+        let Head::Layers { features, hidden: Hidden::Modular(layer), output, .. } = head else {
             return None;
         };
         let picks = layer.picks();

@@ -1,6 +1,6 @@
 //! Learning from labels, scores or definitions.
 
-use compsem_tensor::{Random, Tensor};
+use compsem_tensor::{Random, Tensor, rows_of};
 use compsem_treelstm::Pass;
 use serde::{Deserialize, Serialize};
 
@@ -12,7 +12,7 @@ use super::{BatchLoss, Objective, State};
 use crate::config::WordLoss;
 use crate::data::{Dataset, Example};
 use crate::error::{Error, require};
-use crate::model::{Forward, SentenceModel, Words};
+use crate::model::{Forward, SentenceModel};
 
 /// The loss of the model's [`Task`](crate::Task). An encoder that samples its trees is rewarded
 /// with the negative of that loss: for labels, the log-likelihood (Yogatama et al. 2017).
@@ -21,7 +21,9 @@ pub(crate) struct Supervised<'a> {
     train: Vec<&'a Example>,
     /// For each label of the data, its place among the model's.
     labels: Vec<Option<usize>>,
-    lookup: Lookup,
+    lookup: Lookup<'a>,
+    /// The weight of each of the model's labels, unless all are equal.
+    class_weights: Option<Tensor>,
     learned: Learned,
 }
 
@@ -33,13 +35,19 @@ struct Learned {
 }
 
 impl<'a> Supervised<'a> {
-    pub(crate) fn new(model: &SentenceModel, train: &'a Dataset) -> Result<Self, Error> {
+    pub(crate) fn new(
+        model: &SentenceModel,
+        train: &'a Dataset,
+        class_weights: Option<&[f32]>,
+    ) -> Result<Self, Error> {
         let labels = model.label_numbers(train)?;
         let has_target = |example: &&Example| labels.get(example.label) != Some(&None);
         let usable: Vec<_> = train.examples.iter().filter(has_target).collect();
         require(!usable.is_empty(), "no word that is defined in training has a target vector")?;
         let lookup = Lookup::new(model, train);
-        Ok(Self { train: usable, labels, lookup, learned: Learned::default() })
+        let class_weights = class_weights
+            .map(|weights| Tensor::from_slice(weights).to_device(model.words.device()));
+        Ok(Self { train: usable, labels, lookup, class_weights, learned: Learned::default() })
     }
 }
 
@@ -63,7 +71,7 @@ impl Objective for Supervised<'_> {
         let has_rivals = model.config().head.word_loss == WordLoss::Softmax;
         let rivals = has_rivals.then(|| Rivals::draw(model.labels().len(), random));
 
-        let words = Words { table: &table.values, rows: &self.lookup.batch_rows };
+        let words = self.lookup.words(&table);
         let mut rest = batch;
         let mut total = 0.0;
         let mut node_counts = Vec::new();
@@ -74,9 +82,13 @@ impl Objective for Supervised<'_> {
             let members = rest.split_off(..piece.len()).expect("the pieces make up the batch");
             let gold = piece.iter().filter_map(|example| *self.labels.get(example.label)?);
             let gold: Vec<usize> = gold.collect();
+            let weigh = |losses: Tensor| match &self.class_weights {
+                Some(weights) => losses * rows_of(weights, gold.iter().copied()),
+                None => losses,
+            };
             let losses_of = |outputs: &Tensor| match &rivals {
                 Some(rivals) => rivals.losses(outputs, &gold, model.targets()),
-                None => model.losses(outputs, piece, &gold),
+                None => weigh(model.losses(outputs, piece, &gold)),
             };
             let modular = compositions.losses(&model.head, members, &sentences, losses_of, random);
             let losses = modular.unwrap_or_else(|| losses_of(&outputs));

@@ -9,13 +9,13 @@ use super::{BatchLoss, Objective};
 use crate::config::HeadOptions;
 use crate::data::{Dataset, Example};
 use crate::error::{Error, require};
-use crate::model::{SentenceModel, Words};
+use crate::model::SentenceModel;
 
 /// The mean loss of the model's [`Pretext`](crate::Pretext), for each word written or neighbour picked.
 pub(crate) struct Unsupervised<'a> {
     train: Vec<&'a Example>,
     pub(super) passage_size: usize,
-    lookup: Lookup,
+    lookup: Lookup<'a>,
 }
 
 impl<'a> Unsupervised<'a> {
@@ -45,7 +45,7 @@ impl Objective for Unsupervised<'_> {
         let examples: Vec<&Example> = batch.iter().map(|&index| self.train[index]).collect();
         let table = self.lookup.gather(model, &examples);
         let weight = model.config().head.adversary_weight.unwrap_or(HeadOptions::ADVERSARY_WEIGHT);
-        let words = Words { table: &table.values, rows: &self.lookup.batch_rows };
+        let words = self.lookup.words(&table);
         let rows = &self.lookup.model_rows;
         let mut mean = 0.0;
         for piece in model.pieces(&examples) {

@@ -1,14 +1,16 @@
 //! The rows of the word table that a batch uses, and their gradient.
 
+use compsem_corpora::Vocab;
 use compsem_tensor::{RowGradient, Tensor, indices, rows_of};
 
 use crate::data::{Dataset, Example};
-use crate::model::SentenceModel;
+use crate::model::{SentenceModel, Words};
 
 /// For each word of a data set, its row in the model's table, and in the current batch's.
-pub(crate) struct Lookup {
+pub(crate) struct Lookup<'a> {
+    tokens: &'a Vocab,
     pub(crate) model_rows: Vec<usize>,
-    pub(crate) batch_rows: Vec<usize>,
+    batch_rows: Vec<usize>,
 }
 
 /// Some rows of the model's table in rising order, with their values or their gradient.
@@ -17,10 +19,15 @@ pub(crate) struct Rows {
     pub(crate) values: Tensor,
 }
 
-impl Lookup {
-    pub(crate) fn new(model: &SentenceModel, dataset: &Dataset) -> Self {
+impl<'a> Lookup<'a> {
+    pub(crate) fn new(model: &SentenceModel, dataset: &'a Dataset) -> Self {
         let model_rows = model.word_rows(dataset);
-        Self { batch_rows: vec![0; model_rows.len()], model_rows }
+        Self { batch_rows: vec![0; model_rows.len()], model_rows, tokens: &dataset.words }
+    }
+
+    /// The words of the batch whose rows were last [gathered](Self::gather).
+    pub(crate) fn words<'b>(&'b self, gathered: &'b Rows) -> Words<'b> {
+        Words { table: &gathered.values, rows: &self.batch_rows, tokens: self.tokens }
     }
 
     /// Autograd sees only the rows in use, so it never makes a gradient the size of the table.

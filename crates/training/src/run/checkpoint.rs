@@ -14,14 +14,15 @@ use crate::config::Rules;
 use crate::error::Error;
 use crate::model::WORDS;
 use crate::model::folder::{
-    CHECKPOINT, EPOCHS_KEY, PREVIOUS_CHECKPOINT, check_seal, dense_weights_of, header_value,
-    latest_checkpoint, read_tensors, replacement, restore_dense_weights, seal, write_tensors,
+    CALIBRATION_KEY, CHECKPOINT, EPOCHS_KEY, PREVIOUS_CHECKPOINT, check_seal, dense_weights_of,
+    header_value, latest_checkpoint, read_tensors, replacement, restore_dense_weights, seal,
+    write_tensors,
 };
 use crate::objectives::State;
 
 const RUN_KEY: &str = "run";
 const POSITION_KEY: &str = "position";
-const SEALED_KEYS: [&str; 3] = [RUN_KEY, POSITION_KEY, EPOCHS_KEY];
+const SEALED_KEYS: [&str; 4] = [RUN_KEY, POSITION_KEY, EPOCHS_KEY, CALIBRATION_KEY];
 
 /// The rules of the latest run in `folder`, which that run keeps to its end.
 pub(crate) fn rules_to_resume(folder: &Path) -> Rules {

@@ -7,10 +7,13 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::Training;
+use super::balance::Balance;
 use super::start::Start;
-use crate::config::{Optimiser, Parses, Rules, Schedule};
-use crate::data::{Dataset, Targets, UntrainedWords};
+use crate::config::{Optimiser, Parses, RANDOM_DEVIATION, Rules, Schedule, is_default};
+use crate::data::{Dataset, Pretrained, Targets, UntrainedWords};
 use crate::encoders::ModelConfig;
+use crate::error::Error;
+use crate::model::SentenceModel;
 use crate::setting::Setting;
 
 /// What has come to decide a run since the first release, outside the encoder's and the head's
@@ -21,6 +24,19 @@ struct LaterSettings {
     tokeniser: Tokeniser,
     /// A checksum of the words that join the model when it is saved, and of their vectors.
     untrained_words: u32,
+    #[serde(skip_serializing_if = "is_default")]
+    balance: Balance,
+    #[serde(skip_serializing_if = "is_default")]
+    word_deviation: Option<f32>,
+    /// A checksum of the model that gives the leaves.
+    #[serde(skip_serializing_if = "is_default")]
+    pretrained: Option<u32>,
+    /// A checksum of the model that is continued.
+    #[serde(skip_serializing_if = "is_default")]
+    from_model: Option<u32>,
+    /// The limit decides which texts are cut into sentences, and so these counts.
+    #[serde(skip_serializing_if = "is_default")]
+    long_texts: [usize; 2],
 }
 
 fn checksum(untrained: &UntrainedWords) -> u32 {
@@ -30,18 +46,36 @@ fn checksum(untrained: &UntrainedWords) -> u32 {
     sum.finalize()
 }
 
+fn long_texts(dataset: &Dataset) -> usize {
+    dataset
+        .examples
+        .iter()
+        .flat_map(|example| &example.sentences)
+        .filter(|text| text.is_long)
+        .count()
+}
+
 impl Training<'_> {
     /// A hash of all that decides the course of a run, as opposed to where it stops.
-    pub(crate) fn fingerprint(&self, start: &Start) -> String {
+    pub(crate) fn fingerprint(&self, start: &Start) -> Result<String, Error> {
         let mut hash = self.first_release_hash(start);
-        if start.rules != Rules::FirstRelease {
-            let later = LaterSettings {
-                tokeniser: self.train.tokeniser(),
-                untrained_words: checksum(&start.untrained),
-            };
+        let later = LaterSettings {
+            tokeniser: self.train.tokeniser(),
+            untrained_words: checksum(&start.untrained),
+            balance: Balance::new(&self.schedule, &self.blueprint(start), self.train)?,
+            word_deviation: Some(self.schedule.word_deviation)
+                .filter(|&own| own != RANDOM_DEVIATION),
+            pretrained: self.pretrained.as_deref().map(Pretrained::checksum),
+            from_model: self.from_model.map(SentenceModel::dense_checksum),
+            long_texts: [Some(self.train), self.dev].map(|set| set.map_or(0, long_texts)),
+        };
+        let is_of_first_release = start.rules == Rules::FirstRelease
+            && is_default(&later.balance)
+            && later.pretrained.or(later.from_model).is_none();
+        if !is_of_first_release {
             hash.update(json!(later).to_string());
         }
-        hex::encode(hash.finalize())
+        Ok(hex::encode(hash.finalize()))
     }
 
     /// Stored checkpoints hold this hash, so no byte that goes into it may change. The patterns
@@ -72,6 +106,9 @@ impl Training<'_> {
             freeze_words,
             epochs: _,
             patience: _,
+            word_deviation: _,
+            class_weights: _,
+            dev_metric: _,
         } = &self.schedule;
         let description = json!([
             [encoder, table.size, hidden_size, head_size, lowercase],
@@ -103,7 +140,7 @@ impl Training<'_> {
                 hash.update([u8::from(value > 0.0)]);
             }
         }
-        if self.vectors.is_some() {
+        if self.vectors.is_some() || self.from_model.is_some() {
             table.values.iter().for_each(|value| hash.update(value.to_le_bytes()));
         }
         hash

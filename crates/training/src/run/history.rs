@@ -10,8 +10,12 @@ pub struct Check {
     pub epochs: f64,
     /// The mean training loss since the last check.
     pub train_loss: f64,
-    /// [`Evaluation::value`](crate::Evaluation::value) on dev, if there is a dev set.
+    /// The score on dev, if there is a dev set: a classifier's [`DevMetric`](crate::DevMetric), and
+    /// any other model's [`Evaluation::value`](crate::Evaluation::value).
     pub dev_score: Option<f64>,
+    /// A classifier's accuracy on dev, if its score is another metric.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dev_accuracy: Option<f64>,
 }
 
 /// What a run has done, over all the processes that worked on it.
@@ -57,8 +61,12 @@ mod tests {
     use super::*;
 
     fn history(scores: &[Option<f64>]) -> History {
-        let check =
-            |(at, &dev_score)| Check { epochs: at as f64 / 3.0, train_loss: 1.0, dev_score };
+        let check = |(at, &dev_score)| Check {
+            epochs: at as f64 / 3.0,
+            train_loss: 1.0,
+            dev_score,
+            dev_accuracy: None,
+        };
         History { checks: scores.iter().enumerate().map(check).collect(), ..History::default() }
     }
 

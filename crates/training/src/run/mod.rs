@@ -1,10 +1,13 @@
 //! A run: the one training loop, its checkpoints and its history.
 
+mod balance;
 mod checkpoint;
+mod continuation;
 mod fingerprint;
 mod folder;
 mod history;
 mod memory;
+mod presets;
 mod start;
 mod trainer;
 mod training;

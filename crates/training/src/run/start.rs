@@ -4,15 +4,16 @@ use compsem_corpora::Tokeniser;
 use compsem_tensor::{Random, Tensor, check_range};
 
 use super::Training;
+use super::balance::Balance;
 use super::memory::Weights;
 use super::trainer::Trainer;
 use crate::config::{PairHead, Parses, Rules};
 use crate::data::{
-    Dataset, Spelling, Targets, UntrainedWords, VectorSource, WordSources, WordTable,
+    Dataset, Pretrained, Spelling, Targets, UntrainedWords, VectorSource, WordSources, WordTable,
 };
 use crate::encoders::ModelConfig;
 use crate::error::{Error, require};
-use crate::model::{Blueprint, Purpose, SentenceModel, Task};
+use crate::model::{Blueprint, Leaves, Purpose, SentenceModel, Task};
 use crate::objectives::{MultiTask, Objective, Supervised, Unsupervised};
 
 /// The vectors that a run starts from and aims at.
@@ -46,7 +47,8 @@ impl Training<'_> {
             "a reverse dictionary needs words, not scores",
         )?;
         require(
-            !(self.model.head.from_average && self.vectors.is_some()),
+            !(is_dictionary && self.model.head.from_average)
+                || (self.vectors.is_none() && self.pretrained.is_none()),
             "a start from the average reads the target vectors, and takes no others",
         )?;
         let mut sentences = self.train.examples.iter().flat_map(|example| &example.sentences);
@@ -62,6 +64,26 @@ impl Training<'_> {
             !(has_pretext && is_dictionary),
             "a reverse dictionary learns only from definitions",
         )?;
+        require(
+            self.vectors.is_none() || (self.pretrained.is_none() && self.from_model.is_none()),
+            "word vectors cannot be given beside pretrained leaves or a model to continue",
+        )?;
+        require(
+            !has_pretext || self.pretrained.is_none(),
+            "an objective on running text takes no pretrained leaves",
+        )?;
+        require(
+            !matches!(self.pretrained.as_deref(), Some(Pretrained::Distilled(model)) if !model.is_own()),
+            "a model of model2vec's cannot be stored in a model's folder: give it as word vectors",
+        )?;
+        if let Some(earlier) = self.from_model {
+            require(!has_pretext && !is_dictionary, "a model continues only on labels or scores")?;
+            let shape = |model: &ModelConfig| (model.encoder, model.row_size(), model.hidden_size);
+            require(
+                shape(&self.model) == shape(earlier.config()),
+                "a model that is continued keeps its encoder and its sizes",
+            )?;
+        }
         let has_vectors = self.vectors.is_some() || vectors == Vectors::MadeUp;
         require(
             has_vectors || self.kept_words.unwrap_or(0) == 0,
@@ -94,31 +116,39 @@ impl Training<'_> {
 
         let mut random = Random::new(self.schedule.seed);
         let mut untrained = UntrainedWords::default();
-        if vectors == Vectors::MadeUp {
-            let table = sources.random(word_size, &mut random);
+        if let Some(earlier) = self.from_model {
+            let (table, untrained) = earlier.words_to_continue(&sources, &mut random);
+            return Ok(Start { rules, table, untrained, targets: None, axes: None, random });
+        }
+        if vectors == Vectors::MadeUp && self.pretrained.is_none() {
+            let table = sources.random(word_size, self.schedule.word_deviation, &mut random);
             let targets = self.targets.map(|_| Targets::stand_in(self.train));
             return Ok(Start { rules, table, untrained, targets, axes: None, random });
         }
         let outputs = self.targets.map(VectorSource::open).transpose()?;
         let outputs = outputs.zip(self.targets.map(VectorSource::name));
         let mut axes = None;
-        let table = match (self.vectors, &outputs) {
-            (Some(source), _) => {
+        let table = match (self.vectors, &self.pretrained, &outputs) {
+            (_, Some(pretrained), _) => {
+                let learns = !self.schedule.freeze_words || self.model.word_extras() > 0;
+                sources.offsets(pretrained.size(), learns)
+            }
+            (Some(source), ..) => {
                 let (table, rest) =
                     sources.with_file(source, self.kept_words, self.model.word_extras())?;
                 untrained = rest;
                 table
             }
-            (None, Some((vectors, path))) => {
+            (None, None, Some((vectors, path))) => {
                 let from_average = self.model.head.from_average;
                 let inputs = sources.dictionary_inputs(vectors, path, word_size, from_average)?;
                 axes = Some(inputs.axes);
                 inputs.table
             }
-            (None, None) => {
+            (None, None, None) => {
                 let words = sources.train.words.len().saturating_mul(self.model.row_size());
                 self.check_memory(Weights { dense: 0, words }, 0)?;
-                sources.random(word_size, &mut random)
+                sources.random(word_size, self.schedule.word_deviation, &mut random)
             }
         };
         let defining: Vec<&Dataset> = [self.train].into_iter().chain(sources.others).collect();
@@ -127,7 +157,7 @@ impl Training<'_> {
         Ok(Start { rules, table, untrained, targets, axes, random })
     }
 
-    fn blueprint(&self, start: &Start) -> Blueprint {
+    pub(super) fn blueprint(&self, start: &Start) -> Blueprint {
         let train = self.train;
         let is_manhattan = self.model.pair_head() == PairHead::Manhattan;
         let task = match &start.targets {
@@ -138,14 +168,23 @@ impl Training<'_> {
             None => Task::Labels,
         };
         let labels = start.targets.as_ref().map_or(&train.labels, |targets| &targets.words);
+        let earlier = self.from_model;
+        let earlier_labels = earlier.and_then(|model| model.labels_to_continue(train));
+        let has_file_spellings = match earlier {
+            Some(model) => model.blueprint.has_file_spellings,
+            None => start.rules == Rules::Current && start.table.pretrained > 0,
+        };
         Blueprint {
             model: ModelConfig { word_size: start.table.size, ..self.model.clone() },
-            labels: labels.names().to_vec(),
+            labels: earlier_labels.unwrap_or(labels.names()).to_vec(),
             sentences_per_example: self.train.sentences_per_example,
             task,
             columns: self.train.columns.clone(),
             tokeniser: self.tokeniser(start.rules),
-            has_file_spellings: start.rules == Rules::Current && start.table.pretrained > 0,
+            has_file_spellings,
+            has_pretrained: self.pretrained.is_some(),
+            earlier_epochs: earlier
+                .map_or(0.0, |model| model.blueprint.earlier_epochs + model.epochs_done),
             untrained_words: 0,
             rules: start.rules,
         }
@@ -157,10 +196,17 @@ impl Training<'_> {
         // A bound on the weights refuses at once what would take long to draw, or fail to.
         let words = table.vocab.len() * blueprint.model.row_size();
         self.check_memory(Weights { dense: blueprint.fewest_weights(0), words }, 0)?;
-        let values = table.widened(self.model.word_extras(), &mut random);
+        let values = match self.from_model {
+            Some(_) => Tensor::from_slice(&table.values).view([table.vocab.len() as i64, -1]),
+            None => table.widened(self.model.word_extras(), &mut random),
+        };
         let mut model =
             SentenceModel::new(blueprint, table.vocab, values, &mut random, self.runtime)?;
         self.check_memory(Weights::of(&model), 2)?;
+        model.leaves = self.pretrained.clone().map(Leaves::new);
+        if let Some(earlier) = self.from_model {
+            model.inherit(earlier);
+        }
         if let Some((matrix, axes)) = model.head.average_matrix().zip(axes) {
             matrix.detach().copy_(&axes);
         }
@@ -187,7 +233,8 @@ impl Training<'_> {
         let model = self.first_model(start)?;
         self.check_data(&model)?;
         model.fit_manhattan_scale(self.train)?;
-        let supervised = || Supervised::new(&model, self.train);
+        let balance = Balance::new(&self.schedule, &model.blueprint, self.train)?;
+        let supervised = || Supervised::new(&model, self.train, balance.weights.as_deref());
         let objective: Box<dyn Objective> = match self.text {
             Some(text) => {
                 Box::new(MultiTask { task: supervised()?, text: Unsupervised::new(&model, text)? })
@@ -195,6 +242,6 @@ impl Training<'_> {
             None if model.task() == Task::Text => Box::new(Unsupervised::new(&model, self.train)?),
             None => Box::new(supervised()?),
         };
-        Ok(Trainer::new(model, objective, &self.schedule, self.dev))
+        Ok(Trainer::new(model, objective, &self.schedule, self.dev, balance))
     }
 }

@@ -6,13 +6,18 @@ use std::time::{Duration, Instant};
 use compsem_tensor::{CancelFlag, Progress, Random};
 use serde::{Deserialize, Serialize};
 
+use super::balance::Balance;
 use super::updater::Updater;
 use super::{Check, History};
-use crate::config::Schedule;
+use crate::config::{DevMetric, Rules, Schedule};
 use crate::data::Dataset;
+use crate::duration::rounded;
 use crate::error::Error;
-use crate::model::SentenceModel;
+use crate::model::{SentenceModel, Task};
 use crate::objectives::{BatchLoss, Objective};
+
+/// The steps of this long give the estimate of the run's time.
+const WARM_UP: Duration = Duration::from_secs(2);
 
 /// Where the loop is in its run.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -30,6 +35,7 @@ pub(crate) struct Trainer<'a> {
     pub(crate) objective: Box<dyn Objective + 'a>,
     schedule: &'a Schedule,
     dev: Option<&'a Dataset>,
+    pub(crate) balance: Balance,
     /// An epoch, and its order of the examples.
     order: Option<(usize, Vec<usize>)>,
 }
@@ -40,10 +46,11 @@ impl<'a> Trainer<'a> {
         objective: Box<dyn Objective + 'a>,
         schedule: &'a Schedule,
         dev: Option<&'a Dataset>,
+        balance: Balance,
     ) -> Self {
         let updater = Updater::new(&model, schedule);
         let position = Position::default();
-        Self { model, position, updater, objective, schedule, dev, order: None }
+        Self { model, position, updater, objective, schedule, dev, balance, order: None }
     }
 
     /// Trains until the schedule says to stop. It calls `save` after each check, whenever
@@ -58,6 +65,8 @@ impl<'a> Trainer<'a> {
         let total = self.objective.examples().len().saturating_mul(self.schedule.epochs);
         let mut clock = Instant::now();
         let mut saved = Instant::now();
+        // When this call began and how far the run had come, until the time is estimated.
+        let mut unestimated = Some((Instant::now(), self.position.history.examples));
         while !self.is_finished() {
             report(Progress { done: self.position.history.examples, total });
             if let Err(cancelled) = cancel.check() {
@@ -66,6 +75,12 @@ impl<'a> Trainer<'a> {
             }
             self.step()?;
             let is_check_due = self.is_check_due();
+            let is_warm =
+                |(start, _): &mut (Instant, _)| is_check_due || start.elapsed() >= WARM_UP;
+            if let Some((start, examples)) = unestimated.take_if(is_warm) {
+                let done = self.position.history.examples - examples;
+                self.log_estimate(start.elapsed().as_secs_f64() / done as f64);
+            }
             if is_check_due {
                 self.check()?;
             }
@@ -123,17 +138,54 @@ impl<'a> Trainer<'a> {
         Ok(())
     }
 
+    /// The work of an epoch with its checks, counted in training examples.
+    pub(crate) fn work_per_epoch(&self) -> usize {
+        let examples = self.objective.examples().len();
+        // Scoring is the forward third of a step.
+        examples + self.dev.map_or(0, Dataset::len) * self.schedule.checks_per_epoch(examples) / 3
+    }
+
+    fn log_estimate(&self, seconds_per_example: f64) {
+        let time = |epochs: f64| {
+            let seconds = seconds_per_example * self.work_per_epoch() as f64 * epochs;
+            rounded(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+        };
+        let epochs = self.schedule.epochs;
+        let rest = time(epochs as f64 - self.model.epochs_done);
+        let stop = if self.dev.is_some() { ", unless dev stops improving" } else { "" };
+        tracing::info!("an epoch takes about {}: {rest} to the end of {epochs}{stop}", time(1.0));
+    }
+
     fn check(&mut self) -> Result<(), Error> {
-        let evaluation = self.dev.map(|dev| self.model.evaluate(dev)).transpose()?;
+        let scores = self.dev.map(|dev| self.score(dev)).transpose()?;
+        let dev_score = scores.map(|(score, _)| score);
+        let dev_accuracy = scores.and_then(|(_, accuracy)| accuracy);
         let position = &mut self.position;
         let examples = mem::take(&mut position.examples_since_check);
         let train_loss = mem::take(&mut position.loss_since_check) / examples as f64;
-        let dev_score = evaluation.map(|evaluation| evaluation.value());
         let epochs = self.model.epochs_done;
-        position.history.checks.push(Check { epochs, train_loss, dev_score });
-        let dev = dev_score.map(|score| format!(", dev {}", self.model.task().show(score)));
-        tracing::info!("epoch {epochs:.2}: loss {train_loss:.4}{}", dev.unwrap_or_default());
+        position.history.checks.push(Check { epochs, train_loss, dev_score, dev_accuracy });
+        let show = |score| format!(", dev {}", self.model.task().show(score, self.balance.metric));
+        let dev = dev_score.map(show).unwrap_or_default();
+        tracing::info!("epoch {epochs:.2}: loss {train_loss:.4}{dev}");
         Ok(())
+    }
+
+    /// The score on dev, and a classifier's accuracy if that is not its score. A classifier is
+    /// calibrated first, which a run of the first release never was.
+    fn score(&mut self, dev: &Dataset) -> Result<(f64, Option<f64>), Error> {
+        if self.model.task() != Task::Labels {
+            return Ok((self.model.evaluate(dev)?.value(), None));
+        }
+        let Balance { weights, metric, matches_shares } = &self.balance;
+        let logits = if self.model.blueprint.rules == Rules::FirstRelease {
+            self.model.logits(dev)?
+        } else {
+            self.model.calibrate(dev, weights.as_deref().filter(|_| *matches_shares))?
+        };
+        let result = self.model.classification(dev, &logits)?.expect("dev has an example");
+        let accuracy = (*metric != DevMetric::Accuracy).then(|| result.accuracy.value());
+        Ok((result.value(*metric), accuracy))
     }
 
     /// Whether the weights are those of the best check so far.

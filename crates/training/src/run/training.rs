@@ -2,6 +2,7 @@
 
 use std::mem;
 use std::path::Path;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use compsem_files::OutputGate;
@@ -13,13 +14,13 @@ use super::folder::RunFolder;
 use super::memory::Weights;
 use super::start::{Start, Vectors};
 use super::trainer::Trainer;
-use crate::config::{Optimiser, Rules, Runtime, Schedule, WordLoss};
-use crate::data::{Dataset, VectorSource};
+use crate::config::{DevMetric, Optimiser, Rules, Runtime, Schedule, WordLoss};
+use crate::data::{Dataset, Pretrained, VectorSource};
 use crate::encoders::ModelConfig;
 use crate::error::Error;
-use crate::model::SentenceModel;
 use crate::model::folder::ModelWriter;
 use crate::model::folder::ownership::check_folder;
+use crate::model::{Leaves, SentenceModel};
 
 /// A run, described. Start from [`Training::new`] and change what you need.
 #[derive(Debug, Clone)]
@@ -30,6 +31,12 @@ pub struct Training<'a> {
     pub dev: Option<&'a Dataset>,
     /// Word vectors to start from, in place of random vectors.
     pub vectors: Option<VectorSource<'a>>,
+    /// A frozen model that gives the leaves. See [`use_pretrained`](Self::use_pretrained).
+    pub pretrained: Option<Rc<Pretrained>>,
+    /// A folder that keeps a BERT's vectors of the data, for the next run on it.
+    pub cache: Option<&'a Path>,
+    /// A trained model to start from. See [`continue_from`](Self::continue_from).
+    pub from_model: Option<&'a SentenceModel>,
     /// Word vectors that make this a reverse dictionary: each label is a word, and the
     /// model learns to give its vector. Without `vectors`, the inputs start from these too, reduced
     /// by PCA to the word size.
@@ -72,6 +79,8 @@ pub struct Outcome {
     pub examples: usize,
     /// Where the model's words came from.
     pub words: WordCounts,
+    /// What a classifier's scores on dev are.
+    pub metric: DevMetric,
 }
 
 /// The number of words that a model knows, by their source.
@@ -127,6 +136,9 @@ impl<'a> Training<'a> {
             train,
             dev: None,
             vectors: None,
+            pretrained: None,
+            cache: None,
+            from_model: None,
             targets: None,
             test: None,
             extra_words: None,
@@ -175,7 +187,7 @@ impl<'a> Training<'a> {
         check_folder(folder, &OutputGate::new(inputs))?;
         let rules = if self.overwrite { Rules::Current } else { rules_to_resume(folder) };
         let mut start = self.prepare(rules, Vectors::AsGiven)?;
-        let fingerprint = self.fingerprint(&start);
+        let fingerprint = self.fingerprint(&start)?;
         let words = WordCounts::of(&start);
         let untrained = mem::take(&mut start.untrained);
         let mut trainer = self.trainer(start)?;
@@ -186,15 +198,17 @@ impl<'a> Training<'a> {
         let mut run_folder = RunFolder::claim(folder, fingerprint, self.overwrite, writer)?;
         run_folder.check_room(bytes)?;
         run_folder.resume(&mut trainer, self.settings)?;
+        self.remember_leaves(&mut trainer)?;
         trainer.run(&self.cancel, self.checkpoint_every, |state| run_folder.save(state), report)?;
         run_folder.finish()?;
 
         let examples = trainer.objective.examples().len();
         let history = mem::take(&mut trainer.position.history);
+        let metric = trainer.balance.metric;
         // The best model takes the memory that training has held.
         drop(trainer);
         let model = SentenceModel::load_with(folder, self.runtime, &[self.model.encoder])?;
-        Ok(Outcome { model, history, examples, words })
+        Ok(Outcome { model, history, examples, words, metric })
     }
 
     /// Trains in memory, with no folder and so no checkpoint, and calls `report` before each step.
@@ -206,25 +220,49 @@ impl<'a> Training<'a> {
         let untrained = mem::take(&mut start.untrained);
         let mut trainer = self.trainer(start)?;
 
+        self.remember_leaves(&mut trainer)?;
+
         let parameters =
             [trainer.model.dense_parameters(), vec![trainer.model.words.clone()]].concat();
         let mut best: Vec<Tensor> = Vec::new();
+        let mut calibration = None;
         let keep_if_best = |state: &Trainer| {
             if state.is_best() {
                 best = parameters.iter().map(|parameter| parameter.detach().copy()).collect();
+                calibration.clone_from(&state.model.calibration);
             }
             Ok(())
         };
         trainer.run(&self.cancel, Duration::MAX, keep_if_best, report)?;
 
-        let Trainer { mut model, position, objective, .. } = trainer;
+        let Trainer { mut model, position, objective, balance, .. } = trainer;
         for (parameter, values) in parameters.iter().zip(&best) {
             parameter.detach().copy_(values);
         }
         let history = position.history;
         model.epochs_done = history.best().map_or(0.0, |check| check.epochs);
+        model.calibration = calibration;
+        model.leaves = self.pretrained.clone().map(Leaves::new);
         model.add_untrained(untrained);
-        Ok(Outcome { model, history, examples: objective.examples().len(), words })
+        Ok(Outcome {
+            model,
+            history,
+            examples: objective.examples().len(),
+            words,
+            metric: balance.metric,
+        })
+    }
+
+    fn remember_leaves(&self, trainer: &mut Trainer) -> Result<(), Error> {
+        if trainer.is_finished() {
+            return Ok(());
+        }
+        let model = &mut trainer.model;
+        model.remember_leaves(self.train, self.cache, &self.cancel)?;
+        if model.epochs_done == 0.0 && self.from_model.is_none() {
+            model.centre_leaves();
+        }
+        self.dev.map_or(Ok(()), |dev| model.remember_leaves(dev, self.cache, &self.cancel))
     }
 
     /// The model as it would be before its first step, with the words of its data only.
@@ -247,10 +285,7 @@ impl<'a> Training<'a> {
         }
         let timed = trainer.position.history.examples - warm_up;
         let per_example = started.elapsed().as_secs_f64() / timed as f64;
-        // Scoring is the forward third of a step.
-        let checks = self.schedule.checks_per_epoch(self.train.len());
-        let per_epoch = self.train.len() + self.dev.map_or(0, Dataset::len) * checks / 3;
-        let seconds = per_example * per_epoch as f64 * self.schedule.epochs as f64;
+        let seconds = per_example * trainer.work_per_epoch() as f64 * self.schedule.epochs as f64;
         Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
     }
 

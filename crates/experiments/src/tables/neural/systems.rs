@@ -1,7 +1,7 @@
 //! Each system's settings, which give it a minute or two of one core.
 
 use compsem_training::{
-    EncoderSpec, HeadOptions, ModelConfig, PairHead, Pretext, Schedule, encoders,
+    ClassWeights, EncoderSpec, HeadOptions, ModelConfig, PairHead, Pretext, Schedule, encoders,
 };
 
 use super::data::Data;
@@ -43,6 +43,8 @@ impl System {
             freeze_words: self.freeze_words,
             check_every: self.check_every,
             patience: 4.0,
+            // The papers report accuracy, also where most phrases are neutral.
+            class_weights: ClassWeights::Equal,
             ..Schedule::default()
         }
     }

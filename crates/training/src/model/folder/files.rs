@@ -18,22 +18,22 @@ use serde_json::{Value, json};
 use super::ownership::{self, check_folder};
 use super::replacement::{self, locate};
 use super::{
-    CHECKSUM_KEY, CONFIG, EPOCHS_KEY, TARGETS, VERSION_KEY, VOCAB, WEIGHTS_FILE, check_seal,
-    dense_weights_of, header_value, latest_checkpoint, read_json, read_rules, read_tensors,
-    restore_dense_weights, seal, write_tensors,
+    CALIBRATION_KEY, CHECKSUM_KEY, CONFIG, EPOCHS_KEY, PRETRAINED, TARGETS, VERSION_KEY, VOCAB,
+    WEIGHTS_FILE, check_seal, dense_weights_of, header_value, latest_checkpoint, read_json,
+    read_rules, read_tensors, restore_dense_weights, seal, write_tensors,
 };
 use crate::config::{Rules, Runtime, Schedule};
-use crate::data::{UNKNOWN, UntrainedWords};
+use crate::data::{Pretrained, UNKNOWN, UntrainedWords};
 use crate::encoders::{self, EncoderSpec, ModelConfig};
 use crate::error::Error;
-use crate::model::{Blueprint, SentenceModel, Task, WORDS};
+use crate::model::{Blueprint, Leaves, SentenceModel, Task, WORDS};
 
 /// The fused back end packs the weights for its kernels, and holds this many copies to encode.
 pub(crate) const FUSED_COPIES: usize = 3;
 const TARGETS_KEY: &str = "targets";
 const SCHEDULE_KEY: &str = "schedule";
 const OTHER_FILES_KEY: &str = "crc32_of_files";
-const SEALED_KEYS: [&str; 2] = [EPOCHS_KEY, OTHER_FILES_KEY];
+const SEALED_KEYS: [&str; 3] = [EPOCHS_KEY, OTHER_FILES_KEY, CALIBRATION_KEY];
 
 /// The checksum of each file but the weights, by its name. Each is of the file's meaning and not
 /// of its bytes, so an editor or Git may change the spaces and the line ends.
@@ -82,6 +82,11 @@ impl SentenceModel {
         let mut model = Self::new(blueprint, vocab, words, &mut Random::new(0), runtime)?;
         restore_dense_weights(&mut model, &path, &weights)?;
 
+        if model.blueprint.has_pretrained {
+            let path = locate(folder, PRETRAINED);
+            verify(PRETRAINED, TensorFile::open(&path)?.checksum(&[]))?;
+            model.leaves = Some(Leaves::new(Pretrained::load(&path, runtime.device)?.into()));
+        }
         if let Task::Words { size } = model.task() {
             let path = locate(folder, TARGETS);
             let (file, _) = read_tensors(&path)?;
@@ -217,7 +222,7 @@ impl ModelWriter {
         Self { schedule: schedule.cloned(), untrained_words: words, table: rows, checksums: None }
     }
 
-    pub(crate) fn save(&mut self, folder: &Path, model: &SentenceModel) -> Result<(), FileError> {
+    pub(crate) fn save(&mut self, folder: &Path, model: &SentenceModel) -> Result<(), Error> {
         if self.checksums.is_none() {
             self.checksums = Some(self.write_fixed_files(folder, model)?);
         }
@@ -230,14 +235,10 @@ impl ModelWriter {
         file.insert_array(WORDS, table);
         file.set_metadata(OTHER_FILES_KEY, json!(self.checksums).to_string());
         seal(&mut file, &SEALED_KEYS);
-        write_tensors(&folder.join(WEIGHTS_FILE), file, model.blueprint.rules)
+        Ok(write_tensors(&folder.join(WEIGHTS_FILE), file, model.blueprint.rules)?)
     }
 
-    fn write_fixed_files(
-        &self,
-        folder: &Path,
-        model: &SentenceModel,
-    ) -> Result<Checksums, FileError> {
+    fn write_fixed_files(&self, folder: &Path, model: &SentenceModel) -> Result<Checksums, Error> {
         let mut checksums = Checksums::new();
         let rules = model.blueprint.rules;
         let untrained_words = model.blueprint.untrained_words + self.untrained_words.len();
@@ -252,6 +253,11 @@ impl ModelWriter {
         checksums.insert(VOCAB.to_owned(), vocab_checksum(words.iter().copied()));
         write_json(&folder.join(VOCAB), &words)?;
 
+        if let Some(pretrained) = model.pretrained() {
+            let path = folder.join(PRETRAINED);
+            pretrained.save(&path)?;
+            checksums.insert(PRETRAINED.to_owned(), TensorFile::open(&path)?.checksum(&[]));
+        }
         if let Some(targets) = &model.targets {
             let path = folder.join(TARGETS);
             // The last bits may differ between machines, and the stored weights vouch for the file

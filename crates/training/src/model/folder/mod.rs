@@ -12,12 +12,14 @@ use compsem_files::{Error as FileError, check_version, read_text};
 use compsem_tensor::TensorFile;
 pub(crate) use files::{FUSED_COPIES, ModelWriter};
 use serde::de::DeserializeOwned;
+use serde_json::json;
 
-use super::SentenceModel;
+use super::{Calibration, SentenceModel};
 use crate::config::Rules;
 
 const VERSION_KEY: &str = "format_version";
 pub(crate) const EPOCHS_KEY: &str = "epochs_done";
+pub(crate) const CALIBRATION_KEY: &str = "calibration";
 const CHECKSUM_KEY: &str = "crc32";
 
 const CONFIG: &str = "config.json";
@@ -25,6 +27,7 @@ const VOCAB: &str = "vocab.json";
 /// The file of a model's folder that holds its weights.
 pub const WEIGHTS_FILE: &str = "model.safetensors";
 const TARGETS: &str = "targets.safetensors";
+const PRETRAINED: &str = "pretrained.safetensors";
 pub(crate) const CHECKPOINT: &str = "checkpoint.safetensors";
 pub(crate) const PREVIOUS_CHECKPOINT: &str = "checkpoint.previous.safetensors";
 /// The file of a model's folder that holds [`Training::settings`](crate::Training::settings).
@@ -34,8 +37,8 @@ pub const SETTINGS_FILE: &str = "settings.toml";
 pub const RESULT_FILE: &str = "result.json";
 
 /// The files that hold what a run has learned.
-pub(crate) const TRAINED_FILES: [&str; 6] =
-    [CONFIG, VOCAB, TARGETS, WEIGHTS_FILE, PREVIOUS_CHECKPOINT, CHECKPOINT];
+pub(crate) const TRAINED_FILES: [&str; 7] =
+    [CONFIG, VOCAB, TARGETS, PRETRAINED, WEIGHTS_FILE, PREVIOUS_CHECKPOINT, CHECKPOINT];
 /// Room for a vocabulary of many millions of words.
 const MAX_JSON_BYTES: usize = 1 << 30;
 
@@ -124,6 +127,9 @@ pub(crate) fn dense_weights_of<'a>(model: &SentenceModel) -> TensorFile<'a> {
         file.insert(parameter.name(), &parameter);
     }
     file.set_metadata(EPOCHS_KEY, model.epochs_done.to_string());
+    if let Some(calibration) = &model.calibration {
+        file.set_metadata(CALIBRATION_KEY, json!(calibration).to_string());
+    }
     file
 }
 
@@ -137,5 +143,12 @@ pub(crate) fn restore_dense_weights(
             .map_err(|error| FileError::file(path, error))?;
     }
     model.epochs_done = header_value(path, file, EPOCHS_KEY)?;
+    if file.metadata(CALIBRATION_KEY).is_some() {
+        let calibration: Calibration = header_value(path, file, CALIBRATION_KEY)?;
+        if calibration.offsets.len() != model.labels().len() {
+            return Err(FileError::file(path, "its calibration is for other labels"));
+        }
+        model.calibration = Some(calibration);
+    }
     Ok(())
 }

@@ -8,9 +8,10 @@ use compsem_tensor::TensorFile;
 use serde_json::Value;
 
 use super::{
-    CONFIG, MAX_JSON_BYTES, RESULT_FILE, SETTINGS_FILE, VERSION_KEY, VOCAB, file_names, read_json,
-    replacement,
+    CONFIG, MAX_JSON_BYTES, PRETRAINED, RESULT_FILE, SETTINGS_FILE, VERSION_KEY, VOCAB, file_names,
+    read_json, replacement,
 };
+use crate::data::Pretrained;
 use crate::error::Error;
 
 /// Every settings file that a run stores has these keys, and few that people write have them all.
@@ -71,6 +72,7 @@ fn author(name: &str, path: &Path) -> Author {
     let author = match name {
         CONFIG | VOCAB | RESULT_FILE => read_json(path).map(|json| author_of_json(name, &json)),
         SETTINGS_FILE => read_text(path, MAX_JSON_BYTES).map(|text| author_of_settings(&text)),
+        PRETRAINED if Pretrained::is_at(path) => Ok(Author::Unclear),
         _ => TensorFile::open(path).map(|file| author_of_tensors(&file)),
     };
     author.unwrap_or(Author::Unclear)
