@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod accuracy;
+mod auc;
+mod brackets;
 mod calibration;
 mod confusion;
 mod correlation;
@@ -11,6 +13,8 @@ mod significance;
 mod span_f1;
 
 pub use accuracy::Accuracy;
+pub use auc::area_under_roc;
+pub use brackets::{BracketScores, Ratio, scored_spans};
 pub use calibration::{calibration_error, fit_temperature, probabilities};
 pub use confusion::{Confusion, LabelCounts};
 pub use correlation::{Spearman, pearson};

@@ -3,6 +3,7 @@
 mod cky;
 mod encoding;
 mod environment;
+mod grammar;
 mod program;
 mod result;
 mod word_vectors;
@@ -32,6 +33,8 @@ enum Model {
     Teacher,
     /// The same, against WordLlama
     Wordllama,
+    /// Inducing a grammar, against PyTorch
+    Grammar,
 }
 
 #[derive(Args)]
@@ -42,7 +45,7 @@ pub(crate) struct Compare {
     /// The work to time
     #[arg(long, default_value = "cky")]
     model: Model,
-    /// SNLI pairs with parses [default: dev], or tokenised text [default: text8, unless you have a set `wikipedia-parsed`], or sentences to encode [default: the harness's]
+    /// SNLI pairs with parses [default: dev], or tokenised text [default: text8, unless you have a set `wikipedia-parsed`], or sentences to encode [default: the harness's], or a treebank [default: craft]
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
     /// The model from `compsem distil` to time, for teacher and wordllama
@@ -141,6 +144,7 @@ impl Compare {
             Model::Skipgram => word_vectors::skipgram(&bench)?,
             Model::Fasttext => word_vectors::fasttext(&bench)?,
             Model::Teacher => encoding::teacher(&bench)?,
+            Model::Grammar => grammar::training(&bench)?,
             Model::Wordllama => encoding::wordllama(&bench)?,
         };
         for round in 1..=self.rounds.get() {

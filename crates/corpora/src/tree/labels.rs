@@ -32,6 +32,22 @@ impl Sentence {
         are_words
     }
 
+    /// The words that follow punctuation, by their places among the words, without the first. A
+    /// hyphen, a slash or a dollar sign joins what is around it, and makes no break.
+    pub fn punctuation_breaks(&self) -> Vec<usize> {
+        let mut breaks = Vec::new();
+        let mut words = 0;
+        let mut follows_mark = false;
+        for (token, is_word) in self.tokens.iter().zip(self.are_words()) {
+            if is_word {
+                breaks.extend((follows_mark && words > 0).then_some(words));
+                words += 1;
+            }
+            follows_mark = !is_word && (follows_mark || !matches!(token.as_str(), "-" | "/" | "$"));
+        }
+        breaks
+    }
+
     /// Whether the sentence came with the Penn Treebank's tags.
     pub fn has_penn_tags(&self) -> bool {
         self.labels.iter().any(|(label, _)| WORD_TAGS.contains(&label.as_str()))
@@ -56,5 +72,6 @@ mod tests {
         let words = sentence.keeping(&sentence.are_words());
         assert_eq!(Vec::from_iter(words.phrases()), [("NP", 0..2), ("S", 0..3)]);
         assert_eq!(Sentence::from_text("re x =").are_words(), [true, true, false]);
+        assert_eq!(Sentence::from_text("(a, b - c) / d.").punctuation_breaks(), [1, 3]);
     }
 }

@@ -37,14 +37,12 @@ impl Tree {
         Self::shaped(leaves, spans)
     }
 
-    /// The tree over the words of a sentence that cuts it at its punctuation, and branches to the
-    /// right within and between the pieces. `are_words` has a mark for each token.
-    pub fn by_punctuation(are_words: &[bool]) -> Self {
-        let leaves = are_words.iter().filter(|&&is_word| is_word).count();
+    /// The tree that cuts before each of `breaks`, which rise, and branches to the right within and
+    /// between the pieces.
+    pub fn right_branching_pieces(leaves: usize, breaks: &[usize]) -> Self {
         let mut spans = Vec::new();
         let mut start = 0;
-        for piece in are_words.split(|is_word| !is_word).filter(|piece| !piece.is_empty()) {
-            let end = start + piece.len();
+        for &end in breaks.iter().chain([&leaves]) {
             spans.extend((start..end).map(|first| first..end));
             spans.push(start..leaves);
             start = end;
@@ -80,8 +78,7 @@ mod tests {
         assert_eq!(show(Tree::right_branching(5)), "( a ( b ( c ( d e ) ) ) )");
         assert_eq!(show(Tree::balanced(5)), "( ( ( a b ) c ) ( d e ) )");
         assert_eq!(show(Tree::by_merging(5, |pairs| pairs / 2)), "( a ( ( b ( c d ) ) e ) )");
-        let marks = [false, true, true, true, false, false, true, true, false];
-        assert_eq!(show(Tree::by_punctuation(&marks)), "( ( a ( b c ) ) ( d e ) )");
+        assert_eq!(show(Tree::right_branching_pieces(5, &[3])), "( ( a ( b c ) ) ( d e ) )");
         for shape in [Tree::left_branching, Tree::right_branching, Tree::balanced] {
             assert!((1..20).all(|leaves| shape(leaves).is_binary()));
         }
