@@ -1,11 +1,14 @@
 //! End-to-end tests that drive `compsem` and `xtask` as a user would.
 
 mod bert;
+mod classifiers;
 mod compare;
 mod compose;
 mod data;
 mod dictionary;
 mod distilled;
+mod explain;
+mod grammar;
 mod hub;
 mod inputs;
 #[cfg(unix)]
@@ -14,6 +17,7 @@ mod model_folder;
 mod model_words;
 mod neural;
 mod own_data;
+mod pretrained;
 mod released;
 mod reproduce;
 mod sandbox;

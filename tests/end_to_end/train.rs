@@ -172,7 +172,7 @@ fn a_model_that_only_gives_the_commonest_label_is_shown_up() {
     let sandbox = Sandbox::new();
     sandbox.write("mail.csv", format!("text,label\n{}hello,spam\n", "hello,ham\n".repeat(9)));
     sandbox.succeed(&format!(
-        "compsem train --train mail.csv --holdout 0 --learning-rate 0.05 {SMALL} --out model"
+        "compsem train --train mail.csv --holdout 0 --class-weights equal --learning-rate 0.05 {SMALL} --out model"
     ));
     let score = sandbox.json("compsem evaluate model mail.csv");
     assert_eq!([&score["accuracy"], &score["majority_share"]], [0.9, 0.9]);
@@ -185,7 +185,7 @@ fn a_model_that_only_gives_the_commonest_label_is_shown_up() {
     );
     let (text, _) = sandbox.succeed("compsem evaluate model mail.csv");
     assert_mentions(&text, "90.00% have the commonest label, `ham`");
-    assert_mentions(&text, "0.00% of `spam` (0 of 1)");
+    assert_mentions(&text, "| spam  | 1        | -         | 0.00   | 0.00  |");
 }
 
 #[test]

@@ -13,11 +13,14 @@ use compsem_training::{
 
 use crate::input::{Rows, Sentences, answer_rows_with_cells};
 use crate::options::{Common, Lengths};
+use crate::trees::source::TreesFrom;
 
 #[derive(Args)]
 pub(crate) struct Questions {
     /// The folder that `compsem train` wrote
     pub(crate) model: PathBuf,
+    #[command(flatten)]
+    pub(crate) trees: TreesFrom,
     #[command(flatten)]
     pub(crate) sentences: Sentences,
     #[command(flatten)]
@@ -56,8 +59,12 @@ impl Questions {
         answer: impl Fn(&SentenceModel, &[Sentence]) -> Result<Vec<T>, Error>,
         mut print: impl FnMut(&[String], Option<(&[Sentence], T)>) -> Result<()>,
     ) -> Result<()> {
-        let options = self.lengths.read_options(model.config(), *runtime);
+        let mut options = self.lengths.read_options(model.config(), *runtime);
         options.check()?;
+        let parser = self.trees.open(options.parses, model.tree_source(), *runtime)?;
+        if parser.is_some() {
+            options.parses = Parses::Ignored;
+        }
         let as_trained = LabelledOptions {
             columns: model.columns().clone(),
             tokeniser: model.tokeniser(),
@@ -72,7 +79,10 @@ impl Questions {
             |sentence: &&Sentence| model.unknown_words(sentence) == sentence.tokens.len();
         answer_rows_with_cells(
             self.sentences.open(as_trained, rows)?,
-            |row| admit(row, &options),
+            |row| match (admit(row, &options)?, &parser) {
+                (Some(row), Some(parser)) => parser.parsed(row).map(Some),
+                (row, _) => Ok(row),
+            },
             |rows| Ok(answer(model, &rows.concat())?),
             |cells, answered| {
                 match &answered {

@@ -58,6 +58,9 @@ impl Summary {
         }
         let macro_f1 = result.confusion.macro_f1();
         self.add("macro-F1", format!("{macro_f1:.3}"), json!({ "macro_f1": macro_f1 }));
+        if let Some(auc) = result.auc {
+            self.add("AUC", format!("{auc:.3}"), json!({ "auc": auc }));
+        }
         let text = format!("{calibration_error:.3} between confidence and accuracy, on average");
         self.add("calibration", text, json!({ "calibration_error": calibration_error }));
 
@@ -73,7 +76,13 @@ impl Summary {
         };
         let matrix = (places.len() <= MAX_MATRIX_LABELS)
             .then(|| Value::from_iter(places.clone().map(matrix_row)));
+        let recall = |(label, counts): (&str, LabelCounts)| {
+            Some(
+                json!({ "label": label, "recall": counts.recall()?, "correct": counts.correct, "total": counts.total }),
+            )
+        };
         self.add_to_json(json!({
+            "recalls": Value::from_iter(used_labels(result).filter_map(recall)),
             "labels": Value::from_iter(used_labels(result).map(row)),
             "confusion": { "labels": result.labels, "matrix": matrix },
         }));

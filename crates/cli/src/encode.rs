@@ -29,7 +29,11 @@ pub(crate) struct Encode {
 impl Encode {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let Lengths { max_tokens, too_long } = self.questions.lengths;
-        match self.method.kind_of(&self.questions.model)? {
+        let kind = self.method.kind_of(&self.questions.model)?;
+        if !matches!(kind, Named::Model) {
+            self.questions.trees.refuse()?;
+        }
+        match kind {
             Named::Model => self.with_model(common),
             Named::Bert => {
                 let is_used = max_tokens.is_none() && too_long != TooLong::Skip;
@@ -69,6 +73,7 @@ impl Encode {
     fn with_model(&self, common: &Common) -> Result<()> {
         let mut inputs = model_files(&self.questions.model);
         inputs.push(self.questions.sentences.file.clone());
+        inputs.extend(self.questions.trees.inputs());
         let writer = self.output.prepare(inputs, common.json)?;
         let loaded = self.questions.load(common)?;
         writer.write(loaded.0.vector_size(), |write| {

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use compsem_training::{Dataset, Omissions, Pretext, Task, is_unfinished};
+use compsem_training::{Dataset, Omissions, Parses, Pretext, Task, is_unfinished};
 use serde_json::json;
 
 use crate::input::ExampleFlags;
 use crate::options::{Common, Lengths};
 use crate::output::Summary;
+use crate::trees::source::TreesFrom;
 
 #[derive(Args)]
 pub(crate) struct Evaluate {
@@ -20,6 +21,8 @@ pub(crate) struct Evaluate {
     /// Score the first N examples only
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
+    #[command(flatten)]
+    trees: TreesFrom,
     #[command(flatten)]
     columns: ExampleFlags,
     #[command(flatten)]
@@ -35,10 +38,16 @@ impl Evaluate {
         options.tokeniser = model.tokeniser();
         self.columns.apply(model.columns(), &mut options);
         let pretext = model.config().pretext().filter(|_| model.task() == Task::Text);
-        let examples = match pretext {
+        let parser = self.trees.open(options.parses, model.tree_source(), runtime)?;
+        if parser.is_some() {
+            options.parses = Parses::Ignored;
+        }
+        let mut examples = match pretext {
+            None if model.task() == Task::Trees => Dataset::read_trees(&self.file, &options)?,
             None | Some(Pretext::Adnet) => Dataset::read(&self.file, &options)?,
             Some(pretext) => Dataset::read_text(&self.file, pretext, &options)?,
         };
+        parser.iter().try_for_each(|parser| parser.annotate(&mut examples))?;
 
         let mut summary = Summary::default();
         let evaluation = model.evaluate(&examples)?;

@@ -11,6 +11,7 @@ mod encode;
 mod encoder;
 mod evaluate;
 mod explain;
+mod grammar;
 mod index_file;
 mod input;
 mod listops;
@@ -67,10 +68,13 @@ enum Command {
     Lookup(lookup::Lookup),
     /// Train every combination of some settings, here or under Slurm, and merge the results
     Sweep(sweep::Sweep),
-    /// Show the trees that a trained or distilled model gives to sentences
+    /// Show the trees that a grammar, or a trained or distilled model, gives to sentences
     Parse(parse::Parse),
     /// Draw a model's attention over a pair of sentences as an SVG heat map
     Attend(attend::Attend),
+    /// Induce a grammar from raw text
+    #[command(subcommand)]
+    Grammar(grammar::Command),
     /// Compare, draw and make files of trees
     #[command(subcommand)]
     Trees(trees::Trees),
@@ -119,6 +123,7 @@ fn run(typed: ArgMatches) -> anyhow::Result<()> {
         Command::Evaluate(evaluate) => evaluate.run(&common),
         Command::Parse(parse) => parse.run(&common),
         Command::Attend(attend) => attend.run(&common),
+        Command::Grammar(grammar) => grammar.run(&common),
         Command::Trees(trees) => trees.run(&common),
         Command::Listops(generate) => common.require_cpu().and_then(|()| generate.run(&common)),
         Command::Vectors(vectors) => vectors.run(&common),

@@ -152,7 +152,8 @@ impl Lengths {
     pub(crate) fn refuse_limit(&self) -> anyhow::Result<()> {
         ensure!(
             self.max_tokens.is_none() && matches!(self.too_long, TooLong::Split | TooLong::Refuse),
-            "this encoder takes any length: leave out --max-tokens and --too-long"
+            "word vectors, lexicons and distilled models take any length, and a grammar has its own limit: \
+             leave out --max-tokens and --too-long"
         );
         Ok(())
     }

@@ -53,6 +53,19 @@ impl Summary {
                     figures,
                 );
             }
+            Evaluation::Trees(scores) => {
+                let f1 = scores.sentence_f1;
+                let text = format!(
+                    "sentence F1 {:.2} on {} sentences",
+                    100.0 * evaluation.value(),
+                    f1.total()
+                );
+                self.add(
+                    label,
+                    text,
+                    json!({ "sentence_f1": f1.value(), "interval": f1.interval() }),
+                );
+            }
             Evaluation::Words { ranks, unranked } => self.add_ranks(label, ranks, words, *unranked),
             Evaluation::Text { loss, mismatched_loss, count } => {
                 let text = format!(

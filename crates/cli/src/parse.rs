@@ -1,15 +1,20 @@
 //! `compsem parse`.
 
 use clap::Args;
+use compsem_corpora::LabelledOptions;
 use compsem_distilled::{Distilled, PieceTree};
+use compsem_grammar::Grammar;
 use compsem_training::SentenceModel;
 
 use crate::answers::Questions;
-use crate::input::{Rows, as_raw_text};
+use crate::input::{Rows, answer_rows, as_raw_text};
 use crate::options::Common;
 use crate::trees::printer::{Format, Printer};
 
+const MODEL_HELP: &str = "A grammar, a model from `compsem train`, or a distilled model";
+
 #[derive(Args)]
+#[command(mut_args = |flag| if flag.get_id() == "model" { flag.help(MODEL_HELP) } else { flag })]
 pub(crate) struct Parse {
     /// How to write the trees; drawings and JSON show the weight of each choice
     #[arg(long, value_enum, default_value = "brackets")]
@@ -26,6 +31,9 @@ impl Parse {
         if Distilled::is_at(&self.questions.model) {
             return self.with_distilled(common);
         }
+        if Grammar::is_at(&self.questions.model) {
+            return self.with_grammar(common);
+        }
         let loaded = self.questions.load(common)?;
         let has_weights = loaded.0.config().encoder.is_parser;
         let mut printer = Printer::new(self.format, common.json);
@@ -37,9 +45,32 @@ impl Parse {
         Ok(printer.finish()?)
     }
 
+    fn with_grammar(&self, common: &Common) -> anyhow::Result<()> {
+        let Questions { model, sentences, lengths, trees } = &self.questions;
+        common.require_cpu()?;
+        common.start()?;
+        lengths.refuse_limit()?;
+        trees.refuse()?;
+        let grammar = Grammar::load(model)?;
+        let mut printer = Printer::new(self.format, common.json);
+        answer_rows(
+            sentences.open(LabelledOptions::default(), Rows::single(self.both))?,
+            |mut row| Ok(row.pop().filter(|sentence| !sentence.tokens.is_empty())),
+            |sentences| Ok(grammar.parse_all(sentences)?),
+            |answer| match answer {
+                Some((sentence, parse)) => {
+                    printer.print(&sentence.tokens, &parse.tree, Some(&parse.marginals))
+                }
+                None => Ok(printer.print_nothing()?),
+            },
+        )?;
+        Ok(printer.finish()?)
+    }
+
     /// The leaves of a distilled model's trees are word pieces.
     fn with_distilled(&self, common: &Common) -> anyhow::Result<()> {
-        let Questions { model, sentences, lengths } = &self.questions;
+        let Questions { model, sentences, lengths, trees } = &self.questions;
+        trees.refuse()?;
         common.require_cpu()?;
         lengths.refuse_limit()?;
         let model = Distilled::load(model)?;

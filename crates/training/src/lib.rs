@@ -20,7 +20,9 @@ pub use config::{
     ClassWeights, DevMetric, EncoderOptions, HeadOptions, Optimiser, PairHead, Parses, Runtime,
     Schedule, WordLoss,
 };
-pub use data::{Dataset, ExampleText, Omissions, Pretrained, ReadOptions, TooLong, VectorSource};
+pub use data::{
+    Dataset, ExampleText, Omissions, Pretrained, ReadOptions, TooLong, TreeSource, VectorSource,
+};
 pub use encoders::{EncoderSpec, ModelConfig};
 pub use error::Error;
 pub use model::folder::ownership::check_folder;

@@ -6,7 +6,7 @@ mod flags;
 use std::path::Path;
 
 pub(crate) use batches::{answer_rows, answer_rows_with_cells};
-use compsem_corpora::{LabelledOptions, LabelledReader, Sentence, Tokeniser, Tree};
+use compsem_corpora::{LabelledOptions, LabelledReader, Sentence, Tokeniser};
 use compsem_files::Error;
 pub(crate) use flags::{ExampleFlags, InputFlags, READING, Sentences};
 
@@ -93,13 +93,14 @@ impl Source {
         Ok(Some(row))
     }
 
-    pub(crate) fn next_tree(&mut self) -> Result<Option<(Vec<String>, Tree)>, Error> {
-        let Some(sentence) = self.next_row()?.and_then(|mut row| row.pop()) else {
-            return Ok(None);
-        };
-        let tree =
-            sentence.tree.ok_or_else(|| self.error("this sentence has no constituency tree"))?;
-        Ok(Some((sentence.tokens, tree)))
+    /// The next sentence, which must have a constituency tree.
+    pub(crate) fn next_parsed(&mut self) -> Result<Option<Sentence>, Error> {
+        match self.next_row()?.and_then(|mut row| row.pop()) {
+            Some(Sentence { tree: None, .. }) => {
+                Err(self.error("this sentence has no constituency tree"))
+            }
+            sentence => Ok(sentence),
+        }
     }
 
     /// The name that errors give the file.

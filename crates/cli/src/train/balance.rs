@@ -8,6 +8,7 @@ use crate::options::{Choice, one_of, with_default};
 const METRICS: &[Choice<DevMetric>] = &[
     ("accuracy", DevMetric::Accuracy, "the share of right answers"),
     ("macro-f1", DevMetric::MacroF1, "the mean of the labels' F1"),
+    ("auc", DevMetric::Auc, "the area under the ROC curve, for two labels"),
     ("loss", DevMetric::Loss, "the cross-entropy, after calibration"),
 ];
 
@@ -19,7 +20,7 @@ pub(super) struct BalanceFlags {
         format!("balanced if one label is {} times as common as another", ClassWeights::UNBALANCED),
     ))]
     class_weights: Option<ClassWeights>,
-    /// What picks the model to keep [default: macro-f1 if the labels have weights, or else accuracy]
+    /// What picks the model to keep [default: accuracy; macro-f1 if the labels have weights, or auc for two unbalanced ones]
     #[arg(long, value_name = "METRIC", value_parser = one_of(METRICS))]
     dev_metric: Option<DevMetric>,
 }
@@ -38,8 +39,10 @@ fn parse_weights(text: &str) -> Result<ClassWeights, String> {
 }
 
 impl BalanceFlags {
-    pub(super) fn apply(&self, schedule: &mut Schedule) {
-        schedule.class_weights = self.class_weights.clone().unwrap_or_default();
+    /// Most `phrases` of the Sentiment Treebank are neutral, but the sentences that are scored are not.
+    pub(super) fn apply(&self, schedule: &mut Schedule, phrases: bool) {
+        let usual = if phrases { ClassWeights::Equal } else { ClassWeights::Auto };
+        schedule.class_weights = self.class_weights.clone().unwrap_or(usual);
         schedule.dev_metric = self.dev_metric;
     }
 }

@@ -6,10 +6,11 @@ use anyhow::{Context, Result};
 use compsem_corpora::Tokeniser;
 use compsem_tensor::check_range;
 use compsem_training::{
-    Columns, Dataset, ModelConfig, ReadOptions, Runtime, SentenceModel, TooLong,
+    Columns, Dataset, ModelConfig, Parses, ReadOptions, Runtime, SentenceModel, TooLong,
 };
 
 use super::Train;
+use crate::trees::source::Parser;
 
 /// The thesis holds out 128 batches of definitions (§7.2.2). Running text gets as many examples.
 const MAX_HELD_OUT_DEFINITIONS: usize = 2048;
@@ -43,6 +44,7 @@ struct Reader<'a> {
     runtime: Runtime,
     /// The tokeniser of the run that resumes, or of the model that is continued.
     tokeniser: Option<Tokeniser>,
+    parser: Option<Parser>,
 }
 
 impl Train {
@@ -55,7 +57,9 @@ impl Train {
     ) -> Result<Data> {
         check_range("--holdout", self.holdout, 0.0..1.0)?;
         let tokeniser = self.first_release_tokeniser().or(earlier.map(SentenceModel::tokeniser));
-        let mut reader = Reader { flags: self, model, runtime, tokeniser };
+        let trained_with = earlier.and_then(SentenceModel::tree_source);
+        let parser = self.trees.open(model.parses_to_train(), trained_with, runtime)?;
+        let mut reader = Reader { flags: self, model, runtime, tokeniser, parser };
         let files = if self.train.is_empty() { self.text.as_slice() } else { &self.train };
         let (first, more) =
             files.split_first().context("give --train, or `train` in the TOML file")?;
@@ -109,10 +113,18 @@ impl Reader<'_> {
 
     fn read(&self, path: &Path, role: Role) -> Result<Dataset> {
         let is_text = role == Role::Text || self.flags.train.is_empty();
-        Ok(match self.model.head.pretext.filter(|_| is_text) {
-            Some(pretext) => Dataset::read_text(path, pretext, &self.options(role))?,
-            None => Dataset::read(path, &self.options(role))?,
-        })
+        let mut options = self.options(role);
+        let parser = self.parser.as_ref().filter(|_| options.parses != Parses::Ignored);
+        if parser.is_some() {
+            options.parses = Parses::Ignored;
+        }
+        let mut dataset = match self.model.head.pretext.filter(|_| is_text) {
+            Some(pretext) => Dataset::read_text(path, pretext, &options)?,
+            None if self.flags.only_trees => Dataset::read_trees(path, &options)?,
+            None => Dataset::read(path, &options)?,
+        };
+        parser.iter().try_for_each(|parser| parser.annotate(&mut dataset))?;
+        Ok(dataset)
     }
 
     /// Reads the first training file, which settles whether the texts are documents.
@@ -126,6 +138,7 @@ impl Reader<'_> {
         let options = self.options(Role::Training);
         let is_settled = documents.is_some()
             || targets.is_some()
+            || self.flags.only_trees
             || options.too_long != TooLong::Split
             || self.flags.first_release_tokeniser().is_some();
         if is_settled {

@@ -78,9 +78,11 @@ pub(super) struct ModelFlags {
     #[arg(long, value_name = "N", conflicts_with = "vectors")]
     #[arg(help = size_help("The length of a word vector", ModelConfig::default().word_size))]
     word_dim: Option<usize>,
-    /// The width of the classifier's hidden layer, or of a decoder's state; 0 makes the classifier linear
-    #[arg(long, value_name = "N", default_value_t = ModelConfig::default().head_size)]
-    head_dim: usize,
+    #[arg(long, value_name = "N", help = with_default(
+        "The width of the classifier's hidden layer, or of a decoder's state; 0 makes the classifier linear",
+        ModelConfig::default().head_size,
+    ))]
+    head_dim: Option<usize>,
     /// Do not lower-case words
     #[arg(long)]
     keep_case: bool,
@@ -95,9 +97,11 @@ pub(super) struct ModelFlags {
 pub(super) struct ScheduleFlags {
     #[arg(long, value_name = "N", help = with_default("The most passes over the data", Schedule::default().epochs))]
     epochs: Option<usize>,
-    /// Stop after this many epochs without a better dev score
-    #[arg(long, value_name = "EPOCHS", default_value_t = Schedule::default().patience)]
-    patience: f64,
+    #[arg(long, value_name = "EPOCHS", help = with_default(
+        "Stop after this many epochs without a better dev score",
+        Schedule::default().patience,
+    ))]
+    patience: Option<f64>,
     /// Score on dev after each epoch, and within it about this many examples apart
     #[arg(long, value_name = "N", default_value_t = Schedule::default().check_every)]
     check_every: usize,
@@ -155,7 +159,7 @@ impl ModelFlags {
         model.first_beam = self.first_beam;
         model.hidden_size = self.dim.unwrap_or(model.hidden_size);
         model.word_size = self.word_dim.unwrap_or(model.word_size);
-        model.head_size = self.head_dim;
+        model.head_size = self.head_dim.unwrap_or(model.head_size);
         model.lowercase = !self.keep_case;
         self.options.apply(&mut model.options);
         self.heads.apply(&mut model.head);
@@ -170,7 +174,7 @@ impl ScheduleFlags {
         let usual_rate = other_rule.map_or(usual.learning_rate, Optimiser::usual_rate);
         training.schedule = Schedule {
             epochs: self.epochs.unwrap_or(usual.epochs),
-            patience: self.patience,
+            patience: self.patience.unwrap_or(usual.patience),
             check_every: self.check_every,
             batch_size: self.batch.unwrap_or(usual.batch_size),
             optimiser: other_rule.unwrap_or(usual.optimiser),

@@ -19,8 +19,8 @@ use clap::builder::BoolishValueParser;
 use compsem_corpora::Tokeniser;
 use compsem_files::{OutputGate, write_atomically};
 use compsem_training::{
-    Error, RESULT_FILE, SETTINGS_FILE, SentenceModel, Training, VectorSource, WordLoss,
-    check_folder, tokeniser_to_resume,
+    ClassWeights, Error, RESULT_FILE, SETTINGS_FILE, SentenceModel, Training, VectorSource,
+    WordLoss, check_folder, tokeniser_to_resume,
 };
 use data::Data;
 use flags::{ModelFlags, ScheduleFlags};
@@ -30,11 +30,15 @@ use start::StartFlags;
 use crate::input::ExampleFlags;
 use crate::options::{Common, Lengths};
 use crate::progress::TrainingBar;
+use crate::trees::source::TreesFrom;
 
 const RESULT_VERSION: u32 = 1;
 
 #[derive(Args)]
-#[command(mut_args = unused::name_encoders)]
+#[command(mut_args = unused::name_encoders, after_help = "\
+Example: compsem train --train reviews.csv --pretrained intfloat/e5-small-v2 --out model
+
+--pretrained, documents and unbalanced labels each change some defaults: see docs/classifiers.md.")]
 pub(crate) struct Train {
     /// Training data, which may be repeated: CSV, TSV or JSON Lines; ListOps; the Sentiment
     /// Treebank; labelled CoNLL-U; or definitions. Plain, .gz or .zst
@@ -77,6 +81,11 @@ pub(crate) struct Train {
     /// Train on every distinct phrase of the Sentiment Treebank, and not only on its sentences
     #[arg(long)]
     phrases: bool,
+    /// Learn only to parse, from a treebank that needs no labels [only for spinn, cky, cky-st]
+    #[arg(long, conflicts_with_all = ["targets", "text", "trees_from", "binary", "phrases", "from_model"])]
+    only_trees: bool,
+    #[command(flatten)]
+    trees: TreesFrom,
     /// Cut every text into sentences and average them [default: yes, if the texts have two sentences and over 50 tokens on average]
     #[arg(long, value_name = "YES|NO", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     documents: Option<bool>,
@@ -135,19 +144,27 @@ impl Train {
         }
         // The presets depend on the encoder, and the flags then win over the presets.
         self.model.apply(&mut training);
-        if are_documents {
-            training.use_documents();
-        }
-        training.model.options.documents = are_documents;
         if let Some(pretrained) = self.start.open_pretrained(runtime)? {
             training.use_pretrained(pretrained);
         }
+        training.model.options.documents = false;
+        self.balance.apply(&mut training.schedule, self.phrases);
+        if are_documents {
+            training.use_documents();
+        } else if self.has_rare_labels(&training) {
+            tracing::info!(
+                "the labels are unbalanced, so each counts the same: see --class-weights"
+            );
+            training.use_rare_labels();
+        }
         self.model.apply(&mut training);
+        if self.only_trees {
+            training.model.learn_trees();
+        }
         if training.model.head.word_loss == WordLoss::Softmax {
             training.use_softmax();
         }
         self.schedule.apply(&mut training);
-        self.balance.apply(&mut training.schedule);
 
         let settings = settings::to_toml(matches)?;
         training.settings = Some(&settings);
@@ -171,6 +188,14 @@ impl Train {
         Ok(summary.print(common.json)?)
     }
 
+    fn has_rare_labels(&self, training: &Training) -> bool {
+        let is_classifier = self.targets.is_none() && training.model.pretext().is_none();
+        is_classifier
+            && training.schedule.class_weights == ClassWeights::Auto
+            && training.train.is_unbalanced()
+            && self.first_release_tokeniser().is_none()
+    }
+
     /// A gate that protects every file that the run reads.
     fn gate(&self, folder: &Path) -> OutputGate {
         let mut gate = OutputGate::new(&self.text);
@@ -179,6 +204,7 @@ impl Train {
         // WordNet's folder may hold the model, since only its own files are read from it.
         gate.protect(inputs.filter(|input| !input.is_dir()));
         gate.protect(self.start.inputs());
+        gate.protect(self.trees.inputs());
         // A run may be repeated from the settings that it stored, and then stores them again.
         let stored = folder.join(SETTINGS_FILE).canonicalize().ok();
         gate.protect(self.config.iter().filter(|config| config.canonicalize().ok() != stored));

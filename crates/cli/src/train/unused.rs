@@ -66,6 +66,7 @@ impl Train {
         }
         let has_classifier = !self.train.is_empty()
             && self.targets.is_none()
+            && !self.only_trees
             && model.head.pair != Some(PairHead::Manhattan);
         let has_decoder = model.pretext().is_some_and(Pretext::has_decoder);
         // The first release took --head-dim for any model, and its checkpoints' hash depends on it.

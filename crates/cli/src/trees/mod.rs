@@ -3,8 +3,10 @@
 mod compare;
 mod make;
 pub(crate) mod printer;
+pub(crate) mod source;
 
 use clap::{Args, Subcommand};
+use compsem_corpora::Sentence;
 use printer::{Format, Printer};
 
 use crate::input::{InputFlags, Source};
@@ -12,7 +14,7 @@ use crate::options::Common;
 
 #[derive(Subcommand)]
 pub(crate) enum Trees {
-    /// Score files of trees over the same sentences against each other, by unlabelled F1
+    /// Score files of trees against a treebank or each other, by unlabelled F1
     Compare(compare::Compare),
     /// Draw the trees of a file, or write them as plain brackets
     Show(Show),
@@ -41,7 +43,7 @@ impl Trees {
             Self::Show(Show { file, format, reading }) => {
                 let mut source = Source::of_trees(&file, &reading)?;
                 let mut printer = Printer::new(format, common.json);
-                while let Some((tokens, tree)) = source.next_tree()? {
+                while let Some(Sentence { tokens, tree: Some(tree), .. }) = source.next_parsed()? {
                     printer.print(&tokens, &tree, None).map_err(|error| source.explain(error))?;
                 }
                 Ok(printer.finish()?)

@@ -106,3 +106,21 @@ fn a_checkpoint_that_contradicts_itself_or_is_not_bert_is_refused() {
         model.assert_refused(expected);
     }
 }
+
+#[test]
+fn a_token_gets_the_mean_of_the_pieces_that_overlap_it_in_a_sentence_of_any_length() {
+    let bert = tiny();
+    let pieces = bert.pieces("she isn't anti", None).unwrap();
+    assert_eq!(pieces.names(), ["[CLS]", "she", "is", "##n", "'", "t", "anti", "[SEP]"]);
+    let states = bert.trace(&pieces).unwrap().states.get(-1);
+    let means = [(1, 1), (2, 1), (3, 3), (6, 1)]
+        .map(|(first, count)| states.narrow(0, first, count).mean_dim(0, false, None));
+    let found =
+        bert.token_states(&[&["cat"; 100], &["she", "is", "n't", "anti", "\u{200b}"]]).unwrap();
+    let found = Tensor::from_slice(&found).view([105, 6]);
+    assert_close(&found.narrow(0, 100, 4), &Tensor::stack(&means, 0));
+    assert_close(&found.get(104), &found.get(104).zeros_like());
+    // The model takes 62 pieces, so the long sentence is read in two equal halves.
+    let half = bert.trace(&bert.pieces(&"cat ".repeat(50), None).unwrap()).unwrap().states.get(-1);
+    assert_close(&found.narrow(0, 0, 100), &half.narrow(0, 1, 50).repeat([2, 1]));
+}

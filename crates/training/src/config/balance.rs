@@ -33,6 +33,8 @@ pub enum DevMetric {
     Accuracy,
     /// The mean of the labels' F1.
     MacroF1,
+    /// The area under the ROC curve, for two labels.
+    Auc,
     /// The negative of the mean cross-entropy, after calibration.
     Loss,
 }
@@ -43,6 +45,7 @@ impl DevMetric {
         match self {
             Self::Accuracy => format!("{:.2}%", 100.0 * value),
             Self::MacroF1 => format!("macro-F1 {value:.3}"),
+            Self::Auc => format!("AUC {value:.3}"),
             Self::Loss => format!("loss {:.3}", -value),
         }
     }

@@ -42,8 +42,8 @@ pub struct Schedule {
     /// How much each of a classifier's labels counts.
     #[serde(skip_serializing_if = "is_default")]
     pub class_weights: ClassWeights,
-    /// What picks the classifier to keep. `None` means macro-F1 if the labels have weights, and
-    /// otherwise accuracy.
+    /// What picks the classifier to keep. `None` means accuracy or, if the labels have weights,
+    /// macro-F1. For two labels that are balanced [automatically](ClassWeights::Auto) it means AUC.
     #[serde(skip_serializing_if = "is_default")]
     pub dev_metric: Option<DevMetric>,
 }

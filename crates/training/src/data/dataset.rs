@@ -5,7 +5,7 @@ use compsem_corpora::{
 };
 use sha2::{Digest, Sha256};
 
-use super::{Labels, Omissions};
+use super::{Labels, Omissions, TreeSource};
 use crate::config::ClassWeights;
 
 const DOCUMENT_TOKENS: usize = 50;
@@ -58,6 +58,9 @@ pub struct Dataset {
     pub(crate) has_scores: bool,
     /// Whether an example is a run of consecutive sentences.
     pub(crate) has_passages: bool,
+    /// Whether the trees are all that there is to learn.
+    pub(crate) is_treebank: bool,
+    pub(crate) tree_source: Option<TreeSource>,
     pub(crate) sentences_per_example: usize,
     /// The column names that the user gave for this data set.
     pub(crate) columns: Columns,
@@ -78,6 +81,8 @@ impl Dataset {
             labels,
             has_scores: false,
             has_passages: false,
+            is_treebank: false,
+            tree_source: None,
             columns: Columns::default(),
             sentences_per_example,
             tokeniser: Tokeniser::Current,

@@ -10,6 +10,7 @@ mod spelling;
 mod split;
 mod targets;
 mod text;
+mod trees;
 mod vector_file;
 mod word_table;
 
@@ -21,5 +22,6 @@ pub use pretrained::Pretrained;
 pub use read::{Omissions, ReadOptions, TooLong};
 pub(crate) use spelling::Spelling;
 pub(crate) use targets::{Targets, unit_rows};
+pub use trees::TreeSource;
 pub use vector_file::VectorSource;
 pub(crate) use word_table::{UNKNOWN, UntrainedWords, WordSources, WordTable};

@@ -269,7 +269,7 @@ impl Dataset {
         self.relabel(names.into_iter().collect());
     }
 
-    fn summary(&self) -> String {
+    pub(super) fn summary(&self) -> String {
         let Omissions { unlabelled, skipped, truncated, empty } = self.omissions;
         let reason = if self.sentences_per_example == 1 { "as neutral" } else { "for the label -" };
         let counts = [

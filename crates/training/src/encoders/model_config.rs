@@ -88,6 +88,13 @@ impl ModelConfig {
         if self.options.tree_loss != 0.0 { Parses::Optional } else { self.encoder.parses_to_train }
     }
 
+    /// Gives a chart a tree loss, unless it has one.
+    pub fn learn_trees(&mut self) {
+        if self.encoder.takes(Setting::Chart) && self.options.tree_loss == 0.0 {
+            self.options.tree_loss = 1.0;
+        }
+    }
+
     /// The longest sentence to accept by default.
     pub fn max_tokens(&self, runtime: Runtime) -> usize {
         let is_cubic =

@@ -6,8 +6,8 @@ use compsem_tensor::check_range;
 use serde::{Deserialize, Serialize};
 
 use super::Task;
-use crate::config::{PairHead, Rules, WordLoss, is_default};
-use crate::data::Spelling;
+use crate::config::{PairHead, Parses, Rules, WordLoss, is_default};
+use crate::data::{Spelling, TreeSource};
 use crate::encoders::{ModelConfig, Output};
 use crate::error::{Error, require};
 
@@ -38,6 +38,9 @@ pub(crate) struct Blueprint {
     /// The epochs of the models that this one continues. A parser's annealing goes on from there.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) earlier_epochs: f64,
+    /// The parser that gave the training data its trees, if they were not its own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) tree_source: Option<TreeSource>,
     /// The file stores the rules as its format version.
     #[serde(skip)]
     pub(crate) rules: Rules,
@@ -92,6 +95,10 @@ impl Blueprint {
                 ),
             ),
             Task::Scores { .. } => Ok(()),
+            Task::Trees => require(
+                self.model.encoder.is_parser && self.model.parses_to_train() != Parses::Ignored,
+                "only SPINN, and CKY with a tree loss, can learn from a treebank alone",
+            ),
             Task::Words { size } => require(
                 !takes_pairs && labels > 0 && size > 0,
                 "a reverse dictionary needs single sentences, each with a word",
@@ -105,7 +112,7 @@ impl Blueprint {
         let squares = (encoder.hidden_matrices + 4 * usize::from(attention)) * hidden_size;
         let head = match self.task {
             Task::Words { size } => size.saturating_mul(hidden_size),
-            Task::Text => 0,
+            Task::Text | Task::Trees => 0,
             _ if self.model.pair_head() == PairHead::Manhattan => 0,
             _ => head_size * (hidden_size + self.labels.len()),
         };

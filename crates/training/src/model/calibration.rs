@@ -76,6 +76,8 @@ impl SentenceModel {
         if items(&logits).len() < FEWEST_EXAMPLES {
             return Ok(logits);
         }
+        // A dev set with one label says nothing about how common the others are.
+        let weights = weights.filter(|_| dev.majority_share() < 1.0);
         let offsets =
             weights.map_or(vec![0.0; labels], |weights| offsets_to_match(&items(&logits), weights));
         let moved = shifted(&logits, &offsets);

@@ -1,6 +1,6 @@
 //! Scoring a classifier.
 
-use compsem_eval_metrics::{Accuracy, Confusion, calibration_error, probabilities};
+use compsem_eval_metrics::{Accuracy, Confusion, area_under_roc, calibration_error, probabilities};
 
 use super::SentenceModel;
 use crate::config::DevMetric;
@@ -18,6 +18,8 @@ pub struct Classification {
     pub labels: Vec<String>,
     /// What was given to the examples of each of those labels.
     pub confusion: Confusion,
+    /// The area under the ROC curve, if the model has two labels and the data has both.
+    pub auc: Option<f64>,
     /// The expected gap between the answer's probability and the share of right answers.
     pub calibration_error: f64,
     /// The mean cross-entropy of the examples whose label the model has, in nats.
@@ -30,6 +32,7 @@ impl Classification {
         match metric {
             DevMetric::Accuracy => self.accuracy.value(),
             DevMetric::MacroF1 => self.confusion.macro_f1(),
+            DevMetric::Auc => self.auc.unwrap_or(0.5),
             DevMetric::Loss => -self.loss,
         }
     }
@@ -70,10 +73,15 @@ impl SentenceModel {
             confidences.push((shares[best], best == truth));
             loss -= shares.get(truth).map_or(0.0, |share| share.max(f64::MIN_POSITIVE).ln());
         }
+        let margins = logits.as_chunks().0.iter().map(|[first, second]| f64::from(second - first));
+        let are_second = pairs.iter().map(|&(_, truth)| truth == 1);
+        let auc =
+            (labels.len() == 2 && known == 2).then(|| area_under_roc(margins.zip(are_second)));
         let unseen = pairs.iter().filter(|(_, truth)| *truth >= known).count();
         Ok(Accuracy::of(pairs.iter().copied()).map(|accuracy| Classification {
             accuracy,
             unseen,
+            auc: auc.flatten(),
             loss: loss / (pairs.len() - unseen).max(1) as f64,
             calibration_error: calibration_error(confidences),
             confusion: Confusion::of(labels.len(), pairs),

@@ -1,6 +1,7 @@
 //! Scoring a model on examples of its task.
 
-use compsem_eval_metrics::{Ranks, Spearman};
+use compsem_corpora::is_punctuation;
+use compsem_eval_metrics::{BracketScores, Ranks, Spearman};
 use compsem_tensor::{Tensor, indices, to_vec};
 use compsem_treelstm::Pass;
 
@@ -28,6 +29,8 @@ pub enum Evaluation {
         /// How many definitions were left out, since their word is not among those.
         unranked: usize,
     },
+    /// How a parser's trees match a treebank's, by Kim et al.'s (2019) measure.
+    Trees(Box<BracketScores>),
     /// The result of a model that learned from sentences alone.
     Text {
         /// The loss in nats, for each word written or each neighbour picked from 400 sentences.
@@ -40,13 +43,14 @@ pub enum Evaluation {
 }
 
 impl Evaluation {
-    /// The main figure: accuracy, Spearman's ρ or else zero, top-100 accuracy, or
+    /// The main figure: accuracy, Spearman's ρ or else zero, top-100 accuracy, sentence F1, or
     /// the negative of a loss.
     pub fn value(&self) -> f64 {
         match self {
             Self::Text { loss, .. } => -loss,
             Self::Labels(result) => result.accuracy.value(),
             Self::Scores { spearman, .. } => spearman.map_or(0.0, Spearman::value),
+            Self::Trees(scores) => scores.sentence_f1.value().unwrap_or(0.0),
             Self::Words { ranks, .. } => ranks.accuracy_at(100),
         }
     }
@@ -70,6 +74,7 @@ impl SentenceModel {
                 Ok(self.classification(dataset, &self.logits(dataset)?)?.map(Evaluation::Labels))
             }
             Task::Scores { .. } => self.evaluate_scores(dataset),
+            Task::Trees => self.evaluate_trees(dataset),
             Task::Words { .. } => self.evaluate_words(dataset),
         };
         evaluation?.ok_or_else(|| Error::Setting("there are no examples to score".to_owned()))
@@ -83,6 +88,20 @@ impl SentenceModel {
         let mean_squared_error = squares / pairs.len() as f64;
         let spearman = Spearman::of(&pairs);
         Ok((!pairs.is_empty()).then_some(Evaluation::Scores { spearman, mean_squared_error }))
+    }
+
+    fn evaluate_trees(&self, dataset: &Dataset) -> Result<Option<Evaluation>, Error> {
+        let mut scores = BracketScores::default();
+        let texts = dataset.examples.iter().flat_map(|example| &example.sentences);
+        for (text, parse) in texts.zip(self.trees_of(dataset)?) {
+            let is_word = |&word| !is_punctuation(dataset.words.word(word));
+            let are_words = Vec::from_iter(text.words.iter().map(is_word));
+            let gold = text.tree.as_ref().and_then(|tree| tree.keeping(&are_words));
+            if let Some((found, gold)) = parse.tree.keeping(&are_words).zip(gold) {
+                scores.add(found.spans(), gold.spans(), gold.leaves());
+            }
+        }
+        Ok(Some(Evaluation::Trees(scores.into())))
     }
 
     fn evaluate_words(&self, dataset: &Dataset) -> Result<Option<Evaluation>, Error> {

@@ -13,6 +13,9 @@ use crate::error::Error;
 /// A batch whose charts would take more than this is encoded in pieces.
 const MEMORY_BUDGET: usize = 512 << 20;
 const EVALUATION_BATCH: usize = 128;
+/// An average is far shorter than its words. Without this gain, the encoder learns the examples by
+/// heart before the average's matrix has grown.
+const AVERAGE_GAIN: f64 = 10.0;
 /// Dropout's random streams. An encoder's own count up from zero.
 const WORD_MASKS: u64 = u64::MAX;
 const SENTENCE_MASKS: u64 = u64::MAX - 1;
@@ -190,9 +193,13 @@ impl SentenceModel {
         let mut outputs = self.head.outputs(&sentences);
         if let Some(matrix) = self.head.average_matrix() {
             let leaves = parts.leaves(words).narrow(1, 0, self.config().word_size as i64);
-            // A reverse dictionary's average is already a good answer, which dropout would spoil.
-            let seed = seed.filter(|_| !matches!(self.task(), Task::Words { .. }));
-            let averages = parts.average_leaves(&self.dropout(&leaves, seed, AVERAGE_MASKS));
+            // A reverse dictionary's average starts as a good answer, and is taken as it is.
+            let averages = match self.task() {
+                Task::Words { .. } => parts.average_leaves(&leaves),
+                _ => {
+                    parts.average_leaves(&self.dropout(&leaves, seed, AVERAGE_MASKS)) * AVERAGE_GAIN
+                }
+            };
             outputs += averages.linear::<Tensor>(matrix, None);
         }
         if seed.is_none() {

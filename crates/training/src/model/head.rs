@@ -19,7 +19,7 @@ pub(crate) enum Head {
     /// See [`PairHead::Manhattan`]. It holds the logarithm of the scale, which the first release's
     /// models lack.
     Manhattan(Option<Parameter>),
-    /// A model that learns only from text gives the vectors themselves.
+    /// A model that learns only from text or trees gives the vectors themselves.
     Absent,
 }
 
@@ -85,7 +85,7 @@ impl Head {
             Parameter::new(name, &vec![0.0; outputs * inputs], &[outputs, inputs], device)
         };
         let outputs = match blueprint.task {
-            Task::Text => return Ok(Self::Absent),
+            Task::Text | Task::Trees => return Ok(Self::Absent),
             Task::Words { size } if config.head.from_average => {
                 let average = Some(zeros("head.average", size, config.word_size));
                 return Ok(Self::Projection {

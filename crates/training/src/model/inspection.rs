@@ -8,7 +8,7 @@ use compsem_tensor::to_vec;
 use compsem_treelstm::{Pass, WeightedTree};
 
 use super::{Forward, SentenceModel};
-use crate::data::{Dataset, Text};
+use crate::data::{Dataset, Text, TreeSource};
 use crate::encoders::Nodes;
 use crate::error::{Error, require};
 
@@ -25,16 +25,18 @@ impl SentenceModel {
 
     /// Replaces the parses of `dataset` with this model's, so that it can stand in for a parser.
     pub fn annotate(&self, dataset: &mut Dataset) -> Result<(), Error> {
-        let mut trees = self.trees_of(dataset)?.into_iter();
-        for text in dataset.examples.iter_mut().flat_map(|example| &mut example.sentences) {
-            text.tree = trees.next().map(|parse| parse.tree);
-            text.dependencies = None;
-        }
-        Ok(())
+        dataset.set_trees(None, |sentences| {
+            Ok(self.parse(sentences)?.into_iter().map(|parse| parse.tree).collect())
+        })
+    }
+
+    /// The parser that gave the training data its trees, if they were not its own.
+    pub fn tree_source(&self) -> Option<&TreeSource> {
+        self.blueprint.tree_source.as_ref()
     }
 
     /// Each sentence's tree, in the order of the examples.
-    fn trees_of(&self, dataset: &Dataset) -> Result<Vec<WeightedTree>, Error> {
+    pub(super) fn trees_of(&self, dataset: &Dataset) -> Result<Vec<WeightedTree>, Error> {
         let trees = self.any_trees_of(dataset)?;
         require(
             trees.len() == dataset.sentences(),

@@ -51,6 +51,7 @@ impl SentenceModel {
     /// Answers each sentence or, if the model takes pairs, each two in turn.
     pub fn predict(&self, sentences: &[Sentence]) -> Result<Vec<Prediction>, Error> {
         require(self.task() != Task::Text, "this model gives only sentence vectors")?;
+        require(self.task() != Task::Trees, "this model gives only trees and sentence vectors")?;
         let per_example = self.sentences_per_example();
         require(
             sentences.len().is_multiple_of(per_example),
@@ -73,7 +74,7 @@ impl SentenceModel {
                 Task::Labels => {
                     Prediction::Label { label: label(), probabilities: values.to_vec() }
                 }
-                Task::Scores { .. } | Task::Text => Prediction::Score(values[0]),
+                Task::Scores { .. } | Task::Text | Task::Trees => Prediction::Score(values[0]),
                 Task::Words { .. } => Prediction::Word(label(), values[0]),
             }
         };
@@ -105,7 +106,7 @@ impl SentenceModel {
     /// Turns the head's outputs into probabilities, scores, or cosines to each word.
     pub(crate) fn interpret(&self, outputs: &Tensor) -> Tensor {
         match self.task() {
-            Task::Text => outputs.shallow_clone(),
+            Task::Text | Task::Trees => outputs.shallow_clone(),
             Task::Labels => outputs.softmax(1, None),
             Task::Scores { offset, scale } => outputs * f64::from(scale) + f64::from(offset),
             Task::Words { .. } => unit_rows(outputs).linear::<Tensor>(self.targets(), None),

@@ -31,6 +31,8 @@ pub enum Task {
     },
     /// Nothing but its vectors, which it learns by a [`Pretext`](crate::Pretext).
     Text,
+    /// The trees of a treebank, by the encoder's own loss.
+    Trees,
 }
 
 impl Task {
@@ -62,6 +64,7 @@ impl Task {
         match self {
             Self::Labels => metric.show(value),
             Self::Text => format!("loss {:.3}", -value),
+            Self::Trees => format!("sentence F1 {:.2}", 100.0 * value),
             Self::Scores { .. } => format!("ρ = {value:.3}"),
             Self::Words { .. } => format!("{:.2}% in the top 100", 100.0 * value),
         }
@@ -77,6 +80,10 @@ impl SentenceModel {
         let has_other_unit = self.sentences_per_example() != dataset.sentences_per_example;
         let problem = if has_other_unit || dataset.has_passages {
             format!("it does not take {}", dataset.unit())
+        } else if (self.task() == Task::Trees) != dataset.is_treebank {
+            "a treebank alone is only for a model that learns to parse".to_owned()
+        } else if dataset.is_treebank {
+            return Ok(numbers);
         } else if matches!(self.task(), Task::Scores { .. }) != dataset.has_scores {
             let found = if dataset.has_scores { "scores" } else { "labels, not scores" };
             format!("the data has {found}")
@@ -93,6 +100,8 @@ impl SentenceModel {
         let gold = gold.iter().copied();
         match self.task() {
             Task::Text => unreachable!("a pretext has its own loss"),
+            // The encoder's own loss is added to this one.
+            Task::Trees => outputs.select(1, 0) * 0.0,
             Task::Labels => {
                 let gold = indices(gold, outputs.device());
                 outputs.cross_entropy_loss::<Tensor>(&gold, None, Reduction::None, -1, 0.0)

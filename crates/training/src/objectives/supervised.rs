@@ -12,9 +12,9 @@ use super::{BatchLoss, Objective, State};
 use crate::config::WordLoss;
 use crate::data::{Dataset, Example};
 use crate::error::{Error, require};
-use crate::model::{Forward, SentenceModel};
+use crate::model::{Forward, SentenceModel, Task};
 
-/// The loss of the model's [`Task`](crate::Task). An encoder that samples its trees is rewarded
+/// The loss of the model's [`Task`]. An encoder that samples its trees is rewarded
 /// with the negative of that loss: for labels, the log-likelihood (Yogatama et al. 2017).
 pub(crate) struct Supervised<'a> {
     /// The training examples, without the definitions of words that have no vector.
@@ -101,6 +101,9 @@ impl Objective for Supervised<'_> {
             }
             let share = piece.len() as f64 / batch.len() as f64;
             encoding.auxiliary_loss = encoding.auxiliary_loss.take().map(|own| own * share);
+            if model.task() == Task::Trees {
+                total += encoding.auxiliary_loss.as_ref().map_or(0.0, |own| own.double_value(&[]));
+            }
             node_counts.extend(encoding.node_counts);
             encoding.backward(&loss);
         }

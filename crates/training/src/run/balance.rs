@@ -23,6 +23,7 @@ impl Balance {
         schedule: &Schedule,
         model: &Blueprint,
         train: &Dataset,
+        dev: Option<&Dataset>,
     ) -> Result<Self, Error> {
         let Schedule { class_weights, dev_metric, .. } = schedule;
         if model.task != Task::Labels {
@@ -46,8 +47,25 @@ impl Balance {
             ClassWeights::Balanced => Some(balanced(&counts)),
             ClassWeights::Given(named) => Some(given(named, &labels)?),
         };
-        let usual = if weights.is_some() { DevMetric::MacroF1 } else { DevMetric::Accuracy };
         let matches_shares = weights.is_some() && *class_weights == ClassWeights::Auto;
+        let has_both = |dev: &Dataset| {
+            let present =
+                dev.labels.names().iter().zip(dev.label_counts()).filter(|(_, count)| *count > 0);
+            dev.labels.names().len() == 2
+                && present.filter_map(|(name, _)| labels.number(name)).count() == 2
+        };
+        let is_binary = counts.len() == 2 && dev.is_none_or(has_both);
+        require(
+            is_binary || *dev_metric != Some(DevMetric::Auc),
+            "AUC needs two labels, and both in dev",
+        )?;
+        let usual = match weights {
+            None => DevMetric::Accuracy,
+            // Calibration places the threshold, so only the ranking is left to judge. With a few
+            // examples of the rare label, that is far less noisy than their F1.
+            Some(_) if matches_shares && is_binary => DevMetric::Auc,
+            Some(_) => DevMetric::MacroF1,
+        };
         Ok(Self { weights, metric: dev_metric.unwrap_or(usual), matches_shares })
     }
 }

@@ -62,7 +62,7 @@ impl Training<'_> {
         let later = LaterSettings {
             tokeniser: self.train.tokeniser(),
             untrained_words: checksum(&start.untrained),
-            balance: Balance::new(&self.schedule, &self.blueprint(start), self.train)?,
+            balance: Balance::new(&self.schedule, &self.blueprint(start), self.train, self.dev)?,
             word_deviation: Some(self.schedule.word_deviation)
                 .filter(|&own| own != RANDOM_DEVIATION),
             pretrained: self.pretrained.as_deref().map(Pretrained::checksum),

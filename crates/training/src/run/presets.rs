@@ -9,15 +9,77 @@ use crate::encoders::ModelConfig;
 use crate::model::SentenceModel;
 use crate::setting::Setting;
 
+/// The widest right child in a chart over pretrained leaves, and in the other presets' charts.
+const PRETRAINED_SPAN: usize = 4;
+const NARROW_SPAN: usize = 2;
+
 impl<'a> Training<'a> {
-    /// Takes the leaves from a frozen model, with the schedule that suits them.
+    /// Takes the leaves from a frozen model, with the shape and the schedule that suit them.
     pub fn use_pretrained(&mut self, pretrained: Rc<Pretrained>) {
         self.pretrained = Some(pretrained);
+        if self.targets.is_some() || self.train.is_treebank {
+            return;
+        }
+        self.use_pretrained_schedule();
+        if self.train.sentences_per_example == 2 {
+            return self.compare_pretrained_pairs();
+        }
+        self.model.options.dropout = 0.2;
+        self.model.head.from_average = self.can_add_average();
+        self.model.prune(PRETRAINED_SPAN);
     }
 
-    /// Cuts every text into sentences, with the shape and the schedule that suit documents.
+    /// One vector for each text of a pair loses most of what its leaves know, so each attends to
+    /// its nodes.
+    fn compare_pretrained_pairs(&mut self) {
+        let model = &mut self.model;
+        model.attention = model.encoder.takes(Setting::Attention);
+        model.hidden_size = 160;
+        model.head_size = 400;
+        model.options.dropout = 0.05;
+        model.prune(NARROW_SPAN);
+        self.schedule.batch_size = 64;
+        self.schedule.half_life = Some(1.0);
+        self.schedule.epochs = 4;
+    }
+
+    fn use_pretrained_schedule(&mut self) {
+        self.schedule.batch_size = 32;
+        self.schedule.learning_rate = 0.002;
+        self.schedule.half_life = Some(1.5);
+        self.schedule.epochs = 5;
+    }
+
+    /// Cuts every text into sentences. From random word vectors, it also sets the shape and the
+    /// schedule that suit documents, so call it after choosing a start.
     pub fn use_documents(&mut self) {
         self.model.use_documents();
+        if self.starts_at_random() && self.can_add_average() {
+            self.lean_on_words();
+            self.model.hidden_size = 32;
+            self.schedule.word_deviation = 0.05;
+            self.schedule.learning_rate = 0.02;
+            self.schedule.half_life = Some(2.0);
+            self.schedule.epochs = 8;
+        }
+    }
+
+    /// From random word vectors, sets the shape and the schedule that suit labels with few examples.
+    pub fn use_rare_labels(&mut self) {
+        if self.starts_at_random() && self.can_add_average() {
+            self.lean_on_words();
+            self.model.prune(NARROW_SPAN);
+            self.schedule.word_deviation = 0.003;
+            // Two labels need little capacity. A large batch has some of the rare labels, but an
+            // epoch needs enough steps.
+            let is_binary = self.train.labels.names().len() == 2;
+            self.model.options.dropout = if is_binary { 0.8 } else { 0.5 };
+            let most = if is_binary { 256 } else { 128 };
+            self.schedule.batch_size = (self.train.len() / 12).clamp(16, most);
+            self.schedule.learning_rate = 0.002;
+            // A score on a few examples is noisy.
+            self.schedule.patience = 5.0;
+        }
     }
 
     /// Starts from the shape, the leaves and the weights of a trained model.
@@ -25,6 +87,29 @@ impl<'a> Training<'a> {
         self.from_model = Some(model);
         self.pretrained = model.pretrained().cloned();
         self.model = model.config_to_continue();
+        self.model.head.from_average &= self.can_add_average();
+        if self.pretrained.is_some() {
+            self.use_pretrained_schedule();
+        }
+    }
+
+    /// Makes the model a linear classifier of its words and its encoder's vector. With few examples
+    /// of a label, a hidden layer learns them by heart.
+    fn lean_on_words(&mut self) {
+        self.model.head.from_average = true;
+        self.model.head_size = 0;
+    }
+
+    fn starts_at_random(&self) -> bool {
+        self.vectors.is_none() && self.pretrained.is_none() && self.from_model.is_none()
+    }
+
+    fn can_add_average(&self) -> bool {
+        self.train.sentences_per_example == 1
+            && !self.train.is_treebank
+            && self.targets.is_none()
+            && self.model.pretext().is_none()
+            && self.model.head.modules.is_none()
     }
 }
 
@@ -32,8 +117,13 @@ impl ModelConfig {
     /// Cuts every text into sentences. A chart is pruned, so that its time is linear in their length.
     pub fn use_documents(&mut self) {
         self.options.documents = true;
-        if self.encoder.takes(Setting::Chart) {
-            self.options.max_span.get_or_insert(2);
+        self.prune(NARROW_SPAN);
+    }
+
+    /// Prunes a chart that is not pruned yet, unless it is to learn given trees.
+    fn prune(&mut self, span: usize) {
+        if self.encoder.takes(Setting::Chart) && self.options.tree_loss == 0.0 {
+            self.options.max_span.get_or_insert(span);
         }
     }
 }

@@ -163,6 +163,7 @@ impl Training<'_> {
         let task = match &start.targets {
             Some(targets) => Task::Words { size: targets.vectors.size()[1] as usize },
             None if self.model.pretext().is_some() && self.text.is_none() => Task::Text,
+            None if train.is_treebank => Task::Trees,
             None if train.has_scores && is_manhattan => Task::of_similarities(train),
             None if train.has_scores => Task::of_scores(train),
             None => Task::Labels,
@@ -182,6 +183,7 @@ impl Training<'_> {
             columns: self.train.columns.clone(),
             tokeniser: self.tokeniser(start.rules),
             has_file_spellings,
+            tree_source: train.tree_source.clone(),
             has_pretrained: self.pretrained.is_some(),
             earlier_epochs: earlier
                 .map_or(0.0, |model| model.blueprint.earlier_epochs + model.epochs_done),
@@ -233,7 +235,7 @@ impl Training<'_> {
         let model = self.first_model(start)?;
         self.check_data(&model)?;
         model.fit_manhattan_scale(self.train)?;
-        let balance = Balance::new(&self.schedule, &model.blueprint, self.train)?;
+        let balance = Balance::new(&self.schedule, &model.blueprint, self.train, self.dev)?;
         let supervised = || Supervised::new(&model, self.train, balance.weights.as_deref());
         let objective: Box<dyn Objective> = match self.text {
             Some(text) => {
