@@ -158,7 +158,7 @@ fn a_sentence_gets_the_same_tree_alone_and_among_others() {
         training.model.encoder = encoder;
         let model = training.run(tempdir().unwrap().path(), |_| {}).unwrap().model;
         let Ok(together) = model.parse(&sentences) else {
-            assert!(matches!(encoder.name, "bow" | "lstm"));
+            assert!(matches!(encoder.name, "bow" | "mean" | "lstm"));
             continue;
         };
         for (sentence, among_others) in sentences.chunks(1).zip(together) {

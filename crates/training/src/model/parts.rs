@@ -92,7 +92,7 @@ impl SentenceModel {
     pub(crate) fn centre_leaves(&self) {
         if let Some(mean) = self.leaves.as_ref().map(Leaves::mean) {
             let mut rows = self.words.narrow(1, 0, mean.len() as i64);
-            rows -= Tensor::from_slice(&mean).to_device(rows.device());
+            rows.copy_(&-Tensor::from_slice(&mean));
         }
     }
 }
