@@ -124,7 +124,7 @@ pub(super) struct ScheduleFlags {
     curriculum: bool,
     /// Leave the word vectors as they start
     #[arg(long)]
-    freeze_words: bool,
+    pub(super) freeze_words: bool,
     /// Scale gradients down to this norm
     #[arg(long, value_name = "NORM", default_value_t = Schedule::default().max_gradient_norm)]
     clip: f64,

@@ -142,7 +142,8 @@ impl Train {
         if let Some(earlier) = &earlier {
             training.continue_from(earlier);
         }
-        // The presets depend on the encoder, and the flags then win over the presets.
+        // The presets depend on the encoder and the words, and the flags then win over the presets.
+        training.schedule.freeze_words = self.schedule.freeze_words;
         self.model.apply(&mut training);
         if let Some(pretrained) = self.start.open_pretrained(runtime)? {
             training.use_pretrained(pretrained);

@@ -54,7 +54,7 @@ impl<'a> Training<'a> {
     /// schedule that suit documents, so call it after choosing a start.
     pub fn use_documents(&mut self) {
         self.model.use_documents();
-        if self.starts_at_random() && self.can_add_average() {
+        if self.learns_words_afresh() && self.can_add_average() {
             self.lean_on_words();
             self.model.hidden_size = 32;
             self.schedule.word_deviation = 0.05;
@@ -66,7 +66,7 @@ impl<'a> Training<'a> {
 
     /// From random word vectors, sets the shape and the schedule that suit labels with few examples.
     pub fn use_rare_labels(&mut self) {
-        if self.starts_at_random() && self.can_add_average() {
+        if self.learns_words_afresh() && self.can_add_average() {
             self.lean_on_words();
             self.model.prune(NARROW_SPAN);
             self.schedule.word_deviation = 0.003;
@@ -100,8 +100,12 @@ impl<'a> Training<'a> {
         self.model.head_size = 0;
     }
 
-    fn starts_at_random(&self) -> bool {
-        self.vectors.is_none() && self.pretrained.is_none() && self.from_model.is_none()
+    /// Whether the word vectors start at random, and will learn.
+    fn learns_words_afresh(&self) -> bool {
+        !self.schedule.freeze_words
+            && self.vectors.is_none()
+            && self.pretrained.is_none()
+            && self.from_model.is_none()
     }
 
     fn can_add_average(&self) -> bool {
