@@ -79,9 +79,10 @@ impl Questions {
             |sentence: &&Sentence| model.unknown_words(sentence) == sentence.tokens.len();
         answer_rows_with_cells(
             self.sentences.open(as_trained, rows)?,
-            |row| match (admit(row, &options)?, &parser) {
-                (Some(row), Some(parser)) => parser.parsed(row).map(Some),
-                (row, _) => Ok(row),
+            |row| {
+                let admitted = admit(row, &options)?;
+                let Some(parser) = &parser else { return Ok(admitted) };
+                admitted.map(|row| parser.parsed(row)).transpose()
             },
             |rows| Ok(answer(model, &rows.concat())?),
             |cells, answered| {

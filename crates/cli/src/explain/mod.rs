@@ -27,7 +27,7 @@ enum Format {
     Text,
     /// A page with coloured trees, which needs no other file
     Html,
-    /// Those trees alone, as one picture
+    /// The coloured trees alone, as one picture
     Svg,
 }
 

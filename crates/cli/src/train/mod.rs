@@ -137,8 +137,6 @@ impl Train {
         training.overwrite = self.overwrite;
         training.schedule.seed = common.seed;
         training.text = text.as_ref();
-        let cache = self.start.cache()?;
-        training.cache = Some(&cache);
         if let Some(earlier) = &earlier {
             training.continue_from(earlier);
         }
@@ -148,6 +146,8 @@ impl Train {
         if let Some(pretrained) = self.start.open_pretrained(runtime)? {
             training.use_pretrained(pretrained);
         }
+        let cache = training.pretrained.as_ref().map(|_| self.start.cache()).transpose()?;
+        training.cache = cache.as_deref();
         training.model.options.documents = false;
         self.balance.apply(&mut training.schedule, self.phrases);
         if are_documents {

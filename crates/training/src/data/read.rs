@@ -179,7 +179,6 @@ impl Dataset {
         options: &ReadOptions,
     ) -> Result<(), Error> {
         let Labelled { sentences, label, line } = example;
-        let ReadOptions { max_tokens: limit, could_prune, .. } = *options;
         let refuse = |problem: &str| FileError::line(path, line, problem);
         let lengths = || sentences.iter().map(|sentence| sentence.tokens.len());
         if is_missing(&label) || lengths().any(|length| length == 0) {
@@ -196,19 +195,8 @@ impl Dataset {
             return Err(refuse("this file mixes pairs with single sentences").into());
         }
         self.sentences_per_example = sentences.len();
-        let tokens = lengths().max().unwrap_or(0);
-        match options.too_long {
-            _ if tokens <= limit => {}
-            TooLong::Refuse => {
-                let path = path.to_owned();
-                return Err(Error::TooLong { path, line, tokens, limit, could_prune });
-            }
-            TooLong::Split => {}
-            TooLong::Truncate => self.omissions.truncated += 1,
-            TooLong::Skip => {
-                self.omissions.skipped += 1;
-                return Ok(());
-            }
+        if !self.admit_length(lengths().max().unwrap_or(0), path, line, options)? {
+            return Ok(());
         }
         let (label, score) = match parse_score(&label) {
             score if self.has_scores => (0, score.map_err(|problem| refuse(&problem))?),
@@ -223,7 +211,7 @@ impl Dataset {
                 sentence.dependencies = None;
             }
             if options.too_long == TooLong::Truncate {
-                sentence.truncate(limit);
+                sentence.truncate(options.max_tokens);
             }
             sentence
         }));
@@ -231,6 +219,32 @@ impl Dataset {
         example.score = score;
         example.line = line;
         Ok(())
+    }
+
+    /// Whether to keep an example whose longest text has this many `tokens`. One that is to be
+    /// truncated or left out is counted.
+    pub(super) fn admit_length(
+        &mut self,
+        tokens: usize,
+        path: &Path,
+        line: usize,
+        options: &ReadOptions,
+    ) -> Result<bool, Error> {
+        let ReadOptions { max_tokens: limit, could_prune, .. } = *options;
+        match options.too_long {
+            _ if tokens <= limit => {}
+            TooLong::Refuse => {
+                let path = path.to_owned();
+                return Err(Error::TooLong { path, line, tokens, limit, could_prune });
+            }
+            TooLong::Split => {}
+            TooLong::Truncate => self.omissions.truncated += 1,
+            TooLong::Skip => {
+                self.omissions.skipped += 1;
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Hugging Face's copy of SNLI numbers its labels from 0 to 2, and gives -1 where SNLI gives `-`.

@@ -34,7 +34,11 @@ impl Dataset {
             ..LabelledOptions::default()
         };
         let mut dataset = Self { is_treebank: true, ..Self::empty(Labels::default(), 1) };
-        let ReadOptions { max_tokens: limit, could_prune, .. } = *options;
+        // A sentence with a tree cannot be cut.
+        let mut options = options.clone();
+        if options.too_long == TooLong::Split {
+            options.too_long = TooLong::Refuse;
+        }
         for row in LabelledReader::open(path, &choices)?.take(options.limit.unwrap_or(usize::MAX)) {
             let row = row?;
             for mut sentence in row.sentences {
@@ -47,26 +51,10 @@ impl Dataset {
                     )
                     .into());
                 }
-                let tokens = sentence.tokens.len();
-                match options.too_long {
-                    _ if tokens <= limit => {}
-                    TooLong::Truncate => dataset.omissions.truncated += 1,
-                    TooLong::Skip => {
-                        dataset.omissions.skipped += 1;
-                        continue;
-                    }
-                    TooLong::Refuse | TooLong::Split => {
-                        return Err(Error::TooLong {
-                            path: path.to_owned(),
-                            line,
-                            tokens,
-                            limit,
-                            could_prune,
-                        });
-                    }
+                if dataset.admit_length(sentence.tokens.len(), path, line, &options)? {
+                    sentence.truncate(options.max_tokens);
+                    dataset.push([sentence]).line = line;
                 }
-                sentence.truncate(limit);
-                dataset.push([sentence]).line = line;
             }
         }
         if dataset.is_empty() {

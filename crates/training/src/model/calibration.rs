@@ -32,7 +32,7 @@ fn shifted(logits: &[f32], offsets: &[f32]) -> Vec<f32> {
     logits.iter().zip(offsets.iter().cycle()).map(|(logit, offset)| logit + offset).collect()
 }
 
-/// The multiple of the class weights' logarithms to add to the logits, so that the answers are as
+/// The offsets, a multiple of the class weights' logarithms, that make the answers as
 /// rare on average as the true labels. Takes each item's logits and its true label.
 ///
 /// Weights make a model give rare labels too often at first, and too seldom once it knows their few

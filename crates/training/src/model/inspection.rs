@@ -45,7 +45,7 @@ impl SentenceModel {
         Ok(trees)
     }
 
-    /// Those trees, or none if the encoder builds none.
+    /// Each sentence's tree, or an empty list if the encoder builds no trees.
     pub(super) fn any_trees_of(&self, dataset: &Dataset) -> Result<Vec<WeightedTree>, Error> {
         let mut trees = Vec::new();
         self.read_through(dataset, |piece, words| {

@@ -70,8 +70,8 @@ impl Leaves {
         vectors
     }
 
-    /// Runs a BERT over `sentences` once, or reads what it gave them from the `cache` folder. A
-    /// distilled model is quick enough to run at every step.
+    /// Runs a BERT over `sentences` once, or reads what it gave them from `cache`, a folder
+    /// of this BERT's own. A distilled model is quick enough to run at every step.
     pub(super) fn remember(
         &mut self,
         mut sentences: Vec<Vec<&str>>,
@@ -92,7 +92,6 @@ impl Leaves {
         require_memory(bytes, work).map_err(Error::TooManyTokens)?;
         self.values.reserve_exact(tokens * size);
 
-        let folder = cache.map(|cache| cache.join(format!("{:08x}", self.source.checksum())));
         let mut tokens_left = tokens;
         let mut has_estimated = false;
         for chunk in sentences.chunks(CHUNK) {
@@ -105,7 +104,7 @@ impl Leaves {
                 let values = self.compute(chunk, backend)?;
                 if tokens_left > 0 && !std::mem::replace(&mut has_estimated, true) {
                     let left = rounded(started.elapsed().mul_f64(tokens_left as f64 / rows as f64));
-                    let place = folder.as_ref().map(|folder| format!(" in {}", folder.display()));
+                    let place = cache.map(|folder| format!(" in {}", folder.display()));
                     tracing::info!(
                         "the pretrained model needs about {left} more; keeping {} MB{}",
                         bytes >> 20,
@@ -116,7 +115,7 @@ impl Leaves {
                     Array2::from_shape_vec((rows, size), values).expect("rows are whole"),
                 )
             };
-            let matrix = match &folder {
+            let matrix = match cache {
                 Some(folder) => cached_matrix(folder, &keys, rows, compute)?,
                 None => compute()?,
             };

@@ -254,15 +254,16 @@ impl<'a> Training<'a> {
     }
 
     fn remember_leaves(&self, trainer: &mut Trainer) -> Result<(), Error> {
-        if trainer.is_finished() {
+        let Some(pretrained) = self.pretrained.as_ref().filter(|_| !trainer.is_finished()) else {
             return Ok(());
-        }
+        };
+        let cache = self.cache.map(|cache| cache.join(format!("{:08x}", pretrained.checksum())));
         let model = &mut trainer.model;
-        model.remember_leaves(self.train, self.cache, &self.cancel)?;
+        model.remember_leaves(self.train, cache.as_deref(), &self.cancel)?;
         if model.epochs_done == 0.0 && self.from_model.is_none() {
             model.centre_leaves();
         }
-        self.dev.map_or(Ok(()), |dev| model.remember_leaves(dev, self.cache, &self.cancel))
+        self.dev.map_or(Ok(()), |dev| model.remember_leaves(dev, cache.as_deref(), &self.cancel))
     }
 
     /// The model as it would be before its first step, with the words of its data only.
