@@ -65,6 +65,9 @@ pub(crate) struct Train {
     /// How many words are known by their spelling; rarer ones go by their shape and ending
     #[arg(long, value_name = "N", default_value_t = usual().max_vocabulary)]
     max_vocabulary: usize,
+    /// How strongly a word that often ends a sentence is taken to end a phrase; 0 is off
+    #[arg(long, value_name = "POWER", default_value_t = usual().end_bias)]
+    end_bias: f32,
     /// How many grammars to train first, whose trees then guide the final ones
     #[arg(long, value_name = "N", default_value_t = usual().voters)]
     voters: usize,
@@ -106,9 +109,9 @@ impl Train {
         gate.admit(&self.out)?;
         gate.admit(&checkpoint)?;
 
-        let (mut train, left_out) = self.read(&self.files)?;
+        let (mut train, left_out) = self.read(&self.files, &config)?;
         let dev = match &self.dev {
-            Some(dev) => self.read(std::slice::from_ref(dev))?.0,
+            Some(dev) => self.read(std::slice::from_ref(dev), &config)?.0,
             None => {
                 Random::new(0).shuffle(&mut train);
                 let count = train.len().div_ceil(HELD_OUT_EVERY).min(MAX_HELD_OUT);
@@ -160,6 +163,7 @@ impl Train {
             epochs: self.epochs,
             batch_size: self.batch,
             learning_rate: self.learning_rate,
+            end_bias: self.end_bias,
             voters: self.voters,
             focus: self.focus,
             members: self.members,
@@ -174,7 +178,7 @@ impl Train {
     }
 
     /// The sentences that are short enough to train on, and how many others came among them.
-    fn read(&self, files: &[PathBuf]) -> Result<(Vec<Sentence>, usize)> {
+    fn read(&self, files: &[PathBuf], config: &GrammarConfig) -> Result<(Vec<Sentence>, usize)> {
         let mut sentences = Vec::new();
         let mut left_out = 0;
         for path in files {
@@ -184,8 +188,7 @@ impl Train {
                 && let Some(row) = source.next_row()?
             {
                 for sentence in row.into_iter().flat_map(into_sentences) {
-                    let words = sentence.are_words().into_iter().filter(|&is_word| is_word).count();
-                    if (2..=self.max_words).contains(&words) {
+                    if config.can_train_on(&sentence) {
                         sentences.push(sentence);
                     } else {
                         left_out += 1;

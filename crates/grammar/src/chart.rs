@@ -19,6 +19,8 @@ pub(crate) struct Chart {
     spans: Spans,
     /// The logarithm of each span's weight, which multiplies every tree that has the span.
     pub(crate) log_weights: Vec<f32>,
+    /// Each word's weight, which multiplies every tree in which the word is a right child.
+    pub(crate) end_weights: Vec<f32>,
     /// Each word's scaled probabilities under the tags.
     tags: Rows,
     /// Each span's scaled inside probabilities under the phrases. The words' rows are not used.
@@ -59,6 +61,15 @@ fn add_product<S: Simd>(simd: S, total: &mut [f32], share: f32, a: &[f32], b: &[
     }
 }
 
+/// Multiplies the half of each word's row that is for right children by the word's weight.
+#[inline(always)]
+fn weigh_ends(end_weights: &[f32], rows: &mut Rows) {
+    let phrases = rows.width() / 2;
+    for (at, &weight) in end_weights.iter().enumerate() {
+        scale(&mut rows.row_mut(at)[phrases..], weight);
+    }
+}
+
 struct Inside<'a>(&'a mut Chart, &'a Rules, &'a [usize]);
 
 impl WithSimd for Inside<'_> {
@@ -78,6 +89,7 @@ impl WithSimd for Inside<'_> {
             &rules.upwards[TAGS],
             chart.as_child.span_mut(spans.of_width(1)),
         );
+        weigh_ends(&chart.end_weights, &mut chart.as_child);
         for width in 2..=words.len() {
             for (start, span) in spans.of_width(width).enumerate() {
                 chart.gather_split_scales(start, width);
@@ -151,6 +163,7 @@ impl WithSimd for Outside<'_> {
                 }
             }
         }
+        weigh_ends(&chart.end_weights, &mut chart.by_child);
     }
 }
 
@@ -160,9 +173,11 @@ impl Chart {
         Spans(length).count() * 5 * phrases * size_of::<f32>()
     }
 
-    /// Begins a sentence of at least two words, with a weight of one on every span.
+    /// Begins a sentence of at least two words, with a weight of one on every span and word.
     pub(crate) fn start(&mut self, length: usize) -> Spans {
         self.spans = Spans(length);
+        self.end_weights.clear();
+        self.end_weights.resize(length, 1.0);
         self.log_weights.clear();
         self.log_weights.resize(self.spans.count(), 0.0);
         self.spans

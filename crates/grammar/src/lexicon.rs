@@ -10,13 +10,15 @@ const SUFFIXES: [&str; 15] =
     ["ing", "ed", "ly", "ion", "ity", "ous", "ive", "al", "ic", "er", "est", "ss", "s", "e", "y"];
 /// The classes of rare words: one for each suffix and one for none, and then those with a digit,
 /// in capitals, and with a first capital.
-const CLASSES: usize = SUFFIXES.len() + 4;
+pub(crate) const CLASSES: usize = SUFFIXES.len() + 4;
 
 /// A sentence without its punctuation.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Words {
     /// Each word's row in the lexicon.
     pub(crate) rows: Vec<usize>,
+    /// The row that each word would have if it were rare.
+    pub(crate) classes: Vec<usize>,
     /// Each word's place among the sentence's tokens.
     pub(crate) places: Vec<usize>,
     /// The words that follow punctuation.
@@ -86,7 +88,9 @@ impl Lexicon {
         for ((place, token), _) in tokens.filter(|(_, is_word)| *is_word) {
             let is_first = words.rows.is_empty();
             let common = self.0.id(&spelling(token)).map(|word| CLASSES + word.index());
-            words.rows.push(common.unwrap_or_else(|| class_of(token, is_first)));
+            let class = class_of(token, is_first);
+            words.rows.push(common.unwrap_or(class));
+            words.classes.push(class);
             words.places.push(place);
         }
         words

@@ -83,13 +83,16 @@ impl Oracle {
     }
 
     /// Each tree's probability times its weight.
-    fn trees(&self, words: &[usize], log_weights: &[f32]) -> Tensor {
+    fn trees(&self, words: &[usize], chart: &Chart) -> Tensor {
         let spans = Spans(words.len());
         let weigh = |tree: Vec<Range<usize>>| {
             let log_weight: f32 =
-                tree.iter().map(|span| log_weights[spans.at(span.start, span.len())]).sum();
+                tree.iter().map(|span| chart.log_weights[spans.at(span.start, span.len())]).sum();
+            let is_right_child = |&at: &usize| tree.iter().any(|span| span.end == at + 1);
+            let ends = (0..words.len()).filter(is_right_child).map(|at| chart.end_weights[at]);
+            let weight = log_weight.exp() * ends.product::<f32>();
             let top = self.symbols(&tree, 0..words.len(), words).narrow(0, 0, SHAPE.phrases as i64);
-            top.dot(&self.root) * f64::from(log_weight).exp()
+            top.dot(&self.root) * f64::from(weight)
         };
         Tensor::stack(&Vec::from_iter(all_trees(0..words.len()).into_iter().map(weigh)), 0)
     }
@@ -111,7 +114,8 @@ fn likelihoods_marginals_and_gradients_are_those_of_the_enumerated_trees() {
     {
         let spans = chart.start(words.len());
         chart.log_weights = random.normal(spans.count(), 1.0);
-        let trees = oracle.trees(words, &chart.log_weights);
+        chart.end_weights = random.normal(words.len(), 1.0).into_iter().map(f32::exp).collect();
+        let trees = oracle.trees(words, &chart);
         let likelihood = trees.sum(None).log();
         assert!((chart.inside(&rules, words) - likelihood.double_value(&[])).abs() < 1e-4);
         loss -= likelihood;
@@ -176,6 +180,7 @@ fn small() -> GrammarConfig {
         phrases: 16,
         dimensions: 32,
         epochs: 6,
+        batch_size: 16,
         learning_rate: 0.02,
         voters: 2,
         members: 2,

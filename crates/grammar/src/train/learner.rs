@@ -15,12 +15,16 @@ use crate::rules::{Counts, Rules};
 use crate::spans::Spans;
 
 const MAX_GRADIENT_NORM: f64 = 3.0;
+/// Adam's β₁, as in Kim et al. (2019).
+const MEAN_DECAY: f64 = 0.75;
 /// How many vectors a thread updates at a time.
 const UPDATE_ROWS: usize = 256;
 
 /// A training sentence.
 pub(super) struct Example {
     pub(super) words: Words,
+    /// Each word's weight as a right child.
+    pub(super) end_weights: Vec<f32>,
     /// The spans of the voters' trees, with repeats.
     pub(super) votes: Vec<Range<usize>>,
 }
@@ -75,8 +79,9 @@ impl Learner {
         }
         shards.par_iter_mut().zip(hands).for_each(|(Shard { chart, counts }, (_, hand))| {
             counts.clear(shape.phrases);
-            for Example { words, votes } in hand {
+            for Example { words, end_weights, votes } in hand {
                 let spans = start_chart(chart, words, *uses_punctuation);
+                chart.end_weights.clone_from(end_weights);
                 for span in votes {
                     chart.log_weights[spans.at(span.start, span.len())] += focus;
                 }
@@ -98,8 +103,8 @@ impl Learner {
         if !norm.is_finite() {
             return Err(Error::Diverged);
         }
-        let update =
-            AdamStep::new(rate, (MAX_GRADIENT_NORM / norm).min(1.0 / batch.len() as f64), step);
+        let gradient_scale = (MAX_GRADIENT_NORM / norm).min(1.0 / batch.len() as f64);
+        let update = AdamStep::with_mean_decay(MEAN_DECAY, rate, gradient_scale, step);
         let [weights, means, squares] = state.each_mut().map(|values| values.par_chunks_mut(piece));
         (weights, means, squares, gradient.par_chunks(piece)).into_par_iter().for_each(
             |(weights, means, squares, gradient)| {
@@ -132,7 +137,7 @@ pub(super) fn vote(
     examples: &mut [Example],
 ) {
     let rules = Rules::new(shape, weights);
-    examples.par_iter_mut().for_each_init(Chart::default, |chart, Example { words, votes }| {
+    examples.par_iter_mut().for_each_init(Chart::default, |chart, Example { words, votes, .. }| {
         find_marginals(chart, &rules, words, uses_punctuation);
         votes.extend(Spans(words.rows.len()).best_tree(&chart.marginals));
     });

@@ -1,8 +1,10 @@
-//! Inducing a grammar from sentences: some voters first, and then the members that focus on their
-//! trees (Park and Kim 2024).
+//! Inducing an ensemble of grammars from sentences. Any voters are trained first, and the members
+//! then focus on their trees (Park and Kim 2024).
 
 mod checkpoint;
+mod ends;
 mod learner;
+mod start;
 
 use std::collections::HashMap;
 use std::ops::Bound;
@@ -11,11 +13,12 @@ use std::time::Instant;
 
 use checkpoint::Checkpoint;
 use compsem_corpora::Sentence;
-use compsem_tensor::kernels::{add_scaled, mean, subtract};
 use compsem_tensor::{CancelFlag, Progress, Random, check_range, require_memory};
-use learner::{Example, Learner, State, vote};
+use ends::Ends;
+use learner::{Example, Learner, vote};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use start::Start;
 
 use crate::chart::Chart;
 use crate::lexicon::{Lexicon, Words};
@@ -39,6 +42,8 @@ pub struct GrammarConfig {
     pub batch_size: usize,
     /// Adam's first step size. It falls over the second half of the epochs.
     pub learning_rate: f64,
+    /// How strongly training takes a word that often ends a sentence to end a phrase. Zero is off.
+    pub end_bias: f32,
     /// How many grammars are trained first, only to vote on the spans of the text.
     pub voters: usize,
     /// What a vote adds to the logarithm of a span's weight.
@@ -65,14 +70,15 @@ impl Default for GrammarConfig {
         Self {
             phrases: 64,
             dimensions: 128,
-            max_vocabulary: 10_000,
+            max_vocabulary: 2000,
             max_words: 30,
-            epochs: 8,
-            batch_size: 16,
-            learning_rate: 0.0026,
-            voters: 3,
+            epochs: 4,
+            batch_size: 32,
+            learning_rate: 0.008,
+            end_bias: 0.3,
+            voters: 0,
             focus: 1.0,
-            members: 1,
+            members: 8,
             uses_punctuation: false,
             seed: 1,
             word_vectors: HashMap::new(),
@@ -137,6 +143,7 @@ impl GrammarConfig {
             self.learning_rate,
             (Bound::Excluded(0.0), Bound::Included(1.0)),
         )?;
+        check_range("the end bias", self.end_bias, 0.0..=2.0)?;
         check_range("the number of voters", self.voters, 0..=100)?;
         check_range("the focus", self.focus, 0.0..=10.0)?;
         Ok(check_range("the number of members", self.members, 1..=100)?)
@@ -153,11 +160,9 @@ impl GrammarConfig {
         self.check()?;
         let lexicon = Lexicon::of(self.usable(train), self.max_vocabulary);
         let read = |sentences| Vec::from_iter(self.usable(sentences).map(|one| lexicon.read(one)));
-        let mut examples = Vec::from_iter(
-            read(train).into_iter().map(|words| Example { words, votes: Vec::new() }),
-        );
+        let text = read(train);
         let dev = read(dev);
-        if examples.is_empty() || dev.is_empty() {
+        if text.is_empty() || dev.is_empty() {
             let problem =
                 format!("the text and dev each need a sentence of 2 to {} words", self.max_words);
             return Err(Error::Setting(problem));
@@ -165,7 +170,14 @@ impl GrammarConfig {
         let shape = Shape { phrases: self.phrases, size: self.dimensions, words: lexicon.rows() };
         self.check_memory(shape)?;
 
-        let fingerprint = self.fingerprint(&lexicon, &examples, &dev);
+        let fingerprint = self.fingerprint(&lexicon, &text, &dev);
+        let start = Start::new(&text, &lexicon, &self.word_vectors);
+        let ends = Ends::count(&text, lexicon.rows(), self.uses_punctuation);
+        let example = |words| {
+            let end_weights = ends.weights(&words, self.end_bias);
+            Example { words, end_weights, votes: Vec::new() }
+        };
+        let mut examples = Vec::from_iter(text.into_iter().map(example));
         let mut run = Checkpoint { fingerprint, ..Checkpoint::default() };
         run.report.sentences = examples.len();
         let mut resumed = None;
@@ -184,7 +196,11 @@ impl GrammarConfig {
             if member + 1 < run.best.len() {
                 continue;
             }
-            let state = resumed.take().unwrap_or_else(|| self.first_state(shape, &lexicon, member));
+            let state = resumed.take().unwrap_or_else(|| {
+                let mut random = Random::with_stream(self.seed, member as u64);
+                let zeros = vec![0.0; shape.count()];
+                [start.weights(shape, &mut random), zeros.clone(), zeros]
+            });
             let mut learner = Learner::new(shape, state, self.uses_punctuation);
             self.fit(&mut learner, member, &examples, &dev, &mut run, &mut on_progress)?;
         }
@@ -192,12 +208,14 @@ impl GrammarConfig {
         Ok((Grammar::new(lexicon, shape, members, self.uses_punctuation), run.report))
     }
 
-    /// The sentences whose length suits training.
+    /// Whether the sentence has from two to [`max_words`](Self::max_words) words.
+    pub fn can_train_on(&self, sentence: &Sentence) -> bool {
+        let words = sentence.are_words().into_iter().filter(|&is_word| is_word).count();
+        (2..=self.max_words).contains(&words)
+    }
+
     fn usable<'a>(&self, sentences: &'a [Sentence]) -> impl Iterator<Item = &'a Sentence> {
-        sentences.iter().filter(|sentence| {
-            let words = sentence.are_words().into_iter().filter(|&is_word| is_word).count();
-            (2..=self.max_words).contains(&words)
-        })
+        sentences.iter().filter(|sentence| self.can_train_on(sentence))
     }
 
     fn check_memory(&self, shape: Shape) -> Result<(), Error> {
@@ -212,39 +230,16 @@ impl GrammarConfig {
     }
 
     /// A checksum of all that decides the course of a run.
-    fn fingerprint(&self, lexicon: &Lexicon, train: &[Example], dev: &[Words]) -> u32 {
+    fn fingerprint(&self, lexicon: &Lexicon, train: &[Words], dev: &[Words]) -> u32 {
         let mut sum = crc32fast::Hasher::new();
         sum.update(json!([self, train.len()]).to_string().as_bytes());
-        for words in train.iter().map(|example| &example.words).chain(dev) {
-            sum.update(json!([words.rows, words.breaks]).to_string().as_bytes());
+        for words in train.iter().chain(dev) {
+            sum.update(json!([words.rows, words.classes, words.breaks]).to_string().as_bytes());
         }
         for (_, word) in lexicon.words() {
             sum.update(json!([word, self.word_vectors.get(word)]).to_string().as_bytes());
         }
         sum.finalize()
-    }
-
-    /// Random weights, but for a word with a vector, which starts from a random projection of it.
-    fn first_state(&self, shape: Shape, lexicon: &Lexicon, member: usize) -> State {
-        let mut random = Random::with_stream(self.seed, member as u64);
-        let mut weights = shape.draw(&mut random);
-        let known =
-            lexicon.words().filter_map(|(row, word)| Some((row, self.word_vectors.get(word)?)));
-        let known = Vec::from_iter(known);
-        if let Some((_, first)) = known.first() {
-            let centre = mean(known.iter().map(|(_, vector)| vector.as_slice()), first.len());
-            let projection = random.normal(centre.len() * shape.size, 1.0);
-            for (row, vector) in known {
-                let mut vector = vector.clone();
-                subtract(&mut vector, &centre);
-                let target = &mut weights[shape.word_values()][row * shape.size..][..shape.size];
-                for (&value, direction) in vector.iter().zip(projection.chunks(shape.size)) {
-                    add_scaled(target, value, direction);
-                }
-            }
-            shape.constrain(&mut weights);
-        }
-        [weights, vec![0.0; shape.count()], vec![0.0; shape.count()]]
     }
 
     /// Runs the epochs that one grammar has left.

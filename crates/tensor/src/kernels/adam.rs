@@ -2,7 +2,7 @@
 
 use super::vectorised;
 
-pub(crate) const MEAN_DECAY: f64 = 0.9;
+const MEAN_DECAY: f64 = 0.9;
 pub(crate) const SQUARE_DECAY: f64 = 0.999;
 const EPSILON: f64 = 1e-8;
 /// Moments below this become zero: those of dead units would decay into slow subnormal numbers.
@@ -12,6 +12,7 @@ const NEGLIGIBLE: f32 = 1e-30;
 #[derive(Debug, Clone, Copy)]
 pub struct AdamStep {
     pub(crate) gradient_scale: f64,
+    pub(crate) mean_decay: f64,
     /// The learning rate and ε with both bias corrections folded in (§2 of the paper).
     pub(crate) rate: f64,
     pub(crate) epsilon: f64,
@@ -20,9 +21,19 @@ pub struct AdamStep {
 impl AdamStep {
     /// Step number `step`, from 1. Each gradient is first multiplied by `gradient_scale`.
     pub fn new(learning_rate: f64, gradient_scale: f64, step: u64) -> Self {
+        Self::with_mean_decay(MEAN_DECAY, learning_rate, gradient_scale, step)
+    }
+
+    /// A step whose β₁ is `mean_decay`, in place of the usual 0.9.
+    pub fn with_mean_decay(
+        mean_decay: f64,
+        learning_rate: f64,
+        gradient_scale: f64,
+        step: u64,
+    ) -> Self {
         let root = (1.0 - SQUARE_DECAY.powf(step as f64)).sqrt();
-        let rate = learning_rate * root / (1.0 - MEAN_DECAY.powf(step as f64));
-        Self { gradient_scale, rate, epsilon: EPSILON * root }
+        let rate = learning_rate * root / (1.0 - mean_decay.powf(step as f64));
+        Self { gradient_scale, mean_decay, rate, epsilon: EPSILON * root }
     }
 
     /// Updates the weights and their two moments in place.
@@ -37,7 +48,7 @@ impl AdamStep {
             || {
                 for (((weight, mean), square), gradient) in values {
                     let gradient = gradient * self.gradient_scale as f32;
-                    *mean = blend(*mean, gradient, MEAN_DECAY);
+                    *mean = blend(*mean, gradient, self.mean_decay);
                     *square = blend(*square, gradient * gradient, SQUARE_DECAY);
                     *weight -= self.rate as f32 * *mean / (square.sqrt() + self.epsilon as f32);
                 }

@@ -20,7 +20,7 @@ mod svd;
 
 pub use adam::AdamStep;
 #[cfg(feature = "libtorch")]
-pub(crate) use adam::{MEAN_DECAY, SQUARE_DECAY};
+pub(crate) use adam::SQUARE_DECAY;
 pub use kmeans::kmeans;
 pub use mapped::Mapped;
 #[cfg(feature = "libtorch")]

@@ -6,7 +6,7 @@ use std::slice;
 
 use tch::{Device, Kind, Tensor};
 
-use crate::kernels::{AdamStep, MEAN_DECAY, SQUARE_DECAY};
+use crate::kernels::{AdamStep, SQUARE_DECAY};
 
 impl AdamStep {
     /// Updates `[weights, mean, square]` in place.
@@ -32,7 +32,7 @@ impl AdamStep {
     fn apply_on_device(self, state: [&Tensor; 3], gradient: &Tensor) {
         let [mut weights, mut mean, mut square] = state.map(Tensor::detach);
         let gradient = gradient * self.gradient_scale;
-        let _ = mean.lerp_(&gradient, 1.0 - MEAN_DECAY);
+        let _ = mean.lerp_(&gradient, 1.0 - self.mean_decay);
         let _ = square.lerp_(&gradient.square(), 1.0 - SQUARE_DECAY);
         weights -= mean * self.rate / (square.sqrt() + self.epsilon);
     }
