@@ -6,21 +6,17 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
-use compsem_corpora::{LabelledOptions, Sentence, Tokeniser, sentence_spans};
+use compsem_corpora::{LabelledOptions, Sentence, Tokeniser};
 use compsem_embeddings::WordVectors;
 use compsem_files::{Error as FileError, OutputGate, is_stream};
 use compsem_grammar::{GrammarConfig, Member, Report};
-use compsem_tensor::{Random, check_range};
+use compsem_tensor::check_range;
 use serde_json::json;
 
 use crate::input::{InputFlags, Rows};
 use crate::options::Common;
 use crate::output::Summary;
 use crate::progress::TrainingBar;
-
-/// Without --dev, one sentence in this many is held out, up to [`MAX_HELD_OUT`].
-const HELD_OUT_EVERY: usize = 20;
-const MAX_HELD_OUT: usize = 1000;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -50,7 +46,7 @@ pub(crate) struct Train {
     /// Leave out the sentences of more words than this
     #[arg(long, value_name = "N", default_value_t = usual().max_words)]
     max_words: usize,
-    /// Use punctuation: a span that cuts across it weighs less, in training and in parsing
+    /// Make a grammar that parses with punctuation: a span that cuts across it weighs less
     #[arg(long)]
     punctuation: bool,
     /// Start the words from this file of word vectors
@@ -112,11 +108,7 @@ impl Train {
         let (mut train, left_out) = self.read(&self.files, &config)?;
         let dev = match &self.dev {
             Some(dev) => self.read(std::slice::from_ref(dev), &config)?.0,
-            None => {
-                Random::new(0).shuffle(&mut train);
-                let count = train.len().div_ceil(HELD_OUT_EVERY).min(MAX_HELD_OUT);
-                train.split_off(train.len() - count)
-            }
+            None => GrammarConfig::hold_out(&mut train),
         };
         if let Some(path) = &self.vectors {
             let vectors = WordVectors::load(path)?;
@@ -187,7 +179,7 @@ impl Train {
             while sentences.len() < self.limit
                 && let Some(row) = source.next_row()?
             {
-                for sentence in row.into_iter().flat_map(into_sentences) {
+                for sentence in row.into_iter().flat_map(Sentence::split_paragraph) {
                     if config.can_train_on(&sentence) {
                         sentences.push(sentence);
                     } else {
@@ -220,13 +212,4 @@ impl Train {
         summary.add("perplexity", format!("{shown} for each word of dev"), figures);
         summary
     }
-}
-
-/// A line of raw text may be a paragraph. What came with a parse is one sentence.
-fn into_sentences(text: Sentence) -> Vec<Sentence> {
-    if text.text().is_none() {
-        return vec![text];
-    }
-    let spans = sentence_spans(&text.tokens).into_iter();
-    spans.map(|span| Sentence::from_tokens(text.tokens[span].to_vec())).collect()
 }

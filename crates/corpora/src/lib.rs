@@ -26,6 +26,6 @@ pub use nli::{NliLabel, NliPair};
 pub use sentence::Sentence;
 pub use tokeniser::{Tokeniser, as_written, sentence_spans, tokenise, written_forms};
 pub use transfer::TextExample;
-pub use tree::{Dependencies, Tree, TreeError, TreeReader, bracket_safe};
+pub use tree::{Dependencies, Tree, TreeError, TreeReader, bracket_safe, is_same_token};
 pub use vocab::{Vocab, WordId};
 pub use wordnet::{Synset, SynsetReader};

@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
+use crate::tokeniser::sentence_spans;
 use crate::tree::{Brackets, MAX_DEPTH, has_labels, places_among_kept};
 use crate::{Dependencies, Tokeniser, Tree, TreeError, written_forms};
 
@@ -118,9 +119,30 @@ impl Sentence {
         }
         let Brackets { tokens, constituents } = Brackets::read(parse)?;
         let labels = constituents.into_iter().map(|node| (node.label.to_owned(), node.span));
-        let labels: Vec<_> = labels.collect();
+        Self::with_labels(tokens, labels.collect())
+    }
+
+    /// Takes tokens with their labelled brackets, tags included, children before parents.
+    pub fn with_labels(
+        tokens: Vec<String>,
+        labels: Vec<(String, Range<usize>)>,
+    ) -> Result<Self, TreeError> {
         let sentence = Self::with_spans(tokens, labels.iter().map(|(_, span)| span.clone()))?;
         Ok(Self { labels, ..sentence })
+    }
+
+    /// The labelled brackets that came from a treebank, children before parents.
+    pub fn labels(&self) -> &[(String, Range<usize>)] {
+        &self.labels
+    }
+
+    /// Cuts raw text, which may be a paragraph, into its sentences. Tokens or a parse stay whole.
+    pub fn split_paragraph(self) -> Vec<Self> {
+        if self.text.is_none() {
+            return vec![self];
+        }
+        let spans = sentence_spans(&self.tokens).into_iter();
+        spans.map(|span| Self::from_tokens(self.tokens[span].to_vec())).collect()
     }
 
     /// A table's sentence. Its tokens come from the parse, if that cell is filled.
@@ -137,7 +159,8 @@ impl Sentence {
             .map_err(|error| format!("the {role}'s parse is not a tree: {error}"))
     }
 
-    pub(crate) fn with_spans(
+    /// Takes tokens with the spans of their tree.
+    pub fn with_spans(
         tokens: Vec<String>,
         spans: impl IntoIterator<Item = Range<usize>>,
     ) -> Result<Self, TreeError> {

@@ -91,15 +91,6 @@ impl Grammar {
     }
 }
 
-/// Begins the chart of `words`, with the weights that their punctuation gives if it is used.
-pub(crate) fn start_chart(chart: &mut Chart, words: &Words, uses_punctuation: bool) -> Spans {
-    let spans = chart.start(words.rows.len());
-    if uses_punctuation {
-        spans.weigh_punctuation(&words.breaks, &mut chart.log_weights);
-    }
-    spans
-}
-
 /// Leaves in `chart` the marginals of a sentence of at least two words.
 pub(crate) fn find_marginals(
     chart: &mut Chart,
@@ -107,7 +98,10 @@ pub(crate) fn find_marginals(
     words: &Words,
     uses_punctuation: bool,
 ) {
-    start_chart(chart, words, uses_punctuation);
+    let spans = chart.start(words.rows.len());
+    if uses_punctuation {
+        spans.weigh_punctuation(&words.breaks, &mut chart.log_weights);
+    }
     chart.inside(rules, &words.rows);
     chart.outside(rules);
 }

@@ -1,8 +1,9 @@
 //! A dependency-parsed corpus, a sentence at a time.
 
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use compsem_files::{Error, Lines};
+use compsem_files::{Error, Input, Lines};
 use serde::{Deserialize, Serialize};
 
 use super::conll::{Column, Sentences, Words};
@@ -34,6 +35,13 @@ impl ParsedReader {
             }
         }
         Ok(Self { files: files.into_iter(), current: None, skip_bad, skipped_before: 0 })
+    }
+
+    /// Reads CoNLL that is in memory. Errors call it `name`.
+    pub fn from_text(name: &Path, text: String) -> Self {
+        let lines = Lines::new(Input::from_reader(name, Cursor::new(text)));
+        let current = Some(Sentences::new(lines, false, PARSE_COLUMNS));
+        Self { files: Vec::new().into_iter(), current, skip_bad: false, skipped_before: 0 }
     }
 
     /// The next sentence, or `None` after the last.

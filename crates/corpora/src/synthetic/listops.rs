@@ -1,6 +1,6 @@
 //! ListOps (Nangia and Bowman 2018): nested operations on digits, whose true trees are known.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -9,6 +9,7 @@ use crate::Sentence;
 
 const MAX_DEPTH: usize = 20;
 const LIST_PROBABILITY: f64 = 0.25;
+const MAX_ARGUMENTS: usize = 5;
 /// An operator, two digits and a bracket.
 const SHORTEST: usize = 4;
 
@@ -18,7 +19,7 @@ const OPERATORS: [Operator; 4] = [
     ("[MIN", |sorted| sorted[0]),
     ("[MAX", |sorted| sorted[sorted.len() - 1]),
     ("[MED", |sorted| (sorted[(sorted.len() - 1) / 2] + sorted[sorted.len() / 2]) / 2),
-    ("[SM", |sorted| sorted.iter().sum::<u8>() % 10),
+    ("[SM", |sorted| sorted.iter().fold(0, |sum, digit| (sum + digit) % 10)),
 ];
 
 /// An expression such as `[MAX 2 [MIN 4 7 ] 0 ]`, and its value.
@@ -35,6 +36,7 @@ pub struct ListOpsItem {
 pub struct ListOps {
     random: ChaCha8Rng,
     max_tokens: usize,
+    arguments: RangeInclusive<usize>,
 }
 
 #[derive(Default)]
@@ -47,7 +49,16 @@ impl ListOps {
     /// Starts a generator of expressions with at most `max_tokens` tokens. A limit below four, the
     /// length of the shortest list, is raised to four.
     pub fn new(seed: u64, max_tokens: usize) -> Self {
-        Self { random: ChaCha8Rng::seed_from_u64(seed), max_tokens: max_tokens.max(SHORTEST) }
+        Self {
+            random: ChaCha8Rng::seed_from_u64(seed),
+            max_tokens: max_tokens.max(SHORTEST),
+            arguments: 2..=MAX_ARGUMENTS,
+        }
+    }
+
+    /// Gives a list from two to `most` arguments, where the authors' lists have up to five.
+    pub fn with_arguments(self, most: usize) -> Self {
+        Self { arguments: 2..=most.max(2), ..self }
     }
 
     /// Appends a list and returns its value, or `None` as soon as the draft is too long.
@@ -56,7 +67,10 @@ impl ListOps {
         let (name, apply) = OPERATORS[self.random.random_range(0..OPERATORS.len())];
         draft.tokens.push(name.to_owned());
         let mut arguments = Vec::new();
-        for _ in 0..self.random.random_range(2..=5) {
+        for _ in 0..self.random.random_range(self.arguments.clone()) {
+            if draft.tokens.len() > self.max_tokens {
+                return None;
+            }
             if depth + 1 < MAX_DEPTH && self.random.random_bool(LIST_PROBABILITY) {
                 arguments.push(self.list(draft, depth + 1)?);
             } else {
@@ -129,6 +143,15 @@ mod tests {
             assert!(tree.is_binary());
             assert!(tree.spans().iter().all(|span| expression.tokens[span.start].starts_with('[')));
         }
+    }
+
+    #[test]
+    fn lists_may_have_more_arguments() {
+        let is_flat = |item: &ListOpsItem| {
+            item.expression.tokens.iter().filter(|token| *token == "]").count() == 1
+        };
+        let flat = ListOps::new(1, 100).with_arguments(8).filter(is_flat).take(200);
+        assert_eq!(flat.map(|item| item.expression.tokens.len() - 2).max(), Some(8));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Sentence, is_punctuation};
+use crate::{Sentence, Tokeniser, Tree, bracket_safe, is_punctuation};
 
 /// The tags whose tokens Kim et al. (2019) keep.
 const WORD_TAGS: [&str; 36] = [
@@ -16,7 +16,20 @@ const OTHER_TAGS: [&str; 17] = [
     "CODE", "SU", "XX",
 ];
 
+/// Whether two files of trees have the same token here, whatever its letter case and escapes.
+pub fn is_same_token(first: &str, second: &str) -> bool {
+    let spelling = |token| Tokeniser::Current.lowercase(&bracket_safe(token));
+    first == second || spelling(first) == spelling(second)
+}
+
 impl Sentence {
+    /// A `predicted` tree over all the tokens and the sentence's own, both without punctuation, as Kim
+    /// et al. (2019) compare them. `None` if the sentence has no tree or no word.
+    pub fn trees_over_words(&self, predicted: &Tree) -> Option<[Tree; 2]> {
+        let are_words = self.are_words();
+        Some([predicted.keeping(&are_words)?, self.tree.as_ref()?.keeping(&are_words)?])
+    }
+
     /// For each token, whether it is a word and not punctuation. Its tag decides if the Penn Treebank
     /// has that tag, and otherwise its spelling does.
     pub fn are_words(&self) -> Vec<bool> {

@@ -12,6 +12,7 @@ use std::ops::Range;
 pub(crate) use brackets::{Brackets, Constituent, has_labels};
 pub use dependencies::Dependencies;
 pub use file::TreeReader;
+pub use labels::is_same_token;
 
 /// How deep brackets may nest in a file.
 pub(crate) const MAX_DEPTH: usize = 10_000;

@@ -36,16 +36,14 @@ pub(super) struct Ends {
 }
 
 impl Ends {
-    /// Counts the ends in `text`, whose lexicon has this many `rows`. If punctuation is used, a word
-    /// before a mark counts as an end too.
-    pub(super) fn count(text: &[Words], rows: usize, uses_punctuation: bool) -> Self {
+    /// Counts the ends in `text`, whose lexicon has this many `rows`.
+    pub(super) fn count(text: &[Words], rows: usize) -> Self {
         let mut words = vec![Tally::default(); rows];
         let mut classes = [Tally::default(); CLASSES];
         let mut all = Tally::default();
         for sentence in text {
             for (at, (&row, &class)) in sentence.rows.iter().zip(&sentence.classes).enumerate() {
-                let is_end = at + 1 == sentence.rows.len()
-                    || (uses_punctuation && sentence.breaks.contains(&(at + 1)));
+                let is_end = at + 1 == sentence.rows.len();
                 words[row].add(is_end);
                 classes[class].add(is_end);
                 all.add(is_end);
@@ -74,16 +72,13 @@ mod tests {
     use crate::lexicon::Lexicon;
 
     #[test]
-    fn words_that_end_sentences_weigh_more_and_marks_count_only_if_used() {
+    fn words_that_end_sentences_weigh_more_and_others_less() {
         let text = vec![Sentence::from_text("the cat , the dog"); 50];
         let lexicon = Lexicon::of(text.iter(), 10);
         let text = Vec::from_iter(text.iter().map(|sentence| lexicon.read(sentence)));
-        let weights = |uses_punctuation, strength| {
-            Ends::count(&text, lexicon.rows(), uses_punctuation).weights(&text[0], strength)
-        };
-        let is_raised = |weights: Vec<f32>| Vec::from_iter(weights.iter().map(|&one| one > 1.0));
-        assert_eq!(is_raised(weights(false, 0.3)), [false, false, false, true]);
-        assert_eq!(is_raised(weights(true, 0.3)), [false, true, false, true]);
-        assert_eq!(weights(true, 0.0), [1.0; 4]);
+        let ends = Ends::count(&text, lexicon.rows());
+        let weights = ends.weights(&text[0], 0.3);
+        assert!(weights[..3].iter().all(|&weight| weight < 1.0) && weights[3] > 1.0, "{weights:?}");
+        assert_eq!(ends.weights(&text[0], 0.0), [1.0; 4]);
     }
 }

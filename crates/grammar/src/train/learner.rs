@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::Error;
 use crate::chart::Chart;
-use crate::grammar::{find_marginals, start_chart};
+use crate::grammar::find_marginals;
 use crate::lexicon::Words;
 use crate::phases::Shape;
 use crate::rules::{Counts, Rules};
@@ -44,17 +44,15 @@ pub(super) struct Learner {
     rules: Rules,
     gradient: Vec<f32>,
     shards: Vec<Shard>,
-    uses_punctuation: bool,
 }
 
 impl Learner {
-    pub(super) fn new(shape: Shape, state: State, uses_punctuation: bool) -> Self {
+    pub(super) fn new(shape: Shape, state: State) -> Self {
         Self {
             rules: Rules::new(shape, &state[0]),
             gradient: vec![0.0; shape.count()],
             shards: (0..rayon::current_num_threads()).map(|_| Shard::default()).collect(),
             state,
-            uses_punctuation,
         }
     }
 
@@ -66,7 +64,7 @@ impl Learner {
         rate: f64,
         step: u64,
     ) -> Result<(), Error> {
-        let Self { state, rules, gradient, shards, uses_punctuation } = self;
+        let Self { state, rules, gradient, shards } = self;
         let shape = rules.shape;
         // The deal is fixed, so that a seed and a number of threads fix every bit.
         batch.sort_by_key(|example| Reverse(example.words.rows.len()));
@@ -80,7 +78,7 @@ impl Learner {
         shards.par_iter_mut().zip(hands).for_each(|(Shard { chart, counts }, (_, hand))| {
             counts.clear(shape.phrases);
             for Example { words, end_weights, votes } in hand {
-                let spans = start_chart(chart, words, *uses_punctuation);
+                let spans = chart.start(words.rows.len());
                 chart.end_weights.clone_from(end_weights);
                 for span in votes {
                     chart.log_weights[spans.at(span.start, span.len())] += focus;

@@ -25,6 +25,9 @@ use crate::lexicon::{Lexicon, Words};
 use crate::phases::Shape;
 use crate::{Error, Grammar};
 
+const HELD_OUT_EVERY: usize = 20;
+const MAX_HELD_OUT: usize = 1000;
+
 /// How a grammar is induced.
 #[derive(Debug, Clone, Serialize)]
 pub struct GrammarConfig {
@@ -50,7 +53,7 @@ pub struct GrammarConfig {
     pub focus: f32,
     /// How many grammars make up the result. Their marginals are averaged.
     pub members: usize,
-    /// Whether spans that cut across punctuation weigh less, in training and in parsing.
+    /// Whether spans that cut across punctuation weigh less in parsing.
     pub uses_punctuation: bool,
     /// The seed of the first weights and of the order of the sentences.
     pub seed: u64,
@@ -172,7 +175,7 @@ impl GrammarConfig {
 
         let fingerprint = self.fingerprint(&lexicon, &text, &dev);
         let start = Start::new(&text, &lexicon, &self.word_vectors);
-        let ends = Ends::count(&text, lexicon.rows(), self.uses_punctuation);
+        let ends = Ends::count(&text, lexicon.rows());
         let example = |words| {
             let end_weights = ends.weights(&words, self.end_bias);
             Example { words, end_weights, votes: Vec::new() }
@@ -201,11 +204,17 @@ impl GrammarConfig {
                 let zeros = vec![0.0; shape.count()];
                 [start.weights(shape, &mut random), zeros.clone(), zeros]
             });
-            let mut learner = Learner::new(shape, state, self.uses_punctuation);
+            let mut learner = Learner::new(shape, state);
             self.fit(&mut learner, member, &examples, &dev, &mut run, &mut on_progress)?;
         }
         let members = run.best.split_off(self.voters);
         Ok((Grammar::new(lexicon, shape, members, self.uses_punctuation), run.report))
+    }
+
+    /// Takes a dev set out of `text`: one sentence in twenty, up to 1,000, whatever the seed.
+    pub fn hold_out(text: &mut Vec<Sentence>) -> Vec<Sentence> {
+        Random::new(0).shuffle(text);
+        text.split_off(text.len() - text.len().div_ceil(HELD_OUT_EVERY).min(MAX_HELD_OUT))
     }
 
     /// Whether the sentence has from two to [`max_words`](Self::max_words) words.

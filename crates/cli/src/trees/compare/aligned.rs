@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use compsem_corpora::{Sentence, Tokeniser, Tree, bracket_safe};
+use compsem_corpora::{Sentence, Tree, is_same_token};
 use compsem_files::excerpt;
 
 use crate::input::{InputFlags, Source};
@@ -134,10 +134,7 @@ impl Aligned {
         if first.len() != second.len() {
             return Some(format!("they have {} and {} tokens", first.len(), second.len()));
         }
-        let spelling = |word: &str| Tokeniser::Current.lowercase(&bracket_safe(word));
-        let differs = |(a, b): &(&String, &String)| {
-            !self.ignores_words && a != b && spelling(a) != spelling(b)
-        };
+        let differs = |(a, b): &(&String, &String)| !self.ignores_words && !is_same_token(a, b);
         let (a, b) = first.iter().zip(second).find(differs)?;
         let (a, b) = (excerpt(a), excerpt(b));
         Some(format!("one has `{a}` where the other has `{b}` (--ignore-words allows this)"))
