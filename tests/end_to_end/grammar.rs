@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::classifiers::{SMALL, table};
-use crate::sandbox::{Sandbox, assert_mentions};
+use crate::sandbox::{Sandbox, assert_mentions, snli_like};
 
 const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/grammar-v1");
 const GOLD: &str = "\
@@ -121,4 +121,55 @@ fn a_stored_grammar_parses_as_it_did() {
             .zip(expected)
             .all(|(a, b)| (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() < 1e-4)
     );
+}
+
+#[test]
+fn a_stored_checkpoint_resumes_with_its_finished_member() {
+    let sandbox = Sandbox::new();
+    for name in ["text.txt", "toy.grammar.checkpoint"] {
+        sandbox.write(name, fs::read(format!("{FIXTURE}/stopped/{name}")).unwrap());
+    }
+    let line = format!("{INDUCE} text.txt --members 2 --out toy.grammar --json");
+    assert_mentions(&sandbox.fail(&format!("{line} --seed 2")), "toy.grammar.checkpoint");
+    let (summary, log) = sandbox.succeed(&line);
+    assert_mentions(&log, "resuming after 2 epochs");
+    assert!(!log.contains("grammar 1 of 2") && log.contains("grammar 2 of 2, epoch 2"), "{log}");
+    let summary: Value = serde_json::from_str(&summary).unwrap();
+    assert_eq!(summary["perplexities"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn word_vectors_change_where_a_grammar_starts() {
+    let sandbox = Sandbox::new();
+    sandbox.write("gold.mrg", GOLD.repeat(8));
+    sandbox.write("own.vec", "3 2\ncat 1 0\nDogs 1 0.1\nfish -1 1\n");
+    sandbox.write("other.vec", "1 2\nzebra 1 0\n");
+    let train = format!("{INDUCE} gold.mrg --members 1 --out a.grammar");
+    let perplexities = |flags| sandbox.json(&format!("{train} {flags}"))["perplexities"].clone();
+    assert_ne!(perplexities(""), perplexities("--vectors own.vec"));
+    assert_mentions(&sandbox.fail(&format!("{train} --vectors other.vec")), "none of the text's");
+}
+
+#[test]
+fn the_syntax_table_scores_each_kind_of_tree_as_trees_compare_does() {
+    let sandbox = Sandbox::new();
+    for file in ["craft/train", "craft/dev", "craft/test", "masc/dev", "masc/test"] {
+        sandbox.write(&format!("mirror/{file}.mrg"), GOLD.repeat(2));
+    }
+    for (seed, split) in (1..).zip(["train", "dev", "test"]) {
+        sandbox.write(&format!("mirror/snli/snli_1.0_{split}.jsonl"), snli_like(seed, 12));
+    }
+    sandbox.write("text.txt", "The cat eats raw fish. Dogs bark.\n".repeat(20));
+    let report =
+        sandbox.json("compsem reproduce --offline --only syntax-snli --corpus text.txt --runs 1");
+    let rows = report["tables"][0]["rows"].as_array().unwrap();
+    let f1 = |row: &Value| row["ours"]["details"][0][1].as_str().unwrap().to_owned();
+    assert_eq!([f1(&rows[0]), f1(&rows[1])], ["66.7", "83.3"]);
+
+    let latent = rows[2]["ours"]["model"].as_str().unwrap();
+    let gold = "mirror/masc/test.mrg";
+    sandbox.write("induced", sandbox.succeed(&format!("compsem parse results/{latent} {gold}")).0);
+    let scores = sandbox.json(&format!("compsem trees compare --gold {gold} induced"));
+    assert_eq!(f1(&rows[2]), format!("{:.1}", 100.0 * scores["sentence_f1"].as_f64().unwrap()));
+    assert!(rows.len() == 5 && rows.iter().all(|row| row["ours"]["value"].is_number()));
 }

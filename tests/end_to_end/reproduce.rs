@@ -292,3 +292,19 @@ fn text_to_parse_is_not_downloaded_without_spacy() {
     );
     assert_mentions(&sandbox.read("results/report.md"), "pip install spacy");
 }
+
+#[test]
+fn the_listops_table_scores_one_model_on_each_test_set() {
+    let sandbox = Sandbox::new();
+    let test = "mirror/listops/test_d20s.tsv";
+    sandbox.write(test, sandbox.succeed("compsem listops 30 --max-tokens 20").0);
+    let report = sandbox.json("compsem reproduce --offline --only listops --limit 1");
+    let rows = rows(&report, "listops");
+    // The file has no long item, which leaves five sets for each of the three models.
+    assert_eq!(rows.len(), 15);
+    assert_eq!(rows[4]["system"], "beam tree: 15 arguments");
+    assert_eq!(rows[4]["ours"]["model"], rows[0]["ours"]["model"]);
+    let model = rows[0]["ours"]["model"].as_str().unwrap();
+    let score = sandbox.json(&format!("compsem evaluate results/{model} {test}"));
+    assert_eq!(score["accuracy"], rows[0]["ours"]["value"]);
+}

@@ -1,12 +1,11 @@
 //! Streaming rows through a model, with one answer for each: what `predict`, `explain`, `encode`
 //! and `parse` share.
 
-use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use clap::Args;
-use compsem_corpora::{LabelledOptions, sentence_spans};
+use compsem_corpora::LabelledOptions;
 use compsem_training::{
     Error, Parses, ReadOptions, Runtime, Sentence, SentenceModel, Task, TooLong,
 };
@@ -107,10 +106,7 @@ impl Questions {
 fn admit(mut row: Vec<Sentence>, options: &ReadOptions) -> Result<Option<Vec<Sentence>>> {
     let limit = options.max_tokens;
     for sentence in &mut row {
-        let mut tokens = sentence.tokens.len();
-        if options.too_long == TooLong::Split && tokens > limit {
-            tokens = sentence_spans(&sentence.tokens).iter().map(Range::len).max().unwrap_or(0);
-        }
+        let tokens = options.limited_length(sentence);
         match options.too_long {
             _ if tokens == 0 => return Ok(None),
             _ if tokens <= limit => {}

@@ -12,7 +12,7 @@ use compsem_embeddings::{
     ComposedWords, Composition, CompositionConfig, EncodeError, Format, SentenceEncoder, Setting,
     WordVectors,
 };
-use compsem_experiments::{bert_encoder, lexicon_encoder};
+use compsem_experiments::{bert_encoder, lexicon_encoder, open_bert};
 use compsem_sentence_encoders::bert::Purpose;
 use compsem_training::model_files;
 use ndarray::Array2;
@@ -180,7 +180,7 @@ impl Method {
                 Encoder::new(model, "model", size, model_files(path))
             }
             Named::Bert => {
-                let bert = bert::open(path, Purpose::Vectors, data, bert::start(common)?)?;
+                let bert = open_bert(path, Purpose::Vectors, data, bert::start(common)?)?;
                 let size = bert.size();
                 let files = bert.files().to_vec();
                 Encoder::new(bert_encoder(bert), "bert", size, files)

@@ -119,15 +119,18 @@ impl IdCorpus {
     }
 
     /// Writes sentences that are already in memory to a temporary file. Each is a document.
-    pub fn from_sentences<'a>(
-        sentences: impl IntoIterator<Item = impl IntoIterator<Item = &'a str>>,
+    pub fn from_sentences(
+        sentences: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
     ) -> Result<Self, Error> {
         let path = std::env::temp_dir();
         let file = tempfile::tempfile().map_err(FileError::io(&path))?;
         let index = encode(&file, &path, |visit| {
             sentences.into_iter().try_for_each(|sentence| {
-                let ends = [CorpusEvent::SentenceEnd, CorpusEvent::DocumentEnd];
-                sentence.into_iter().map(CorpusEvent::Token).chain(ends).try_for_each(&mut *visit)
+                for token in sentence {
+                    visit(CorpusEvent::Token(token.as_ref()))?;
+                }
+                visit(CorpusEvent::SentenceEnd)?;
+                visit(CorpusEvent::DocumentEnd)
             })
         })?;
         Ok(Self { file, path, index, tokeniser: Tokeniser::Current })

@@ -1,8 +1,14 @@
 //! Finding a BERT by its name on the Hugging Face hub.
 
-use compsem_datasets::{Snapshot, Store};
+use std::path::Path;
+
+use compsem_datasets::{Snapshot, Store, StoreOptions};
+use compsem_distilled::Distilled;
 use compsem_embeddings::{EncodeError, SentenceEncoder};
+use compsem_files::Error as FileError;
 use compsem_sentence_encoders::bert::{Bert, Checkpoint, Error as BertError, Purpose};
+use compsem_tensor::Device;
+use compsem_training::Pretrained;
 use ndarray::Array2;
 
 use crate::Error;
@@ -42,6 +48,42 @@ pub fn obtain_checkpoint(
         }
         (Err(reason), None) => Err(reason.into()),
     }
+}
+
+/// Opens `model`, which is a folder or else a name on the hub.
+pub fn open_bert(
+    model: &Path,
+    purpose: Purpose,
+    data: &StoreOptions,
+    device: Device,
+) -> Result<Bert, Error> {
+    let name = model.to_string_lossy();
+    if model.is_file() {
+        let problem = "it is a file: give the folder that holds the model";
+        return Err(FileError::file(model, problem).into());
+    }
+    let checkpoint = if model.exists() {
+        Checkpoint::open(model, purpose)?
+    } else {
+        match obtain_checkpoint(&Store::open(data, ".".as_ref())?, &name, "main", purpose) {
+            Err(Error::Data(cause)) => return Err(Error::NoModel { name: name.into(), cause }),
+            found => found?,
+        }
+    };
+    Ok(Bert::new(&checkpoint, device)?)
+}
+
+/// Opens a source of leaves: a distilled model, or a BERT as [`open_bert`] finds it.
+pub fn open_pretrained(
+    model: &Path,
+    data: &StoreOptions,
+    device: Device,
+) -> Result<Pretrained, Error> {
+    Ok(if Distilled::is_at(model) {
+        Pretrained::Distilled(Distilled::load(model)?.into())
+    } else {
+        Pretrained::Bert(open_bert(model, Purpose::Attention, data, device)?.into())
+    })
 }
 
 /// As [`obtain_checkpoint`], without asking the hub.

@@ -14,7 +14,7 @@ mod tables;
 mod treebank;
 mod work;
 
-pub use hub::{bert_encoder, obtain_checkpoint};
+pub use hub::{bert_encoder, obtain_checkpoint, open_bert, open_pretrained};
 pub use parsing::lexicon_encoder;
 pub use report::Report;
 pub use reproduction::Reproduction;
@@ -40,12 +40,23 @@ pub enum Error {
     /// Functors could not be learned or scored.
     #[error(transparent)]
     Categorial(#[from] compsem_categorial::Error),
+    /// A grammar could not be induced or used.
+    #[error(transparent)]
+    Grammar(#[from] compsem_grammar::Error),
     /// A student could not be distilled or loaded.
     #[error(transparent)]
     Distilled(#[from] compsem_distilled::Error),
     /// A pretrained model could not be loaded.
     #[error(transparent)]
     Pretrained(#[from] compsem_sentence_encoders::bert::Error),
+    /// A model is not on the hub. Its name may be a mistyped path.
+    #[error("there is no folder {name}: {cause}")]
+    NoModel {
+        /// The name or the path.
+        name: String,
+        /// Why the hub did not give it.
+        cause: compsem_datasets::Error,
+    },
     /// The catalogue's file for a set holds something else.
     #[error("a data file should hold {0}, and does not")]
     WrongSet(&'static str),

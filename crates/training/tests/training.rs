@@ -326,7 +326,7 @@ fn damaged_and_future_models_are_refused_by_name() {
 
 #[test]
 fn every_extension_changes_the_run_and_is_saved_with_the_model() {
-    let changes: [fn(&mut Training); 12] = [
+    let changes: [fn(&mut Training); 13] = [
         |training| training.model.options.leaf_lstm = true,
         |training| training.model.options.dropout = 0.3,
         |training| training.model.options.cell = CellKind::LayerNorm,
@@ -338,6 +338,7 @@ fn every_extension_changes_the_run_and_is_saved_with_the_model() {
         |training| training.model.options.max_span = Some(2),
         |training| training.model.options.tree_loss = 1.0,
         |training| training.schedule.half_life = Some(0.2),
+        |training| training.schedule.weight_decay = 10.0,
         |training| training.schedule.curriculum = true,
     ];
     let train = pairs(1, 40);

@@ -5,13 +5,11 @@ mod encode;
 mod survey;
 mod texts;
 
-use std::path::Path;
-
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, Subcommand};
-use compsem_datasets::{Store, StoreOptions};
-use compsem_experiments::{Error, obtain_checkpoint};
-use compsem_sentence_encoders::bert::{Bert, Checkpoint, Heads, Purpose};
+use compsem_datasets::StoreOptions;
+use compsem_experiments::open_bert;
+use compsem_sentence_encoders::bert::{Bert, Heads, Purpose};
 use compsem_tensor::Device;
 
 pub(crate) use self::encode::Encode;
@@ -62,29 +60,8 @@ struct ModelFlags {
 impl ModelFlags {
     fn load(&self, purpose: Purpose, data: &StoreOptions, device: Device) -> Result<Bert> {
         ensure!(data.catalogue.is_none(), "a BERT reads no data set: leave out --catalogue");
-        let mut bert = open(self.model.as_ref(), purpose, data, device)?;
+        let mut bert = open_bert(self.model.as_ref(), purpose, data, device)?;
         self.off.iter().try_for_each(|heads| bert.switch_off(heads))?;
         Ok(bert)
     }
-}
-
-/// Opens `model`, which is a folder or else a name on the hub.
-pub(crate) fn open(
-    model: &Path,
-    purpose: Purpose,
-    data: &StoreOptions,
-    device: Device,
-) -> Result<Bert> {
-    let name = model.to_string_lossy();
-    ensure!(!model.is_file(), "{name} is a file: give the folder that holds the model");
-    let checkpoint = if model.exists() {
-        Checkpoint::open(model, purpose)?
-    } else {
-        match obtain_checkpoint(&Store::open(data, ".".as_ref())?, &name, "main", purpose) {
-            // The name may be a mistyped path.
-            Err(Error::Data(cause)) => bail!("there is no folder {name}: {cause}"),
-            found => found?,
-        }
-    };
-    Ok(Bert::new(&checkpoint, device)?)
 }

@@ -3,12 +3,13 @@
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use compsem_datasets::StoreOptions;
+use compsem_experiments::open_bert;
 use compsem_sentence_encoders::bert::{Pattern, Purpose, Strengths};
 use compsem_tensor::Device;
 use serde_json::{Value, json};
 
+use super::ModelFlags;
 use super::texts::Texts;
-use super::{ModelFlags, open};
 use crate::options::Common;
 use crate::output::Summary;
 
@@ -74,7 +75,7 @@ pub(crate) struct Compare {
 impl Compare {
     pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
         let bert = self.model.load(Purpose::Attention, &self.data, device)?;
-        let other = open(self.other.as_ref(), Purpose::Attention, &self.data, device)?;
+        let other = open_bert(self.other.as_ref(), Purpose::Attention, &self.data, device)?;
         ensure!(bert.shape() == other.shape(), "the models need the same layers and heads");
         let [layers, width] = bert.shape();
         let mut sums = vec![0.0; layers * width];

@@ -14,6 +14,7 @@ use compsem_distilled::{Compose, DistilConfig, Distilled, Fit, Stage, Teacher};
 use compsem_eval_metrics::Accuracy;
 use compsem_experiments::bert_encoder;
 use compsem_experiments::distillation::teacher_cache;
+use compsem_experiments::open_bert;
 use compsem_files::{Error as FileError, OutputGate, is_stream};
 use compsem_sentence_encoders::bert::Purpose;
 use serde_json::json;
@@ -70,7 +71,7 @@ impl Distil {
     pub(crate) fn run(self, common: &Common) -> Result<()> {
         let started = Instant::now();
         let config = self.config(common.seed)?;
-        let bert = bert::open(&self.teacher, Purpose::Vectors, &self.data, bert::start(common)?)?;
+        let bert = open_bert(&self.teacher, Purpose::Vectors, &self.data, bert::start(common)?)?;
         self.admit_output(OutputGate::new(bert.files().iter().chain(&self.text.text)))?;
         let store = Store::open(&self.data, ".".as_ref())?;
         let (text, dev_lessons) =

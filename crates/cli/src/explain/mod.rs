@@ -1,16 +1,12 @@
 //! `compsem explain`.
 
-mod page;
 mod terminal;
 
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use compsem_corpora::as_written;
-use compsem_training::{
-    ExplainedText, Explanation, Phrase, Prediction, Sentence, SentenceModel, Task,
-};
+use compsem_training::{ExplainedText, Explanation, Phrase, Sentence, SentenceModel, Task};
 use serde_json::{Value, json};
 
 use crate::answers::Questions;
@@ -66,8 +62,8 @@ impl Explain {
         })?;
         match self.format {
             Format::Text => {}
-            Format::Html => writeln!(io::stdout(), "{}", page::html(&drawn, model))?,
-            Format::Svg => writeln!(io::stdout(), "{}", page::picture(&drawn, model))?,
+            Format::Html => writeln!(io::stdout(), "{}", model.explanation_page(&drawn))?,
+            Format::Svg => writeln!(io::stdout(), "{}", model.explanation_picture(&drawn))?,
         }
         Ok(())
     }
@@ -78,7 +74,7 @@ fn as_json(Explanation { answer, texts }: Explanation, labels: &[String]) -> Val
         let phrase_json = |phrase @ Phrase { span, alone, effect }: &Phrase| {
             let (mut object, _) = describe(alone.clone(), labels);
             object["span"] = json!([span.start, span.end]);
-            object["text"] = words_of(text, phrase).into();
+            object["text"] = text.words_of(phrase).into();
             object["effect"] = json!(effect);
             object
         };
@@ -87,24 +83,4 @@ fn as_json(Explanation { answer, texts }: Explanation, labels: &[String]) -> Val
     let (mut object, _) = describe(answer, labels);
     object["texts"] = texts.iter().map(text_json).collect();
     object
-}
-
-fn words_of(text: &ExplainedText, phrase: &Phrase) -> String {
-    as_written(&text.tokens[phrase.span.clone()]).0
-}
-
-/// An answer's label, which a score lacks, and its probability or the score.
-fn verdict(prediction: &Prediction) -> (&str, f32) {
-    match prediction {
-        Prediction::Label { label, probabilities } => {
-            (label, probabilities.iter().copied().fold(0.0, f32::max))
-        }
-        Prediction::Score(value) | Prediction::Word(_, value) => ("", *value),
-    }
-}
-
-/// An answer in words, such as `positive 0.93`.
-fn in_words(prediction: &Prediction) -> String {
-    let (label, value) = verdict(prediction);
-    format!("{label} {value:.2}").trim_start().to_owned()
 }

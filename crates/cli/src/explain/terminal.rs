@@ -4,8 +4,6 @@ use comfy_table::{CellAlignment, Table, presets};
 use compsem_files::printable;
 use compsem_training::{ExplainedText, Explanation};
 
-use super::{in_words, words_of};
-
 /// A longer phrase is shown by its two ends.
 const MAX_CHARACTERS: usize = 60;
 /// Deeper phrases are not indented further, so that a long chain stays on the screen.
@@ -29,8 +27,8 @@ fn rows(text: &ExplainedText) -> Vec<[String; 3]> {
     while let Some((node, depth)) = open.pop() {
         let phrase = &text.phrases[node];
         let effect = phrase.effect.map(|effect| format!("{effect:+.2}")).unwrap_or_default();
-        let words = "· ".repeat(depth.min(MAX_INDENT)) + &shortened(&words_of(text, phrase));
-        rows.push([printable(&in_words(&phrase.alone)), effect, printable(&words)]);
+        let words = "· ".repeat(depth.min(MAX_INDENT)) + &shortened(&text.words_of(phrase));
+        rows.push([printable(&phrase.alone.to_string()), effect, printable(&words)]);
         if let Some(branch) = node.checked_sub(text.tree.leaves()) {
             open.extend(children[branch].iter().rev().map(|&child| (child, depth + 1)));
         }

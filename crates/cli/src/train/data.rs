@@ -14,7 +14,6 @@ use crate::trees::source::Parser;
 
 /// The thesis holds out 128 batches of definitions (§7.2.2). Running text gets as many examples.
 const MAX_HELD_OUT_DEFINITIONS: usize = 2048;
-pub(super) const MAX_HELD_OUT: usize = 10_000;
 
 /// What a file of examples is read for.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,9 +87,10 @@ impl Train {
     }
 
     fn hold_out(&self, train: &mut Dataset, splits_by_text: bool) -> Option<Dataset> {
-        let is_classifier = self.targets.is_none() && !self.train.is_empty();
-        let most = if is_classifier { MAX_HELD_OUT } else { MAX_HELD_OUT_DEFINITIONS };
-        let count = most.min((self.holdout * train.len() as f64) as usize);
+        if self.targets.is_none() && !self.train.is_empty() {
+            return train.hold_out_share(self.holdout);
+        }
+        let count = MAX_HELD_OUT_DEFINITIONS.min((self.holdout * train.len() as f64) as usize);
         let hold_out = if splits_by_text { Dataset::hold_out_by_text } else { Dataset::hold_out };
         (count > 0).then(|| hold_out(train, count)).filter(|dev| !dev.is_empty())
     }

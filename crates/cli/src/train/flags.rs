@@ -119,6 +119,9 @@ pub(super) struct ScheduleFlags {
         format!("no decay, or {} with --loss softmax", Training::SOFTMAX_HALF_LIFE),
     ))]
     half_life: Option<f64>,
+    /// Shrink the weight matrices at each step by this times the step size, as AdamW does
+    #[arg(long, value_name = "DECAY")]
+    weight_decay: Option<f64>,
     /// Do not shuffle the first epoch, so that the --train files can go from easy to hard
     #[arg(long)]
     curriculum: bool,
@@ -180,6 +183,7 @@ impl ScheduleFlags {
             optimiser: other_rule.unwrap_or(usual.optimiser),
             learning_rate: self.learning_rate.unwrap_or(usual_rate),
             half_life: self.half_life.or(usual.half_life),
+            weight_decay: self.weight_decay.unwrap_or(usual.weight_decay),
             curriculum: self.curriculum,
             freeze_words: self.freeze_words,
             max_gradient_norm: self.clip,

@@ -19,8 +19,8 @@ use clap::builder::BoolishValueParser;
 use compsem_corpora::Tokeniser;
 use compsem_files::{OutputGate, write_atomically};
 use compsem_training::{
-    ClassWeights, Error, RESULT_FILE, SETTINGS_FILE, SentenceModel, Training, VectorSource,
-    WordLoss, check_folder, tokeniser_to_resume,
+    Dataset, Error, RESULT_FILE, SETTINGS_FILE, SentenceModel, Training, VectorSource, WordLoss,
+    check_folder, tokeniser_to_resume,
 };
 use data::Data;
 use flags::{ModelFlags, ScheduleFlags};
@@ -51,7 +51,7 @@ pub(crate) struct Train {
     #[arg(long, value_name = "FILE")]
     dev: Option<PathBuf>,
     #[arg(long, value_name = "SHARE", default_value_t = 0.1, help = format!(
-        "Without --dev, the share to hold out, up to {} examples; with 0 the last model is kept", data::MAX_HELD_OUT
+        "Without --dev, the share to hold out, up to {} examples; with 0 the last model is kept", Dataset::MAX_HELD_OUT
     ))]
     holdout: f64,
     /// Examples to score once at the end; they have no effect on the model
@@ -152,7 +152,7 @@ impl Train {
         self.balance.apply(&mut training.schedule, self.phrases);
         if are_documents {
             training.use_documents();
-        } else if self.has_rare_labels(&training) {
+        } else if training.has_rare_labels() && self.first_release_tokeniser().is_none() {
             tracing::info!(
                 "the labels are unbalanced, so each counts the same: see --class-weights"
             );
@@ -187,14 +187,6 @@ impl Train {
         result["format_version"] = RESULT_VERSION.into();
         write_atomically(&folder.join(RESULT_FILE), format!("{result:#}\n").as_bytes())?;
         Ok(summary.print(common.json)?)
-    }
-
-    fn has_rare_labels(&self, training: &Training) -> bool {
-        let is_classifier = self.targets.is_none() && training.model.pretext().is_none();
-        is_classifier
-            && training.schedule.class_weights == ClassWeights::Auto
-            && training.train.is_unbalanced()
-            && self.first_release_tokeniser().is_none()
     }
 
     /// A gate that protects every file that the run reads.

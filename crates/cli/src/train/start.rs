@@ -6,11 +6,8 @@ use std::rc::Rc;
 use anyhow::Result;
 use clap::Args;
 use compsem_datasets::{Store, StoreOptions};
-use compsem_distilled::Distilled;
-use compsem_sentence_encoders::bert::Purpose;
+use compsem_experiments::open_pretrained;
 use compsem_training::{Pretrained, Runtime, SentenceModel, model_files};
-
-use crate::bert;
 
 #[derive(Args)]
 #[command(next_help_heading = "Start")]
@@ -43,12 +40,7 @@ impl StartFlags {
 
     pub(super) fn open_pretrained(&self, runtime: Runtime) -> Result<Option<Rc<Pretrained>>> {
         let Some(path) = self.pretrained.as_ref().map(Path::new) else { return Ok(None) };
-        Ok(Some(Rc::new(if Distilled::is_at(path) {
-            Pretrained::Distilled(Distilled::load(path)?.into())
-        } else {
-            let bert = bert::open(path, Purpose::Attention, &self.data, runtime.device())?;
-            Pretrained::Bert(bert.into())
-        })))
+        Ok(Some(Rc::new(open_pretrained(path, &self.data, runtime.device())?)))
     }
 
     /// The folder that keeps a BERT's vectors of the data.

@@ -7,11 +7,11 @@ use compsem_files::Error as FileError;
 use ndarray::{Array2, Axis};
 
 use super::Harness;
-use crate::error::{EncodeError, Error};
+use crate::error::{EncodeError, Error, require};
 use crate::formats::read_matrix;
 use crate::sentences::SentenceEncoder;
 
-/// A `.npy` matrix with a row for each of [`Harness::sentences`].
+/// A matrix with a row for each of some sentences, such as [`Harness::sentences`].
 #[derive(Debug)]
 pub struct StoredVectors {
     sentences: Vocab,
@@ -19,7 +19,13 @@ pub struct StoredVectors {
 }
 
 impl StoredVectors {
-    /// Reads a matrix of float16, float32 or float64.
+    /// Gives each of `sentences` its row of `matrix`.
+    pub fn new(sentences: Vocab, matrix: Array2<f32>) -> Result<Self, Error> {
+        require(matrix.nrows() == sentences.len(), "the encoder must give each text one vector")?;
+        Ok(Self { sentences, matrix })
+    }
+
+    /// Reads a `.npy` matrix of float16, float32 or float64.
     pub fn load(path: &Path, harness: &Harness) -> Result<Self, Error> {
         let matrix = read_matrix(path)?;
         let sentences = harness.sentences();

@@ -6,11 +6,13 @@ mod dictionary;
 mod inference;
 mod latent_trees;
 mod leaderboard;
+mod listops;
 mod neural;
 mod pretrained;
 mod snli;
 mod snli_size;
 mod sources;
+mod syntax;
 mod synthetic;
 mod words;
 
@@ -41,6 +43,9 @@ const TABLES: &[(&str, Planner)] = &[
     (ablation::PRESET, ablation::preset),
     (dictionary::NAME, dictionary::plan),
     (latent_trees::NAME, latent_trees::plan),
+    (syntax::SNLI, syntax::snli),
+    (syntax::SST, syntax::sst),
+    (listops::NAME, listops::plan),
     (synthetic::NAME, synthetic::plan),
     (categorial::TRANSITIVE, categorial::transitive),
     (categorial::RELPRON, pretrained::relpron),
@@ -110,5 +115,6 @@ fn classifier(settings: &Settings, inputs: Rc<Inputs>, model: ModelConfig) -> Cl
     let class_weights = ClassWeights::Equal;
     let schedule =
         Schedule { seed: settings.seed, epochs, check_every, class_weights, ..Schedule::default() };
-    ClassifierJob { inputs, model, schedule, runs, runtime: settings.runtime, is_tuning: false }
+    let runtime = settings.runtime;
+    ClassifierJob { inputs, model, schedule, runs, runtime, is_tuning: false, keeps_words: false }
 }

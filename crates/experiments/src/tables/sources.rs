@@ -138,6 +138,14 @@ impl<'a> Sources<'a> {
         Ok(self.local_path("wikipedia-parsed")?.map(|path| (path, "Wikipedia".to_owned())))
     }
 
+    /// The path and the name of a corpus. text8 would not do, since it has no sentences.
+    pub(super) fn corpus_with_sentences(&self) -> Found<(PathBuf, String)> {
+        match self.local_corpus(|_| true)? {
+            Some(corpus) => Ok(corpus),
+            None => Ok((self.path("wikitext-103")?, "WikiText-103".to_owned())),
+        }
+    }
+
     /// The job that trains `model` with its defaults, and a description of the corpus.
     pub(super) fn vectors(&self, model: Model) -> Found<(Rc<VectorJob>, String)> {
         let (corpus, description) = self.corpus()?.clone();

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
+use compsem_corpora::{Sentence, Tree};
 use compsem_datasets::file_sha256;
 use compsem_eval_metrics::Accuracy;
 use compsem_training::{
@@ -15,9 +16,10 @@ use super::vectors::VectorJob;
 use super::{Runner, Work, step_folder};
 use crate::Error;
 use crate::claims::Evidence;
-use crate::table::Measurement;
+use crate::table::{Measurement, out_of_100};
 
 /// The word vectors that a model starts from.
+#[derive(Clone)]
 pub(crate) enum Start {
     Random,
     File(PathBuf),
@@ -43,6 +45,18 @@ impl Inputs {
             Start::Trained(job) => fingerprint += &job.folder,
         }
         Ok(Rc::new(Self { train, dev, test, start, fingerprint }))
+    }
+
+    /// A copy whose sentences have the trees that `parse` gives.
+    pub(super) fn with_trees(
+        &self,
+        parse: impl Fn(&[Sentence]) -> Result<Vec<Tree>, Error>,
+    ) -> Result<Rc<Self>, Error> {
+        let mut splits = [&self.train, &self.dev, &self.test].map(Dataset::clone);
+        for split in &mut splits {
+            split.set_trees(None, &parse)?;
+        }
+        Self::new(splits, self.start.clone())
     }
 
     /// The time that the word vectors still need.
@@ -73,6 +87,8 @@ pub(crate) struct ClassifierJob {
     pub(crate) runtime: Runtime,
     /// Whether to report the dev score, and leave the test set unscored.
     pub(crate) is_tuning: bool,
+    /// Whether the model will read other text than its data, and so keeps all the word vectors.
+    pub(crate) keeps_words: bool,
 }
 
 impl Work for ClassifierJob {
@@ -101,6 +117,26 @@ pub(crate) fn best_on_dev(runs: &[Measurement]) -> Option<Measurement> {
     Some(Measurement { runs: runs.len(), seconds, evidence, ..best.clone() })
 }
 
+/// The `run` that trained `model`, scored on `test`.
+pub(super) fn with_accuracy(
+    run: Measurement,
+    model: &SentenceModel,
+    test: &Dataset,
+) -> Result<Measurement, Error> {
+    let hits = model.hits(test)?;
+    let accuracy = Accuracy::of(hits.iter().map(|&hit| (hit, true)));
+    let accuracy = accuracy.ok_or(Error::WrongSet("test examples"))?;
+    let evidence = Evidence::of_run(hits.into_iter().map(f64::from));
+    Ok(Measurement { evidence, ..run.scored(accuracy.value(), accuracy.interval()) })
+}
+
+/// The run that did best on dev, with each seed's score if there are several.
+pub(super) fn with_each_seed(runs: &[Measurement]) -> Option<Measurement> {
+    let best = best_on_dev(runs)?;
+    let scores = Vec::from_iter(runs.iter().map(|run| out_of_100(run.value))).join(", ");
+    Some(if runs.len() > 1 { best.with("Each seed", scores) } else { best })
+}
+
 impl ClassifierJob {
     pub(crate) fn run_all(&self, runner: Runner) -> Result<Vec<Measurement>, Error> {
         let run = |seed| runner.cached(&self.folder(seed), || self.run_one(seed, runner));
@@ -114,19 +150,15 @@ impl ClassifierJob {
     fn run_one(&self, seed: u64, runner: Runner) -> Result<Measurement, Error> {
         let file = self.inputs.vectors(runner)?;
         let vectors = file.as_deref().map(VectorSource::File);
-        // The model will see only its own data, and a table has many runs to store.
-        let training = Training { vectors, kept_words: Some(0), ..self.training(seed) };
+        let kept_words = (!self.keeps_words).then_some(0);
+        let training = Training { vectors, kept_words, ..self.training(seed) };
         let folder = self.folder(seed);
         let outcome = runner.train(&folder, training)?;
         let run = Measurement::of_run(&outcome, seed, &folder);
         if self.is_tuning {
             return Ok(Measurement { value: dev_score(&run).unwrap_or_default(), ..run });
         }
-        let hits = outcome.model.hits(&self.inputs.test)?;
-        let accuracy = Accuracy::of(hits.iter().map(|&hit| (hit, true)));
-        let accuracy = accuracy.ok_or(Error::WrongSet("test examples"))?;
-        let evidence = Evidence::of_run(hits.into_iter().map(f64::from));
-        Ok(Measurement { evidence, ..run.scored(accuracy.value(), accuracy.interval()) })
+        with_accuracy(run, &outcome.model, &self.inputs.test)
     }
 
     pub(super) fn seeds(&self) -> impl Iterator<Item = u64> {
@@ -146,6 +178,7 @@ impl ClassifierJob {
 
     pub(super) fn folder(&self, seed: u64) -> String {
         let data = self.inputs.fingerprint.clone() + if self.is_tuning { "dev" } else { "" };
-        step_folder(json!([self.model, self.training(seed).schedule, self.runtime.backend(), data]))
+        let schedule = self.training(seed).schedule;
+        step_folder(json!([self.model, schedule, self.runtime.backend(), data, self.keeps_words]))
     }
 }

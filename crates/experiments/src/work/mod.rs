@@ -6,9 +6,12 @@ pub(crate) mod classifier;
 pub(crate) mod dictionary;
 pub(crate) mod leaderboard;
 pub(crate) mod neural;
+pub(crate) mod other_test;
 pub(crate) mod parsed_dev;
+pub(crate) mod parsers;
 pub(crate) mod pretrained;
 pub(crate) mod sentence_models;
+pub(crate) mod syntax;
 pub(crate) mod two_regimes;
 pub(crate) mod vectors;
 

@@ -1,7 +1,7 @@
 //! Where a model runs. None of this is saved with it.
 
 use std::num::NonZeroUsize;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use compsem_tensor::{Device, parse_device, tch};
 use compsem_treelstm::Backend;
@@ -55,19 +55,25 @@ impl Runtime {
         pool.use_current_thread()
             .build_global()
             .map_err(|error| Error::Setting(format!("cannot start threads: {error}")))?;
-        let threads = rayon::current_num_threads();
-        THREADS.get_or_init(|| threads);
+        self.share_threads();
+        Ok(rayon::current_num_threads())
+    }
+
+    /// From now on, libtorch gets as many threads as the caller's rayon pool has, or one while the
+    /// fused back end runs. A program that builds its own pools calls this within one.
+    pub fn share_threads(self) {
+        SHARES_THREADS.store(true, Ordering::Relaxed);
         give_threads_to(self.backend);
-        Ok(threads)
     }
 }
 
-/// The number of threads that [`Runtime::start_threads`] started, if it was called.
-static THREADS: OnceLock<usize> = OnceLock::new();
+/// Whether [`Runtime::share_threads`] has been called.
+static SHARES_THREADS: AtomicBool = AtomicBool::new(false);
 
 /// libtorch's idle threads spin, which would take cores from the fused back end's.
 pub(crate) fn give_threads_to(backend: Backend) {
-    if let Some(&threads) = THREADS.get() {
-        tch::set_num_threads(if backend == Backend::Fused { 1 } else { threads as i32 });
+    if SHARES_THREADS.load(Ordering::Relaxed) {
+        let threads = if backend == Backend::Fused { 1 } else { rayon::current_num_threads() };
+        tch::set_num_threads(threads as i32);
     }
 }

@@ -28,6 +28,10 @@ pub struct Schedule {
     pub learning_rate: f64,
     /// The number of epochs over which the step size halves, by exponential decay.
     pub half_life: Option<f64>,
+    /// Each step shrinks the weight matrices by this times the step size, as in AdamW (Loshchilov
+    /// and Hutter 2019). Word vectors, biases and gains are left alone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub weight_decay: f64,
     /// Whether the first epoch takes the examples in the order given, such as the easy ones first.
     pub curriculum: bool,
     /// Whether the word vectors stay as they start.
@@ -62,6 +66,7 @@ impl Default for Schedule {
             optimiser: Optimiser::Adam,
             learning_rate: Optimiser::Adam.usual_rate(),
             half_life: None,
+            weight_decay: 0.0,
             curriculum: false,
             freeze_words: false,
             max_gradient_norm: 5.0,
@@ -91,6 +96,7 @@ impl Schedule {
         check_range("the batch size", self.batch_size, 1..)?;
         check_range("the learning rate", self.learning_rate, (above_zero, highest_rate))?;
         check_range("the half-life", self.half_life, POSITIVE)?;
+        check_range("the weight decay", self.weight_decay, 0.0..1.0 / self.learning_rate)?;
         check_range("the gradient norm", self.max_gradient_norm, (above_zero, Bound::Unbounded))?;
         check_range("the deviation of the word vectors", self.word_deviation, 0.0..=100.0)?;
         Ok(())

@@ -40,37 +40,50 @@ impl<T: ExampleText> ExampleText for [T; 2] {
     }
 }
 
+impl ExampleText for Vec<Sentence> {
+    fn into_sentences(self) -> Vec<Sentence> {
+        self
+    }
+}
+
+fn any_length() -> ReadOptions {
+    ReadOptions { max_tokens: usize::MAX, parses: Parses::Optional, ..ReadOptions::default() }
+}
+
 impl Dataset {
+    /// What errors call the file of examples that came from memory.
+    pub const IN_MEMORY: &str = "examples";
+
     /// Takes sentences or pairs of any length, each with its label. An empty sentence or label is
     /// refused by its place among the examples.
     pub fn from_labelled(
         examples: impl IntoIterator<Item = (impl ExampleText, impl ToString)>,
     ) -> Result<Self, Error> {
-        let mut dataset = Self::from_values(examples, Targets::Labels)?;
-        dataset.order_labels();
-        Ok(dataset)
+        Self::from_examples(examples, Targets::Labels, &any_length())
     }
 
     /// Takes sentences or pairs of any length, each with a number to predict.
     pub fn from_scored(
         examples: impl IntoIterator<Item = (impl ExampleText, f32)>,
     ) -> Result<Self, Error> {
-        Self::from_values(examples, Targets::Scores)
+        Self::from_examples(examples, Targets::Scores, &any_length())
     }
 
     /// Puts the examples through the same checks as a file's rows.
-    fn from_values(
+    pub fn from_examples(
         examples: impl IntoIterator<Item = (impl ExampleText, impl ToString)>,
         targets: Targets,
+        options: &ReadOptions,
     ) -> Result<Self, Error> {
-        let options =
-            ReadOptions { max_tokens: usize::MAX, parses: Parses::Optional, ..Default::default() };
         let mut dataset = Self::empty(Labels::default(), 1);
         dataset.has_scores = targets == Targets::Scores;
         for (line, (text, label)) in (1..).zip(examples) {
             let example =
                 Labelled { sentences: text.into_sentences(), label: label.to_string(), line };
-            dataset.admit(example, Path::new("examples"), targets, &options)?;
+            dataset.admit(example, Path::new(Self::IN_MEMORY), targets, options)?;
+        }
+        if !dataset.has_scores {
+            dataset.order_labels();
         }
         Ok(dataset)
     }

@@ -1,9 +1,11 @@
 //! From a file to a [`Dataset`], within limits.
 
+use std::ops::Range;
 use std::path::Path;
 
 use compsem_corpora::{
     Columns, InputKind, Labelled, LabelledOptions, LabelledReader, Sentence, Targets, Tokeniser,
+    sentence_spans,
 };
 use compsem_files::{Error as FileError, excerpt};
 use compsem_tensor::check_range;
@@ -80,6 +82,15 @@ impl ReadOptions {
     pub fn check(&self) -> Result<(), Error> {
         check_range("the limit on tokens", self.max_tokens, 1..)?;
         Ok(check_range("the limit on examples", self.limit, 1..)?)
+    }
+
+    /// The length that [`max_tokens`](Self::max_tokens) limits: the text's or, if it is to be cut,
+    /// that of its longest sentence.
+    pub fn limited_length(&self, text: &Sentence) -> usize {
+        if self.too_long == TooLong::Split && text.tokens.len() > self.max_tokens {
+            return sentence_spans(&text.tokens).iter().map(Range::len).max().unwrap_or(0);
+        }
+        text.tokens.len()
     }
 
     /// Says what is wrong if the sentence lacks the parse that is needed.

@@ -32,6 +32,15 @@ impl Dataset {
         Ok(())
     }
 
+    /// The most examples that [`hold_out_share`](Self::hold_out_share) takes.
+    pub const MAX_HELD_OUT: usize = 10_000;
+
+    /// Holds out a `share` of the examples as a dev set, unless that would be none.
+    pub fn hold_out_share(&mut self, share: f64) -> Option<Self> {
+        let count = Self::MAX_HELD_OUT.min((share * self.len() as f64) as usize);
+        (count > 0).then(|| self.hold_out(count))
+    }
+
     /// Moves `count` examples into a new set. Which ones depends only on the sizes, so runs with
     /// different seeds are scored on the same examples.
     pub fn hold_out(&mut self, count: usize) -> Self {

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use compsem_corpora::{Sentence, Tree};
+use compsem_corpora::{Sentence, Tree, as_written};
 
 use super::{Prediction, SentenceModel, Task};
 use crate::data::Text;
@@ -44,6 +44,13 @@ pub struct Phrase {
     /// How far the answer's probability, or the score, falls when the phrase is left out. The whole
     /// text cannot be left out.
     pub effect: Option<f32>,
+}
+
+impl ExplainedText {
+    /// The words of one of this text's phrases, as people write them.
+    pub fn words_of(&self, phrase: &Phrase) -> String {
+        as_written(&self.tokens[phrase.span.clone()]).0
+    }
 }
 
 impl Explanation {

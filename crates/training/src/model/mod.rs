@@ -6,6 +6,7 @@ mod calibration;
 mod classification;
 mod evaluation;
 mod explanation;
+mod explanation_page;
 pub(crate) mod folder;
 mod forward;
 mod head;

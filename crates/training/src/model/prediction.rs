@@ -1,5 +1,7 @@
 //! Using a trained model on new text.
 
+use std::fmt;
+
 use compsem_corpora::Sentence;
 use compsem_embeddings::{EncodeError, SentenceEncoder};
 use compsem_tensor::{Tensor, to_vec};
@@ -25,6 +27,26 @@ pub enum Prediction {
     Score(f32),
     /// The word whose vector is nearest, and the cosine to it.
     Word(String, f32),
+}
+
+impl Prediction {
+    /// The answer's label, which a score lacks, and its probability or the score.
+    pub fn verdict(&self) -> (&str, f32) {
+        match self {
+            Self::Label { label, probabilities } => {
+                (label, probabilities.iter().copied().fold(0.0, f32::max))
+            }
+            Self::Score(value) | Self::Word(_, value) => ("", *value),
+        }
+    }
+}
+
+/// The answer in words, such as `positive 0.93`.
+impl fmt::Display for Prediction {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (label, value) = self.verdict();
+        formatter.write_str(format!("{label} {value:.2}").trim_start())
+    }
 }
 
 impl SentenceModel {

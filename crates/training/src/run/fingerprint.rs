@@ -102,6 +102,7 @@ impl Training<'_> {
             seed,
             optimiser,
             half_life,
+            weight_decay,
             curriculum,
             freeze_words,
             epochs: _,
@@ -122,6 +123,9 @@ impl Training<'_> {
         }
         if *options != Default::default() || half_life.is_some() || *curriculum {
             hash.update(json!([options, half_life, curriculum]).to_string());
+        }
+        if *weight_decay != 0.0 {
+            hash.update(json!({ "weight_decay": weight_decay }).to_string());
         }
         if self.model.parses_to_train() != Parses::Ignored {
             hash.update(self.train.parse_fingerprint());

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Training;
-use crate::config::HeadOptions;
+use crate::config::{ClassWeights, HeadOptions};
 use crate::data::Pretrained;
 use crate::encoders::ModelConfig;
 use crate::model::SentenceModel;
@@ -62,6 +62,14 @@ impl<'a> Training<'a> {
             self.schedule.half_life = Some(2.0);
             self.schedule.epochs = 8;
         }
+    }
+
+    /// Whether this is a classifier of unbalanced labels whose weights were left to the default.
+    pub fn has_rare_labels(&self) -> bool {
+        let is_classifier = self.targets.is_none() && self.model.pretext().is_none();
+        is_classifier
+            && self.schedule.class_weights == ClassWeights::Auto
+            && self.train.is_unbalanced()
     }
 
     /// From random word vectors, sets the shape and the schedule that suit labels with few examples.

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
 use std::rc::Rc;
 
 use compsem_corpora::{CorpusOptions, Sentence, read_sentences};
@@ -140,17 +139,9 @@ impl Loader<'_> {
         Ok(Loaded { inputs: Inputs::new(splits, start)?, text: None, description })
     }
 
-    /// The path and the name of a corpus. text8 would not do, since it has no sentences.
-    fn corpus(&self) -> Found<(PathBuf, String)> {
-        match self.sources.local_corpus(|_| true)? {
-            Some(corpus) => Ok(corpus),
-            None => Ok((self.sources.path("wikitext-103")?, "WikiText-103".to_owned())),
-        }
-    }
-
     /// Reads about `sentences` sentences to train on, and `spare` more. Returns the corpus's name too.
     fn text(&self, pretext: Pretext, sentences: usize, spare: usize) -> Found<(Dataset, String)> {
-        let (path, name) = self.corpus()?;
+        let (path, name) = self.sources.corpus_with_sentences()?;
         let options = ReadOptions {
             limit: Some(self.sources.settings.capped(sentences * self.growth) + spare),
             max_tokens: MAX_TOKENS,
@@ -168,7 +159,7 @@ impl Loader<'_> {
     /// Reads as many distinct captions as sentences of the corpus. Returns the corpus's name too.
     fn forms(&self) -> Found<(Dataset, String)> {
         let snli = self.sources.obtain("snli")?;
-        let (path, name) = self.corpus()?;
+        let (path, name) = self.sources.corpus_with_sentences()?;
         let count = self.sources.settings.capped(FORM_SENTENCES);
         let mut seen = HashSet::new();
         let mut offer = |Sentence { tokens, .. }, kept: &mut Vec<Sentence>| {

@@ -1,0 +1,37 @@
+//! Scoring a job's models on one of several test sets.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use compsem_training::Dataset;
+use serde_json::json;
+
+use super::classifier::{ClassifierJob, with_accuracy, with_each_seed};
+use super::{Runner, Work, step_folder};
+use crate::Error;
+use crate::table::Measurement;
+
+pub(crate) struct OtherTest {
+    pub(crate) job: ClassifierJob,
+    pub(crate) test: Rc<Dataset>,
+    /// Whether this is the first of the rows that share the job.
+    pub(crate) is_first: bool,
+}
+
+impl Work for OtherTest {
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        if self.is_first { self.job.estimate(runner) } else { Ok(Duration::ZERO) }
+    }
+
+    fn run(&self, runner: Runner) -> Result<Option<Measurement>, Error> {
+        let score = |run: Measurement| {
+            let key = json!(["test", run.model, run.history.checks, self.test.fingerprint()]);
+            runner.cached(&step_folder(key), || {
+                let model = self.job.load(&run, runner)?;
+                with_accuracy(run, &model, &self.test)
+            })
+        };
+        let runs = self.job.run_all(runner)?.into_iter().map(score);
+        Ok(with_each_seed(&runs.collect::<Result<Vec<_>, _>>()?))
+    }
+}
