@@ -1,0 +1,1 @@
+"""The native module of `compsem.neural`. Import that, which first loads libtorch."""
