@@ -13,6 +13,9 @@ use pyo3::types::PyString;
 use crate::error::exception;
 use crate::trees::PyTree;
 
+/// How many sentences are read before the GIL is offered to other threads.
+const ITEMS_IN_A_TURN: usize = 4096;
+
 /// `compsem._data.Folders`: where downloads are kept, and where copies may be.
 #[derive(FromPyObject)]
 pub(crate) struct Folders {
@@ -54,13 +57,17 @@ pub(crate) fn sentence(item: &Bound<PyAny>, row: usize) -> PyResult<Sentence> {
     }
 }
 
-/// Each of an iterable's items as a [`sentence`]. Ctrl-C is heard between them.
+/// Each of an iterable's items as a [`sentence`]. Ctrl-C is heard between them, and other
+/// threads get their turn.
 pub(crate) fn sentences<'py>(
     items: &Bound<'py, PyAny>,
 ) -> PyResult<impl Iterator<Item = PyResult<Sentence>> + use<'py>> {
     let py = items.py();
     Ok(items.try_iter()?.enumerate().map(move |(row, item)| {
         py.check_signals()?;
+        if (row + 1).is_multiple_of(ITEMS_IN_A_TURN) {
+            py.detach(|| ());
+        }
         sentence(&item?, row)
     }))
 }

@@ -30,7 +30,9 @@ SMALL = {"dim": 8, "word_dim": 8, "epochs": 3, "learning_rate": 0.03, "n_jobs": 
 
 def run(*arguments: object) -> list[dict]:
     command = [COMMAND, *map(str, arguments), "--json", "--threads", "1"]
-    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    # The last bits depend on the build of libtorch, so the command gets PyTorch's too.
+    environment = {**os.environ, "LD_LIBRARY_PATH": os.path.join(torch.__path__[0], "lib")}
+    output = subprocess.check_output(command, env=environment, text=True)
     return [json.loads(line) for line in output.splitlines()]
 
 

@@ -31,12 +31,16 @@ def test_a_dictionary_takes_pairs_or_a_file() -> None:
 
 
 def test_the_harness_scores_any_function() -> None:
-    def letters_by_place(texts: list[str]) -> np.ndarray:
-        return np.array([count_letters([text[:12], text[-12:]]) for text in texts]).reshape(-1, 52)
-
-    scores = [compsem.evaluate(one, "roles")["roles"] for one in (count_letters, letters_by_place)]
-    assert scores[0].value != scores[1].value
-    assert all(score.interval[0] <= score.value <= score.interval[1] for score in scores)
+    # The cosine of letters falls with each `b`, and so does the rating on test but not on dev.
+    for split, ratings in [("dev", range(6)), ("test", range(5, -1, -1))]:
+        rows = (
+            f"main-news\tMSRpar\t2012\t0\t{score}.0\ta\ta{'b' * at}\n"
+            for at, score in enumerate(ratings)
+        )
+        Path(f"mirror/sts-{split}").mkdir(parents=True)
+        Path(f"mirror/sts-{split}/sts-{split}.csv").write_text("".join(rows))
+    score = compsem.evaluate(count_letters, "sts")["sts"]
+    assert (score.value, score.dev, score.items) == pytest.approx((1, -1, 6))
     with pytest.raises(ValueError, match="choose from sts"):
         compsem.evaluate(count_letters, ["glue"])
     with pytest.raises(ZeroDivisionError):

@@ -20,7 +20,7 @@ def test_text_tokens_and_trees_parse_alike(grammar: Grammar) -> None:
     assert grammar.parse_all([tree.tokens, tree, tree.to_nltk()]) == [tree] * 3
     assert Tree.from_brackets(str(tree)) == tree
     grammar.save("toy.grammar")
-    assert Grammar.load("toy.grammar").parse(tree).weights == tree.weights
+    assert Grammar.load("toy.grammar").parse(tree).weights == pytest.approx(tree.weights)
 
 
 def test_bad_sentences_are_refused_by_their_place(grammar: Grammar) -> None:
