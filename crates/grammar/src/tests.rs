@@ -9,7 +9,7 @@ use crate::chart::Chart;
 use crate::phases::{Draw, Relation, Shape};
 use crate::rules::{Counts, Rules};
 use crate::spans::Spans;
-use crate::{Error, Grammar, GrammarConfig};
+use crate::{Error, Grammar, GrammarConfig, Parse};
 
 /// More words than one block of the softmax holds.
 const SHAPE: Shape = Shape { phrases: 16, size: 32, words: 250 };
@@ -189,14 +189,27 @@ fn small() -> GrammarConfig {
 }
 
 #[test]
-fn a_grammar_learns_its_language_and_punctuation_shapes_its_trees() {
+fn punctuation_shapes_the_trees_of_a_grammar_that_is_unsure() {
+    let text = toy_text();
+    let follows_comma = |uses_punctuation| {
+        let config = GrammarConfig { uses_punctuation, learning_rate: 1e-6, members: 8, ..small() };
+        let config = GrammarConfig { epochs: 1, voters: 0, ..config };
+        let (grammar, _) = config.train(&text, &text[..20], |_| {}).unwrap();
+        let has_both_pieces =
+            |parse: &Parse| [0..3, 4..6, 0..7].iter().all(|span| parse.tree.spans().contains(span));
+        grammar.parse_all(&text).unwrap().iter().all(has_both_pieces)
+    };
+    assert_eq!([true, false].map(follows_comma), [true, false]);
+}
+
+#[test]
+fn a_grammar_learns_its_language_and_is_saved_whole() {
     let text = toy_text();
     let config = GrammarConfig { uses_punctuation: true, ..small() };
     let (grammar, report) = config.train(&text, &text[..20], |_| {}).unwrap();
     // Each place has three words, and there are nine in all.
     assert!(report.members.iter().all(|member| member.perplexity() < 4.5), "{report:?}");
     let parse = grammar.parse(&text[0]).unwrap();
-    assert!([0..3, 4..6, 0..7].iter().all(|span| parse.tree.spans().contains(span)), "{parse:?}");
 
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("toy.grammar");
