@@ -73,7 +73,8 @@ class Model(nn.Module):
     def forward(self, batch: list[snli.Pair], temperature: float) -> Tensor:
         sentences = [p.premise for p in batch] + [p.hypothesis for p in batch]
         x, y = self.encode(sentences, temperature).chunk(2)
-        return self.head(torch.cat([(x - y) ** 2, x * y, x, y], -1))
+        logits: Tensor = self.head(torch.cat([(x - y) ** 2, x * y, x, y], -1))
+        return logits
 
 
 def rows(table: Tensor, index: Tensor) -> Tensor:
