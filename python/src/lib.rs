@@ -2,6 +2,9 @@
 //!
 //! The classes in `source/compsem` wrap these, and `_native.pyi` there has their types.
 
+// `cargo test --lib` would otherwise make a program that needs libpython and libtorch to start.
+#![cfg(not(test))]
+
 mod convert;
 mod encoder;
 mod error;
