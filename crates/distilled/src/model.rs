@@ -127,7 +127,7 @@ impl Distilled {
         for (text, span) in spans.iter().enumerate() {
             parts.extend(stretches(&pieces[span.clone()]).map(|stretch| (text, stretch)));
         }
-        // A fresh page that is read before it is written faults twice, which more than doubles the
+        // A fresh page that is read before it is written faults twice, which nearly doubles the
         // time of a sum.
         vectors.fill(0.0);
         let student = self.student();

@@ -20,6 +20,7 @@ pub use report::Report;
 pub use reproduction::Reproduction;
 pub use settings::{Profile, Settings};
 pub use tables::{apply_tuned_preset, table_names};
+pub use work::parsers::Parser;
 
 /// Why a reproduction stopped. Missing data is not an error: its rows say how to get it.
 #[derive(Debug, thiserror::Error)]

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use compsem_corpora::{Sentence, Tree};
 use compsem_datasets::file_sha256;
+use compsem_experiments::Parser as Kind;
 use compsem_grammar::Grammar;
 use compsem_training::{
     Dataset, Parses, Runtime, SentenceModel, TreeSource, WEIGHTS_FILE, model_files,
@@ -16,11 +17,6 @@ pub(crate) struct TreesFrom {
     /// Take the trees from this grammar or trained model, and not from the data. A model remembers it
     #[arg(long, value_name = "PARSER")]
     trees_from: Option<PathBuf>,
-}
-
-enum Kind {
-    Grammar(Grammar),
-    Model(Box<SentenceModel>),
 }
 
 pub(crate) struct Parser {
@@ -83,14 +79,7 @@ impl Parser {
     }
 
     fn trees(&self, sentences: &[Sentence]) -> Result<Vec<Tree>> {
-        Ok(match &self.kind {
-            Kind::Grammar(grammar) => {
-                grammar.parse_all(sentences)?.into_iter().map(|parse| parse.tree).collect()
-            }
-            Kind::Model(model) => {
-                model.parse(sentences)?.into_iter().map(|parse| parse.tree).collect()
-            }
-        })
+        self.kind.trees(sentences)
     }
 
     /// Replaces the parses of `dataset`.

@@ -22,8 +22,11 @@ pub(crate) enum ParserJob {
     Supervised(ClassifierJob),
 }
 
-pub(super) enum Parser {
+/// Whatever gives sentences their trees.
+pub enum Parser {
+    /// An induced grammar.
     Grammar(Grammar),
+    /// A trained model whose encoder builds trees.
     Model(Box<SentenceModel>),
 }
 
@@ -64,7 +67,11 @@ impl ParserJob {
 }
 
 impl Parser {
-    pub(super) fn trees(&self, sentences: &[Sentence]) -> Result<Vec<Tree>, Error> {
+    /// A tree for each sentence. The caller's error type gets the parser's own error unwrapped.
+    pub fn trees<E>(&self, sentences: &[Sentence]) -> Result<Vec<Tree>, E>
+    where
+        E: From<compsem_grammar::Error> + From<compsem_training::Error>,
+    {
         Ok(match self {
             Self::Grammar(grammar) => {
                 grammar.parse_all(sentences)?.into_iter().map(|parse| parse.tree).collect()

@@ -92,7 +92,8 @@ impl SyntaxJob {
     ) -> Result<Measurement, Error> {
         for gold in self.gold.iter() {
             let step = step_folder(json!(["F1", folder, gold.key()]));
-            let f1 = runner.cached(&step, || Ok(gold.f1(&parser.trees(&gold.tokens())?)))?;
+            let f1 =
+                runner.cached(&step, || Ok(gold.f1(&parser.trees::<Error>(&gold.tokens())?)))?;
             run.add(&format!("F1, {}", gold.name), f1.map(out_of_100).unwrap_or_default());
         }
         Ok(run)
