@@ -1,5 +1,6 @@
 //! Numerical routines on the CPU, which need no libtorch: arithmetic on slices, packed matrix
-//! products, lock-free rows, mapped files, ridge regression, SVD, NMF and k-means.
+//! products, lock-free rows, mapped files, ridge regression, SVD, NMF, k-means and the
+//! parts of a Transformer.
 //!
 //! A function that takes a [`Simd`] is called from inside a kernel that [`dispatch`] runs. The
 //! instruction set (AVX-512, AVX2, NEON or none) is then chosen at run time.
@@ -17,6 +18,7 @@ mod shared;
 mod short_product;
 mod slices;
 mod svd;
+pub mod transformer;
 
 pub use adam::AdamStep;
 #[cfg(feature = "libtorch")]

@@ -5,14 +5,17 @@
 
 #![allow(unsafe_code)]
 
-use pulp::{Simd, WithSimd};
+use std::ops::Range;
 
-use super::{Rows, dispatch, lanes};
+use pulp::{Simd, WithSimd};
+use rayon::prelude::*;
+
+use super::{Rows, Strided, dispatch, lanes};
 
 /// How many rows of the left operand meet one panel while it is in the first-level cache.
-const ROW_BLOCK: usize = 48;
+pub(super) const ROW_BLOCK: usize = 48;
 /// How many terms of a long sum are added before moving on, so that both operands stay cached.
-const DEPTH_BLOCK: usize = 96;
+pub(super) const DEPTH_BLOCK: usize = 96;
 
 /// How many terms each iteration of the innermost loop adds.
 const UNROLL: usize = 4;
@@ -40,6 +43,35 @@ impl Packed {
             }
         }
     }
+
+    /// Stores a `[depth, width]` matrix, on all threads. `fill` is given each panel's columns, and
+    /// writes their values row by row.
+    pub(super) fn fill(
+        &mut self,
+        [depth, width]: [usize; 2],
+        fill: impl Fn(Range<usize>, &mut [f32]) + Sync,
+    ) {
+        let lanes = lanes();
+        assert!(width.is_multiple_of(lanes));
+        self.0.reshape(depth, width);
+        let mut rest = self.0.span_mut(0..depth);
+        let cut = |(first, count): (usize, usize)| {
+            let panel = rest.split_off_mut(..count * lanes * depth).expect("the panels add up");
+            (first * lanes..(first + count) * lanes, panel)
+        };
+        let panels = Vec::from_iter(panels(width / lanes).map(cut));
+        panels.into_par_iter().for_each(|(columns, panel)| fill(columns, panel));
+    }
+
+    /// `out += a · self[terms]`, where `a` has a value for each of `terms` in each row of `out`.
+    pub(super) fn add_product(&self, a: Strided, terms: Range<usize>, out: &mut [f32]) {
+        dispatch(AddProduct { a, b: Right::Packed(self, terms), out, width: self.0.width() });
+    }
+}
+
+/// `out += a · b`, where the rows of `b` and of `out` have the [padded](super::padded) `width`.
+pub(super) fn add_unpacked_product(a: Strided, b: &[f32], out: &mut [f32], width: usize) {
+    dispatch(AddProduct { a, b: Right::Rows(b), out, width });
 }
 
 /// `out = a · b`, for `a` of shape `[rows, depth]` and `b` of shape `[depth, width]`.
@@ -128,6 +160,51 @@ impl WithSimd for MultiplyTransposed<'_> {
                 };
                 strip.run::<S, true>(simd, vectors);
             }
+        }
+    }
+}
+
+/// The right operand of an [`AddProduct`].
+enum Right<'a> {
+    /// Some rows of a packed matrix.
+    Packed(&'a Packed, Range<usize>),
+    Rows(&'a [f32]),
+}
+
+struct AddProduct<'a> {
+    a: Strided<'a>,
+    b: Right<'a>,
+    out: &'a mut [f32],
+    width: usize,
+}
+
+impl WithSimd for AddProduct<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { a, b, out, width } = self;
+        let lanes = S::F32_LANES;
+        assert!(width.is_multiple_of(lanes));
+        for (first, vectors) in panels(width / lanes) {
+            let (b, b_stride, depth) = match &b {
+                Right::Packed(Packed(matrix), terms) => {
+                    let start = (first * matrix.rows() + terms.start * vectors) * lanes;
+                    (&matrix.all()[start..], vectors * lanes, terms.len())
+                }
+                Right::Rows(rows) => (&rows[first * lanes..], width, rows.len() / width),
+            };
+            let strip = Strip {
+                rows: out.len() / width,
+                depth,
+                a: a.values,
+                a_strides: [a.row_stride, a.term_stride],
+                b,
+                b_stride,
+                out: &mut out[first * lanes..],
+                out_stride: width,
+            };
+            strip.run::<S, true>(simd, vectors);
         }
     }
 }

@@ -3,6 +3,7 @@
 use tch::Tensor;
 
 use crate::Random;
+use crate::kernels::transformer::Dropout;
 
 /// Zeroes each value with probability `rate`, which is below one, and scales up the rest.
 pub fn dropout(values: &Tensor, rate: f32, random: &mut Random) -> Tensor {
@@ -11,6 +12,19 @@ pub fn dropout(values: &Tensor, rate: f32, random: &mut Random) -> Tensor {
         *draw = if *draw + 0.5 < rate { 0.0 } else { (1.0 - rate).recip() };
     }
     values * Tensor::from_slice(&mask).view_as(values).to_device(values.device())
+}
+
+/// Applies the mask that the kernels would, to rows that lie along the last dimension.
+pub fn masked(values: Tensor, dropout: Dropout) -> Tensor {
+    if dropout.is_off() {
+        return values;
+    }
+    let mut mask = vec![1.0; values.numel()];
+    let width = values.size()[values.dim() - 1] as usize;
+    for (row, factors) in mask.chunks_mut(width).enumerate() {
+        dropout.apply(row, factors);
+    }
+    Tensor::from_slice(&mask).view_as(&values).to_device(values.device()) * values
 }
 
 #[cfg(test)]

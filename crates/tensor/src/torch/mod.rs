@@ -3,6 +3,7 @@
 mod adam;
 mod device;
 mod dropout;
+mod floats;
 mod gelu;
 mod gradients;
 mod layer_norm;
@@ -14,7 +15,8 @@ mod stored;
 
 pub use adam::Adam;
 pub use device::parse_device;
-pub use dropout::dropout;
+pub use dropout::{dropout, masked};
+pub use floats::with_floats;
 pub use gelu::quick_gelu;
 pub use gradients::RowGradient;
 pub use layer_norm::LayerNorm;

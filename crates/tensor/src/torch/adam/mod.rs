@@ -14,11 +14,13 @@ struct Slot {
     parameter: Parameter,
     mean: Tensor,
     square: Tensor,
+    rate_factor: f64,
 }
 
 impl Slot {
     fn new(parameter: Parameter) -> Self {
-        Self { mean: parameter.zeros_like(), square: parameter.zeros_like(), parameter }
+        let [mean, square] = [(); 2].map(|()| parameter.zeros_like());
+        Self { parameter, mean, square, rate_factor: 1.0 }
     }
 
     fn moments(&self) -> [(String, &Tensor); 2] {
@@ -46,7 +48,16 @@ impl Adam {
         Self { dense, table: table.map(Slot::new), max_norm, steps: 0 }
     }
 
-    /// Takes one step and zeroes the dense gradients. `rows` is ignored when there is no table.
+    /// Multiplies the learning rate of these dense parameters by `factor`.
+    pub fn hasten(&mut self, parameters: &[Parameter], factor: f64) {
+        for slot in &mut self.dense {
+            if parameters.iter().any(|parameter| parameter.name() == slot.parameter.name()) {
+                slot.rate_factor = factor;
+            }
+        }
+    }
+
+    /// Takes one step and zeroes the gradients. `rows` is ignored when there is no table.
     pub fn step(&mut self, rows: Option<&RowGradient>, learning_rate: f64) -> Result<(), Error> {
         let _guard = tch::no_grad_guard();
         let table = self.table.as_ref().zip(rows);
@@ -54,9 +65,9 @@ impl Adam {
         let scale = clipping_scale(&gradients, table.map(|(_, rows)| rows), self.max_norm)?;
         self.steps += 1;
         let update = AdamStep::new(learning_rate, scale, self.steps);
-        for (slot, mut gradient) in self.dense.iter().zip(gradients) {
+        for (slot, gradient) in self.dense.iter().zip(gradients) {
+            let update = AdamStep { rate: update.rate * slot.rate_factor, ..update };
             update.apply_to_tensors([&slot.parameter, &slot.mean, &slot.square], &gradient);
-            let _ = gradient.zero_();
         }
         if let Some((slot, gradient)) = table {
             let whole: [&Tensor; 3] = [&slot.parameter, &slot.mean, &slot.square];
