@@ -7,6 +7,7 @@ pub mod drawing;
 mod kind;
 mod labelled;
 mod nli;
+mod questions;
 mod sentence;
 pub mod synthetic;
 mod tokeniser;
@@ -23,6 +24,7 @@ pub use corpus::{ParsedReader, ParsedSentence, Phrase, PhraseKind, WordClass, re
 pub use kind::InputKind;
 pub use labelled::{Labelled, LabelledOptions, LabelledReader, Targets};
 pub use nli::{NliLabel, NliPair};
+pub use questions::{Paragraph, Passage, Question, QuestionReader};
 pub use sentence::Sentence;
 pub use tokeniser::{Tokeniser, as_written, sentence_spans, tokenise, written_forms};
 pub use transfer::TextExample;

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod accuracy;
+mod answers;
 mod auc;
 mod brackets;
 mod calibration;
@@ -13,6 +14,7 @@ mod significance;
 mod span_f1;
 
 pub use accuracy::Accuracy;
+pub use answers::{answer_f1, is_exact_match, overlap_f1};
 pub use auc::area_under_roc;
 pub use brackets::{BracketScores, Ratio, scored_spans};
 pub use calibration::{calibration_error, fit_temperature, probabilities};

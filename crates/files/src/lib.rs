@@ -18,7 +18,7 @@ pub use gate::OutputGate;
 pub use input::{Input, NOT_UTF8, read_text};
 pub use lines::{Lines, MAX_LINE_BYTES};
 pub use lock::Lock;
-pub use records::{ColumnNames, Field, Record, Records};
+pub use records::{ColumnNames, Field, JsonItems, Record, Records};
 pub use table::{
     Header, MAX_TITLE_LINES, Row, Separators, Table, find_in_first_lines, parse_number, same_name,
 };

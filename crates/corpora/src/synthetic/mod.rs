@@ -5,12 +5,14 @@ mod inference;
 mod listops;
 mod negation;
 mod roles;
+mod two_hops;
 
 pub use adjectives::{Adjectives, Opposition};
 pub use inference::ToyInference;
 pub use listops::{ListOps, ListOpsItem};
 pub use negation::Negations;
 pub use roles::{RoleSwaps, Split};
+pub use two_hops::TwoHops;
 
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;

@@ -2,12 +2,13 @@
 
 use serde_json::{Deserializer, Value};
 
-use crate::{Error, Lines};
+use crate::{Error, Lines, find_in_first_lines};
 
-/// The limit on an array, which is read into memory whole.
-const MAX_ARRAY_BYTES: usize = 512 << 20;
+/// The limit on an array, which is read into memory whole. HotpotQA's training set has 540 MiB.
+const MAX_ARRAY_BYTES: usize = 1 << 30;
 
-pub(super) struct JsonItems {
+/// The items of JSON Lines or of one JSON array, one at a time.
+pub struct JsonItems {
     pub(super) lines: Lines,
     array: Option<Array>,
 }
@@ -22,9 +23,10 @@ struct Array {
 }
 
 impl JsonItems {
-    /// `is_array` says whether the text opens with `[`.
-    pub(super) fn new(mut lines: Lines, is_array: bool) -> Result<Self, Error> {
-        if !is_array {
+    /// Reads an array if the text opens with `[`, and otherwise an item on each line.
+    pub fn new(mut lines: Lines) -> Result<Self, Error> {
+        let opens_array = |_, text: &str| Some(text.trim_start().starts_with('['));
+        if find_in_first_lines(&mut lines, opens_array) != Some(true) {
             return Ok(Self { lines, array: None });
         }
         lines = lines.in_pieces();
@@ -32,14 +34,19 @@ impl JsonItems {
         while lines.advance_any()? {
             text.extend([lines.text(), if lines.continues() { "" } else { "\n" }]);
             if text.len() > MAX_ARRAY_BYTES {
-                return Err(lines.error("a JSON array may hold 512 MiB: use JSON Lines for more"));
+                return Err(lines.error("a JSON array may hold 1 GiB: use JSON Lines for more"));
             }
         }
         Ok(Self { lines, array: Some(Array { text, offset: 0, line: 1, is_closed: false }) })
     }
 
+    /// The lines being read, for error messages.
+    pub fn lines(&self) -> &Lines {
+        &self.lines
+    }
+
     /// The next item, with the line on which it began.
-    pub(super) fn read(&mut self) -> Result<Option<(usize, Value)>, Error> {
+    pub fn read(&mut self) -> Result<Option<(usize, Value)>, Error> {
         if let Some(array) = &mut self.array {
             return array.read().map_err(|problem| self.lines.error_at(array.line, problem));
         }

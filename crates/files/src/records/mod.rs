@@ -2,10 +2,10 @@
 
 mod json;
 
-use json::JsonItems;
+pub use json::JsonItems;
 use serde_json::Value;
 
-use crate::table::{Header, Separators, Table, find_in_first_lines, same_name};
+use crate::table::{Header, Separators, Table, same_name};
 use crate::{Error, Lines, MAX_TITLE_LINES, excerpt};
 
 /// How many wanted names, and how many of a header's columns, an error quotes.
@@ -133,10 +133,8 @@ impl Records {
     }
 
     /// Reads JSON Lines, or one array. An item is an object, or a string that is the first field.
-    pub fn of_json(mut lines: Lines, fields: Vec<Field>) -> Result<Self, Error> {
-        let is_array =
-            find_in_first_lines(&mut lines, |_, text| Some(text.trim_start().starts_with('[')));
-        let mut items = Box::new(JsonItems::new(lines, is_array == Some(true))?);
+    pub fn of_json(lines: Lines, fields: Vec<Field>) -> Result<Self, Error> {
+        let mut items = Box::new(JsonItems::new(lines)?);
         let first = items.read()?;
         let mut names = vec![None; fields.len()];
         if let Some((line, Value::Object(object))) = &first {
