@@ -90,9 +90,20 @@ def test_every_encoder_fits(grammar: compsem.Grammar) -> None:
     assert "cky" in encoders and len(encoders) > 15
     trees = grammar.parse_all(TEXTS[:8])
     pairs = list(zip(trees, trees[::-1], strict=True))
-    for encoder in set(encoders) - {"adnet"}:
+    for encoder in set(encoders) - {"adnet", "bert", "multi-hop", "one-hop"}:
         model = TextClassifier(encoder, **SMALL).fit(pairs, LABELS[:8])
         assert model.predict_proba(pairs).shape == (8, 2), encoder
+
+
+def test_a_bert_is_fine_tuned_and_pickled() -> None:
+    settings = {"pretrained": FIXTURES / "tiny-bert", "learning_rate": 0.01, "n_jobs": 1}
+    texts, labels = ["the cat sat", "she is a man"] * 20, ["cat", "man"] * 20
+    model = TextClassifier("bert", epochs=8, batch_size=4, dropout=0, **settings).fit(texts, labels)
+    assert model.score(texts, labels) == 1
+    copy = pickle.loads(pickle.dumps(model))
+    np.testing.assert_allclose(copy.predict_proba(texts), model.predict_proba(texts), atol=1e-5)
+    with pytest.raises(ValueError, match="its own sizes"):
+        TextRegressor("bert", dim=8, **settings).fit(texts, range(40))
 
 
 def test_a_model_shows_its_vectors_trees_and_reasons(words: compsem.WordVectors) -> None:

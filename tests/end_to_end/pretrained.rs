@@ -18,13 +18,8 @@ fn with_data() -> Sandbox {
     sandbox
 }
 
-fn rows(sandbox: &Sandbox, command: &str) -> Vec<Value> {
-    let (lines, _) = sandbox.succeed(&format!("{command} --json"));
-    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
 fn assert_knows_every_word(sandbox: &Sandbox) {
-    let answers = rows(sandbox, "compsem predict model new.txt");
+    let answers = sandbox.json_lines("compsem predict model new.txt");
     assert_eq!(answers[0]["unknown_words"], 0);
     assert_ne!(answers[0]["probabilities"], answers[1]["probabilities"]);
 }
@@ -78,14 +73,9 @@ fn a_distilled_model_gives_every_word_a_leaf() {
 #[test]
 fn a_stored_model_of_documents_over_a_bert_answers_as_it_did() {
     let sandbox = Sandbox::new();
-    for entry in fs::read_dir(format!("{FIXTURES}/model-pretrained")).unwrap().map(Result::unwrap) {
-        sandbox.write(
-            &format!("model/{}", entry.file_name().display()),
-            fs::read(entry.path()).unwrap(),
-        );
-    }
+    sandbox.copy_fixture("model-pretrained", "model");
     let expected = sandbox.read("model/expected.jsonl");
-    let answers = rows(&sandbox, "compsem predict model model/new.txt");
+    let answers = sandbox.json_lines("compsem predict model model/new.txt");
     assert_eq!(answers.len(), expected.lines().count());
     for (found, expected) in answers.iter().zip(expected.lines()) {
         let expected: Value = serde_json::from_str(expected).unwrap();

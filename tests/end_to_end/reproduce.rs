@@ -18,7 +18,7 @@ fn without_data_the_synthetic_table_runs_and_snli_says_how_to_get_it() {
     let (summary, log) = sandbox.succeed("compsem reproduce --offline --limit 1");
     assert_mentions(log.lines().next().unwrap(), "within 15 minutes");
     assert_mentions(&log, "estimated time");
-    assert_mentions(&summary, "holds: 0; does not hold: 0; undecided at this size: 0; not run: 30");
+    assert_mentions(&summary, "holds: 0; does not hold: 0; undecided at this size: 0; not run: 40");
     assert_mentions(summary.lines().last().unwrap(), "results/report.html");
     for format in ["html", "md", "csv", "json"] {
         let report = sandbox.read(&format!("results/report.{format}"));

@@ -78,6 +78,23 @@ impl Sandbox {
         serde_json::from_str(&self.succeed(&format!("{line} --json")).0).unwrap()
     }
 
+    /// The lines of JSON that a command prints, one for each row of its input.
+    pub(crate) fn json_lines(&self, line: &str) -> Vec<Value> {
+        let (lines, _) = self.succeed(&format!("{line} --json"));
+        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// Copies the files of a folder of `tests/fixtures` into the folder `name`.
+    pub(crate) fn copy_fixture(&self, fixture: &str, name: &str) {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(fixture);
+        for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+            self.write(
+                &format!("{name}/{}", entry.file_name().display()),
+                fs::read(entry.path()).unwrap(),
+            );
+        }
+    }
+
     /// Standard error of a command that must report an error, as opposed to crashing.
     pub(crate) fn fail(&self, line: &str) -> String {
         String::from_utf8(self.command(line).assert().code(1).get_output().stderr.clone()).unwrap()

@@ -33,7 +33,7 @@ fn for_training(error: &TrainingError, command: &str) -> Option<&'static str> {
         TrainingError::ModelTooLarge(_) => "Train with a lower --dim, --word-dim or --head-dim.",
         TrainingError::TooManyWords(_) => "Keep fewer with --keep-words.",
         TrainingError::TooManyTokens(_) => "Train on fewer with --limit.",
-        TrainingError::SentenceTooLarge(_) => {
+        TrainingError::SentenceTooLarge(_) | TrainingError::TooManyPieces { .. } => {
             "Lower --max-tokens, and use --too-long truncate or --too-long skip."
         }
         _ => return None,

@@ -68,6 +68,7 @@ impl Questions {
             columns: model.columns().clone(),
             tokeniser: model.tokeniser(),
             full_parses: options.parses == Parses::Full,
+            ignores_parses: options.prefers_text,
             expects_definitions: matches!(model.task(), Task::Words { .. }),
             kept_columns: kept.to_vec(),
             ..LabelledOptions::default()

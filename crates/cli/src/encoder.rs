@@ -14,7 +14,7 @@ use compsem_embeddings::{
 };
 use compsem_experiments::{bert_encoder, lexicon_encoder, open_bert};
 use compsem_sentence_encoders::bert::Purpose;
-use compsem_training::model_files;
+use compsem_training::{is_model, model_files};
 use ndarray::Array2;
 
 use crate::bert;
@@ -136,16 +136,13 @@ impl Method {
 
     /// What `path` names. These flags are refused for anything but word vectors and lexicons.
     pub(crate) fn kind_of(&self, path: &Path) -> anyhow::Result<Named> {
-        let has = |name| path.join(name).exists();
-        // Other libraries' `vocab.json` comes with `merges.txt`.
-        let is_model = has("checkpoint.safetensors") || (has("vocab.json") && !has("merges.txt"));
         // A hub name is `owner/name`. A mistyped path within a folder is not sent to the hub.
         let is_hub_name = path.is_relative()
             && path.components().count() == 2
             && !path.parent().is_some_and(Path::exists)
             && Format::from_name(path).is_none();
         let kind = match path.is_dir() {
-            true if is_model => Named::Model,
+            true if is_model(path) => Named::Model,
             _ if Distilled::is_at(path) => Named::Distilled,
             false if Lexicon::is_at(path) => return Ok(Named::Lexicon),
             false if !is_hub_name => return Ok(Named::Vectors),

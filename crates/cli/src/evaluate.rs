@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use compsem_sentence_encoders::bert::Heads;
 use compsem_training::{Dataset, Omissions, Parses, Pretext, Task, is_unfinished};
 use serde_json::json;
 
@@ -21,6 +22,9 @@ pub(crate) struct Evaluate {
     /// Score the first N examples only
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
+    /// Make these heads of a fine-tuned BERT attend evenly: 3.10,12 is head 10 of layer 3, and all of layer 12
+    #[arg(long, value_name = "HEADS")]
+    off: Option<Heads>,
     #[command(flatten)]
     trees: TreesFrom,
     #[command(flatten)]
@@ -31,7 +35,8 @@ pub(crate) struct Evaluate {
 
 impl Evaluate {
     pub(crate) fn run(self, common: &Common) -> anyhow::Result<()> {
-        let (model, runtime) = common.load(&self.model)?;
+        let (mut model, runtime) = common.load(&self.model)?;
+        self.off.iter().try_for_each(|heads| model.switch_off(heads))?;
         let mut options = self.lengths.read_options(model.config(), runtime);
         options.limit = self.limit;
         options.binary_sentiment = model.labels().len() == 2;
@@ -43,6 +48,7 @@ impl Evaluate {
             options.parses = Parses::Ignored;
         }
         let mut examples = match pretext {
+            None if model.task() == Task::Answers => Dataset::read_questions(&self.file, &options)?,
             None if model.task() == Task::Trees => Dataset::read_trees(&self.file, &options)?,
             None | Some(Pretext::Adnet) => Dataset::read(&self.file, &options)?,
             Some(pretext) => Dataset::read_text(&self.file, pretext, &options)?,

@@ -11,6 +11,7 @@ mod encode;
 mod encoder;
 mod evaluate;
 mod explain;
+mod generate;
 mod grammar;
 mod index_file;
 mod input;
@@ -21,6 +22,7 @@ mod output;
 mod parse;
 mod predict;
 mod progress;
+mod questions;
 mod reproduce;
 mod search;
 mod sentences;
@@ -56,6 +58,10 @@ enum Command {
     Predict(predict::Predict),
     /// Show what each phrase of a text does to a trained model's answer
     Explain(explain::Explain),
+    /// Write sentences with a trained decoder: translate, go on from, or rewrite each one
+    Generate(generate::Generate),
+    /// Answer questions about paragraphs, and show the steps that led to each answer
+    Answer(questions::AnswerQuestions),
     /// Distil a sentence transformer into a small, fast encoder; run it again to resume
     Distil(Box<distil::Distil>),
     /// Turn sentences into vectors, with any encoder
@@ -80,6 +86,8 @@ enum Command {
     Trees(trees::Trees),
     /// Generate ListOps expressions to train on
     Listops(listops::Generate),
+    /// Generate questions that take two hops, to train on
+    Questions(questions::Generate),
     /// Train, convert, query and evaluate word vectors
     #[command(subcommand)]
     Vectors(vectors::Vectors),
@@ -109,6 +117,9 @@ fn run(typed: ArgMatches) -> anyhow::Result<()> {
         Command::Train(train) => train.run(&common, &given),
         Command::Predict(predict) => predict.run(&common),
         Command::Explain(explain) => explain.run(&common),
+        Command::Generate(generate) => generate.run(&common),
+        Command::Answer(answer) => answer.run(&common),
+        Command::Questions(generate) => generate.run(&common),
         Command::Encode(encode) => encode.run(&common),
         Command::Distil(distil) => distil.run(&common),
         Command::Similarity(similarity) => similarity.run(&common),

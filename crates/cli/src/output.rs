@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
 use compsem_eval_metrics::Ranks;
-use compsem_files::spreadsheet_safe;
-use compsem_training::Evaluation;
+use compsem_files::{printable, spreadsheet_safe};
+use compsem_training::{Evaluation, Marks};
 use serde_json::{Value, json};
 
 /// Named figures, for people or as one JSON object.
@@ -66,6 +66,7 @@ impl Summary {
                     json!({ "sentence_f1": f1.value(), "interval": f1.interval() }),
                 );
             }
+            Evaluation::Answers(marks) => self.add_marks(label, marks),
             Evaluation::Words { ranks, unranked } => self.add_ranks(label, ranks, words, *unranked),
             Evaluation::Text { loss, mismatched_loss, count } => {
                 let text = format!(
@@ -75,6 +76,27 @@ impl Summary {
                     json!({ "loss": loss, "mismatched_loss": mismatched_loss, "total": count });
                 self.add(label, text, figures);
             }
+        }
+    }
+
+    /// Adds a line for all the questions, and one for each type of them.
+    fn add_marks(&mut self, label: &str, marks: &Marks) {
+        let describe = |marks: &Marks| {
+            let [exact, f1] = [marks.exact(), marks.f1()];
+            let total = marks.0.len();
+            let text =
+                format!("{:.2}% exact, F1 {:.2} ({total} questions)", 100.0 * exact, 100.0 * f1);
+            (text, json!({ "exact": exact, "f1": f1, "total": total }))
+        };
+        let (text, figures) = describe(marks);
+        self.add(label, text, figures);
+        for (kind, marks) in marks.by_kind() {
+            let (text, mut figures) = describe(&marks);
+            let (layout, share) = marks.commonest_layout();
+            self.add_line(&printable(kind), format!("{text}; {:.1}% by {layout}", 100.0 * share));
+            figures["layout"] = layout.into();
+            figures["layout_share"] = share.into();
+            self.object["types"][kind] = figures;
         }
     }
 

@@ -5,6 +5,7 @@ pub mod bert;
 mod convolutional;
 mod layers;
 mod modular;
+pub mod multi_hop;
 mod recurrent;
 mod recursive;
 mod text;
@@ -15,7 +16,7 @@ pub use convolutional::{ARC_TOKENS, ArcOne, ArcTwo, PaddedWords};
 pub use modular::ModularLayer;
 pub use recurrent::{Reading, Recurrent};
 pub use recursive::{MatrixVector, RecursiveAutoencoder};
-pub use text::{Passages, Pretext, PretextHead, PretextLoss, PretextSizes};
+pub use text::{Passages, Pretext, PretextHead, PretextLoss, PretextSizes, Search};
 pub use universal::{DeepAveraging, Transformer};
 
 /// Refuses a batch of the wrong width, and a request for nodes, which no encoder here gives.

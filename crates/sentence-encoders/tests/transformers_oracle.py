@@ -2,6 +2,8 @@
 
 transformers_oracle.py compare COMPSEM MODEL   the largest differences on ten texts
 transformers_oracle.py fixture FOLDER          a tiny random BERT, and what it should give
+transformers_oracle.py gradients FOLDER        that BERT's gradients on one batch
+transformers_oracle.py answers COMPSEM MODEL   the largest difference in a trained model's answers
 """
 
 import json
@@ -11,6 +13,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import safetensors.torch
 import torch
 import transformers
 
@@ -88,11 +91,52 @@ def fixture(folder: Path) -> None:
             print(json.dumps(case, separators=(",", ":")), file=file)
 
 
+def gradients(folder: Path) -> None:
+    pairs = [["The cat sat on the mat.", "It is a cat."], ["She sat.", "That man is anti cafe."]]
+    pairs.append(["Zero", "the mat"])
+    tokeniser = transformers.AutoTokenizer.from_pretrained(folder)
+    bert = transformers.BertForSequenceClassification.from_pretrained(folder).eval()
+    inputs = tokeniser(pairs, padding=True, return_tensors="pt", return_token_type_ids=True)
+    labels = [0, 1, 1]
+    loss = bert(**inputs, labels=torch.tensor(labels)).loss
+    loss.backward()
+    found = {name: weight.grad for name, weight in bert.named_parameters()}
+    batch = {"pairs": pairs, "labels": labels, "loss": loss.item()}
+    metadata = {key: json.dumps(value) for key, value in batch.items()}
+    safetensors.torch.save_file(found, folder / "gradients.safetensors", metadata)
+
+
+def answers(compsem: str, model: str) -> None:
+    tokeniser = transformers.AutoTokenizer.from_pretrained(model)
+    bert = transformers.AutoModelForSequenceClassification.from_pretrained(model).eval()
+    texts = [text for text in TEXTS if len(text) == bert.config.sentences_per_example]
+    lines = "".join("\t".join(text) + "\n" for text in texts)
+    command = [compsem, "predict", "--json", "--input", "text", model]
+    ours = subprocess.run(command, check=True, input=lines.encode(), stdout=subprocess.PIPE).stdout
+    with torch.no_grad():
+        columns = map(list, zip(*texts, strict=True))
+        logits = bert(**tokeniser(*columns, padding=True, return_tensors="pt")).logits
+    rows = [json.loads(line) for line in ours.splitlines()]
+    if bert.config.problem_type == "regression":
+        difference = torch.tensor([[row["score"]] for row in rows]) - logits
+    else:
+        labels = [bert.config.id2label[number] for number in range(bert.config.num_labels)]
+        shares = [[row["probabilities"][label] for label in labels] for row in rows]
+        difference = torch.tensor(shares) - logits.softmax(1)
+    largest = difference.abs().max().item()
+    print(f"transformers {transformers.__version__}: largest difference {largest}")
+    sys.exit(largest > TOLERANCE)
+
+
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["compare", compsem, model]:
             compare(compsem, model)
         case ["fixture", folder]:
             fixture(Path(folder))
+        case ["gradients", folder]:
+            gradients(Path(folder))
+        case ["answers", compsem, model]:
+            answers(compsem, model)
         case _:
             sys.exit(__doc__)

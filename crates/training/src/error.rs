@@ -19,7 +19,7 @@ pub enum Error {
     /// The distilled model that was to give the word vectors could not be read.
     #[error(transparent)]
     Distilled(#[from] compsem_distilled::Error),
-    /// The BERT that gives the leaves could not be loaded or run.
+    /// A BERT could not be loaded or run.
     #[error(transparent)]
     Bert(#[from] compsem_sentence_encoders::bert::Error),
     /// The encoder refused its settings or a batch.
@@ -62,6 +62,16 @@ pub enum Error {
         /// Whether a pruned chart would have a higher limit.
         could_prune: bool,
     },
+    /// A pair is longer than the BERT that is to read it.
+    #[error("the pair on line {line} has {pieces} word pieces, and the model takes {limit}")]
+    TooManyPieces {
+        /// The example's line in its file, or else its place among those given. Counted from 1.
+        line: usize,
+        /// The number of word pieces, counting `[CLS]` and `[SEP]`.
+        pieces: usize,
+        /// The model's limit.
+        limit: usize,
+    },
     /// A cell is empty, and [`ReadOptions::skip_empty`](crate::ReadOptions::skip_empty) is not set.
     #[error("{}:{line}: this example's {part} is missing", path.display())]
     Empty {
@@ -69,7 +79,7 @@ pub enum Error {
         path: PathBuf,
         /// The line in that file, from 1.
         line: usize,
-        /// What is missing: `sentence`, `label` or `score`.
+        /// What is missing: `sentence`, `label`, `score` or `answer`.
         part: &'static str,
     },
     /// A label is a fraction, so its column probably holds scores.

@@ -5,12 +5,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Duration;
 
-use compsem_corpora::synthetic::{ListOps, ToyInference};
+use compsem_corpora::synthetic::{ListOps, Split, ToyInference, TwoHops};
 use compsem_corpora::{NliPair, Sentence};
+use compsem_sentence_encoders::bert::{Bert, Checkpoint, Purpose};
 use compsem_training::encoders::{self, Nodes, Output};
 use compsem_training::{
-    Backend, CellKind, Dataset, EncoderOptions, EncoderSpec, Error, ModelConfig, Parses, Prior,
-    Runtime, SentenceModel, Setting, Training, TreePrior,
+    Backend, CellKind, Dataset, EncoderOptions, EncoderSpec, Error, Evaluation, ModelConfig,
+    Parses, Pretrained, Prior, ReadOptions, Runtime, SentenceModel, Setting, Training, TreePrior,
 };
 use tempfile::tempdir;
 
@@ -49,16 +50,63 @@ fn with_nodes() -> impl Iterator<Item = &'static EncoderSpec> {
     encoders::ALL.iter().copied().filter(|spec| spec.nodes != Nodes::None)
 }
 
+fn questions(split: Split, count: usize) -> Dataset {
+    let options = ReadOptions { limit: Some(count), ..ReadOptions::default() };
+    Dataset::from_questions(TwoHops::new(split, 1), &options).unwrap()
+}
+
+/// A few examples of what an encoder learns from.
+fn data_for(spec: &EncoderSpec, count: usize) -> Dataset {
+    match spec.output {
+        Output::States { .. } => questions(Split::Train, count),
+        // The tiny BERT would cut the generated words into more letters than it takes.
+        _ if spec.fine_tunes => {
+            Dataset::from_labelled([(["the cat", "a man"], 0), (["it", "she"], 1)]).unwrap()
+        }
+        _ => pairs(1, count),
+    }
+}
+
+/// A small run of any encoder. A BERT starts from the tiny one.
+fn small_with<'a>(spec: &'static EncoderSpec, train: &'a Dataset) -> Training<'a> {
+    let mut training = small(train);
+    training.model.encoder = spec;
+    if spec.fine_tunes {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/tiny-bert");
+        let checkpoint = Checkpoint::open(folder.as_ref(), Purpose::Attention).unwrap();
+        let bert = Bert::new(&checkpoint, training.runtime.device()).unwrap();
+        training.use_pretrained(Pretrained::Bert(bert.into()).into());
+    }
+    training
+}
+
+#[test]
+fn the_modular_network_answers_about_new_names_and_picks_a_layout_for_each_type() {
+    compsem_tensor::tch::set_num_threads(1);
+    let train = questions(Split::Train, 12_000);
+    let mut training =
+        Training { model: ModelConfig::new(&encoders::MULTI_HOP), ..Training::new(&train) };
+    training.use_questions();
+    training.schedule.epochs = 2;
+    let model = training.fit(|_| {}).unwrap().model;
+    let Evaluation::Answers(marks) = model.evaluate(&questions(Split::Test, 200)).unwrap() else {
+        panic!("the model answers questions");
+    };
+    assert!(marks.exact() > 0.9, "{}", marks.exact());
+    let by_kind = marks.by_kind();
+    let layouts = ["bridge", "comparison"].map(|kind| by_kind[kind].commonest_layout().0);
+    assert_eq!(layouts, ["Find, Relocate, NoOp", "Find, Find, Compare"]);
+}
+
 #[test]
 fn every_spec_says_what_its_encoder_does() {
     let sentence = |tree| Sentence::from_brackets(tree).unwrap();
     let sentences = [sentence("( ( a dog ) runs )"), sentence("( cats sleep )")];
     let forms = Dataset::from_labelled(sentences.clone().into_iter().zip(["x", "y"])).unwrap();
-    let train = pairs(1, 8);
     for &spec in encoders::ALL {
         assert!(std::ptr::eq(encoders::find(spec.name, &[]).unwrap(), spec), "{}", spec.name);
-        let mut training = small(if spec.pretext.is_some() { &forms } else { &train });
-        training.model.encoder = spec;
+        let data = if spec.pretext.is_some() { forms.clone() } else { data_for(spec, 8) };
+        let training = small_with(spec, &data);
         let model = training.run(tempdir().unwrap().path(), |_| {}).unwrap().model;
         assert_eq!(model.backend() == Backend::Fused, spec.can_fuse, "{}", spec.name);
         assert!(model.parameter_count() >= spec.hidden_matrices * 20 * 20, "{}", spec.name);
@@ -85,11 +133,10 @@ fn a_setting_changes_the_run_of_each_encoder_that_takes_it_and_the_others_refuse
         (Setting::Chart, |model| model.options.max_span = Some(1)),
         (Setting::AdversaryWeight, |model| model.head.adversary_weight = Some(1.0)),
     ];
-    let train = pairs(1, 4);
     for &spec in encoders::ALL.iter().filter(|spec| spec.pretext.is_none()) {
+        let train = data_for(spec, 4);
         let run = |change: Change| {
-            let mut training = small(&train);
-            training.model.encoder = spec;
+            let mut training = small_with(spec, &train);
             change(&mut training.model);
             training.fit(|_| {}).map(|outcome| outcome.history.checks)
         };

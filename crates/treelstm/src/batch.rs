@@ -14,6 +14,7 @@ pub struct Batch {
     lengths: Vec<usize>,
     trees: Option<Vec<Tree>>,
     dependencies: Option<Vec<Dependencies>>,
+    segments: Option<Vec<usize>>,
 }
 
 impl Batch {
@@ -31,7 +32,7 @@ impl Batch {
                 format!("{tokens} tokens need {tokens} rows of f32, not {shape:?} of {kind:?}");
             return Err(Error::Batch(problem));
         }
-        Ok(Self { inputs, lengths, trees: None, dependencies: None })
+        Ok(Self { inputs, lengths, trees: None, dependencies: None, segments: None })
     }
 
     /// Adds a tree for each sentence, for the encoders that follow or imitate a parser.
@@ -44,6 +45,19 @@ impl Batch {
     pub fn with_dependencies(self, trees: Vec<Dependencies>) -> Result<Self, Error> {
         self.require_lengths(trees.iter().map(|tree| tree.heads().len()))?;
         Ok(Self { dependencies: Some(trees), ..self })
+    }
+
+    /// Says which text each token is from, for an encoder that reads a pair as one sentence.
+    pub fn with_segments(self, segments: Vec<usize>) -> Result<Self, Error> {
+        if segments.len() != self.lengths.iter().sum::<usize>() {
+            return Err(Error::Batch("its segments do not fit its tokens".to_owned()));
+        }
+        Ok(Self { segments: Some(segments), ..self })
+    }
+
+    /// Each token's segment, if the batch was given them.
+    pub fn segments(&self) -> Option<&[usize]> {
+        self.segments.as_deref()
     }
 
     fn require_lengths(&self, lengths: impl Iterator<Item = usize>) -> Result<(), Error> {

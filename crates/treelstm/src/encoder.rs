@@ -140,8 +140,11 @@ pub struct Encoding<'a> {
     pub log_probabilities: Option<Tensor>,
     /// The work of a beam search.
     pub node_counts: Option<NodeCounts>,
-    forest: Option<Forest<'a>>,
+    /// Differentiates a loss, if autograd alone would stop short.
+    sweep: Option<Sweep<'a>>,
 }
+
+type Sweep<'a> = Box<dyn FnOnce(&Tensor) + 'a>;
 
 impl<'a> Encoding<'a> {
     /// Wraps sentence vectors, with the forest that they came from if there is one.
@@ -153,8 +156,14 @@ impl<'a> Encoding<'a> {
             auxiliary_loss: None,
             log_probabilities: None,
             node_counts: None,
-            forest,
+            sweep: forest.map(|forest| Box::new(|loss: &Tensor| forest.backward(loss)) as Sweep),
         }
+    }
+
+    /// Wraps sentence vectors that were computed outside autograd. `sweep` is given the loss, and
+    /// must carry its gradient to the encoder's parameters and inputs.
+    pub fn with_sweep(roots: Tensor, sweep: impl FnOnce(&Tensor) + 'a) -> Self {
+        Self { sweep: Some(Box::new(sweep)), ..Self::new(roots, None) }
     }
 
     /// Adds the gradient of `loss` to every parameter and input below it.
@@ -165,8 +174,8 @@ impl<'a> Encoding<'a> {
     pub fn backward(self, loss: &Tensor) {
         let loss =
             self.auxiliary_loss.map_or_else(|| loss.shallow_clone(), |auxiliary| loss + auxiliary);
-        match self.forest {
-            Some(forest) => forest.backward(&loss),
+        match self.sweep {
+            Some(sweep) => sweep(&loss),
             None => loss.backward(),
         }
     }

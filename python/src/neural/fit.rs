@@ -67,6 +67,7 @@ impl Settings {
         check_range("holdout", self.holdout, 0.0..1.0)?;
         let specs = encoders::ALL.iter().map(|&spec| (spec.name, spec));
         let mut model = ModelConfig::new(choose("encoder", &self.encoder, specs)?);
+        ensure!(!model.answers_questions(), "this encoder answers questions: use `compsem train`");
         self.shape(&mut model);
         let (mut train, are_documents) = read(examples, are_scores, model.clone(), runtime)?;
         let dev = train.hold_out_share(self.holdout);

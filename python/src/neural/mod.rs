@@ -178,6 +178,7 @@ impl Model {
                 ModelTask::Words { .. } => "words",
                 ModelTask::Text => "sentence vectors",
                 ModelTask::Trees => "trees",
+                ModelTask::Answers => "answers",
             };
             let encoder = model.config().encoder.name;
             Ok((task, encoder, model.labels().to_vec(), model.sentences_per_example()))

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use compsem_datasets::StoreOptions;
 use compsem_experiments::open_bert;
-use compsem_sentence_encoders::bert::{Pattern, Purpose, Strengths};
+use compsem_sentence_encoders::bert::{Pattern, Purpose};
 use compsem_tensor::Device;
 use serde_json::{Value, json};
 
@@ -27,12 +27,11 @@ impl Patterns {
     pub(super) fn run(self, common: &Common, device: Device) -> Result<()> {
         let bert = self.model.load(Purpose::Attention, &self.data, device)?;
         let [_, width] = bert.shape();
-        let heads = bert.heads();
-        let mut counts = vec![[0_usize; Pattern::ALL.len()]; heads.len()];
+        let mut counts = vec![[0_usize; Pattern::ALL.len()]; bert.heads().len()];
         let total = self.texts.each(&bert, |_, pieces| {
-            let trace = bert.trace(&pieces)?;
-            for (&head, counts) in heads.iter().zip(&mut counts) {
-                counts[Strengths::of(&trace.map(head), pieces.boundary()).pattern() as usize] += 1;
+            let patterns = bert.trace(&pieces)?.patterns(pieces.boundary());
+            for (pattern, counts) in patterns.into_iter().zip(&mut counts) {
+                counts[pattern as usize] += 1;
             }
             Ok(())
         })?;

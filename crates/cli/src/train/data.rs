@@ -120,6 +120,7 @@ impl Reader<'_> {
         }
         let mut dataset = match self.model.head.pretext.filter(|_| is_text) {
             Some(pretext) => Dataset::read_text(path, pretext, &options)?,
+            None if self.model.answers_questions() => Dataset::read_questions(path, &options)?,
             None if self.flags.only_trees => Dataset::read_trees(path, &options)?,
             None => Dataset::read(path, &options)?,
         };

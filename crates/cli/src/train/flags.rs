@@ -119,6 +119,9 @@ pub(super) struct ScheduleFlags {
         format!("no decay, or {} with --loss softmax", Training::SOFTMAX_HALF_LIFE),
     ))]
     half_life: Option<f64>,
+    /// Raise the step size from zero over this share of the steps, and then lower it to zero at the last epoch
+    #[arg(long, value_name = "SHARE")]
+    warm_up: Option<f64>,
     /// Shrink the weight matrices at each step by this times the step size, as AdamW does
     #[arg(long, value_name = "DECAY")]
     weight_decay: Option<f64>,
@@ -183,6 +186,7 @@ impl ScheduleFlags {
             optimiser: other_rule.unwrap_or(usual.optimiser),
             learning_rate: self.learning_rate.unwrap_or(usual_rate),
             half_life: self.half_life.or(usual.half_life),
+            warm_up: self.warm_up.or(usual.warm_up),
             weight_decay: self.weight_decay.unwrap_or(usual.weight_decay),
             curriculum: self.curriculum,
             freeze_words: self.freeze_words,

@@ -16,6 +16,7 @@ const PAIR_HEADS: &[Choice<PairHead>] = &[
 
 const PRETEXTS: &[Choice<Pretext>] = &[
     ("autoencoder", Pretext::Autoencoder, "write each sentence again"),
+    ("seq2seq", Pretext::Seq2seq, "write the second sentence of each pair from the first"),
     ("skip-thought", Pretext::SkipThought, "write the sentences before and after each one"),
     ("quick-thoughts", Pretext::QuickThoughts, "pick each sentence's neighbours out of the batch"),
 ];

@@ -41,10 +41,10 @@ Example: compsem train --train reviews.csv --pretrained intfloat/e5-small-v2 --o
 --pretrained, documents and unbalanced labels each change some defaults: see docs/classifiers.md.")]
 pub(crate) struct Train {
     /// Training data, which may be repeated: CSV, TSV or JSON Lines; ListOps; the Sentiment
-    /// Treebank; labelled CoNLL-U; or definitions. Plain, .gz or .zst
+    /// Treebank; labelled CoNLL-U; definitions; or HotpotQA's questions. Plain, .gz or .zst
     #[arg(long, value_name = "FILE", required_unless_present_any = ["config", "text"])]
     train: Vec<PathBuf>,
-    /// Running text for --objective, as `compsem vectors train` reads it. With --train, both are learned
+    /// Running text for --objective, as `compsem vectors train` reads it, or pairs for seq2seq. With --train, both are learned
     #[arg(long, value_name = "CORPUS")]
     text: Option<PathBuf>,
     /// Examples that pick the best model and stop training [default: some of the training data]
@@ -150,7 +150,9 @@ impl Train {
         training.cache = cache.as_deref();
         training.model.options.documents = false;
         self.balance.apply(&mut training.schedule, self.phrases);
-        if are_documents {
+        if training.model.answers_questions() {
+            training.use_questions();
+        } else if are_documents {
             training.use_documents();
         } else if training.has_rare_labels() && self.first_release_tokeniser().is_none() {
             tracing::info!(

@@ -12,7 +12,7 @@ use compsem_training::{Pretrained, Runtime, SentenceModel, model_files};
 #[derive(Args)]
 #[command(next_help_heading = "Start")]
 pub(super) struct StartFlags {
-    /// Take the leaves from a frozen model: a BERT's name on the Hugging Face hub or its folder, or a distilled model
+    /// Take the leaves from a frozen model: a BERT's name on the Hugging Face hub or its folder, or a distilled model. With --encoder bert, fine-tune that BERT
     #[arg(long, value_name = "NAME", conflicts_with_all = ["vectors", "word_dim", "text", "from_model"])]
     pub(super) pretrained: Option<String>,
     /// Go on from the shape, the words and the weights of a model that `compsem train` wrote

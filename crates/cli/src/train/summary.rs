@@ -31,6 +31,7 @@ pub(super) fn of(folder: &Path, training: &Training, outcome: &Outcome, threads:
     summary.add_line("parameters", format!("{parameters} outside the word vectors"));
     let mut text = match model.pretrained() {
         Some(_) => "each has its vector from the pretrained model".to_owned(),
+        None if model.config().encoder.fine_tunes => "the BERT's own word pieces".to_owned(),
         None => format!("{from_data}, of which {pretrained} pretrained"),
     };
     if untrained > 0 {

@@ -67,12 +67,17 @@ impl Train {
         let has_classifier = !self.train.is_empty()
             && self.targets.is_none()
             && !self.only_trees
+            && !model.answers_questions()
             && model.head.pair != Some(PairHead::Manhattan);
         let has_decoder = model.pretext().is_some_and(Pretext::has_decoder);
         // The first release took --head-dim for any model, and its checkpoints' hash depends on it.
         if !has_classifier && !has_decoder && self.first_release_tokeniser().is_none() {
             unused
                 .push(("head-dim", "this model has neither a classifier nor a decoder".to_owned()));
+        }
+        if encoder.fine_tunes {
+            let reason = "a BERT has its own sizes and its own tokeniser, and a linear head";
+            unused.extend(["dim", "head-dim", "keep-case"].map(|flag| (flag, reason.to_owned())));
         }
         if self.targets.is_none() {
             let reason = "it is only for a reverse dictionary, which needs --targets";

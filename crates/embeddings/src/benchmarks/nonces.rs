@@ -57,11 +57,10 @@ impl NonceSet {
         self.definitions.iter().flat_map(|(word, _)| [word.clone(), word.to_lowercase()]).collect()
     }
 
-    /// The scores of two guesses at each word: its sentence's mean vector, and à la carte's vector.
-    /// `None` if no word is covered.
-    pub fn score(&self, model: &ALaCarte) -> Option<[NonceScore; 2]> {
+    /// For each word that is covered, the ranks that two guesses give it: its sentence's mean
+    /// vector, and à la carte's vector.
+    pub fn ranks(&self, model: &ALaCarte) -> Vec<[usize; 2]> {
         let vectors = model.vectors;
-        let total = self.definitions.len();
         let units: Vec<_> = vectors.values.chunks(vectors.dimensions).map(normalised).collect();
         let ranks = |(word, sentence): &(String, String)| {
             let row = vectors.row_of(word)?;
@@ -70,7 +69,13 @@ impl NonceSet {
                 units.iter().filter(|other| dot_product(&guess, other) >= own).count().max(1)
             }))
         };
-        let ranks: Vec<[usize; 2]> = self.definitions.par_iter().filter_map(ranks).collect();
+        self.definitions.par_iter().filter_map(ranks).collect()
+    }
+
+    /// The scores of those two guesses. `None` if no word is covered.
+    pub fn score(&self, model: &ALaCarte) -> Option<[NonceScore; 2]> {
+        let ranks = self.ranks(model);
+        let total = self.definitions.len();
         let score = |method: usize| {
             let ranks = Vec::from_iter(ranks.iter().map(|both| both[method]));
             let reciprocals = ranks.iter().map(|&rank| (rank as f64).recip()).sum::<f64>();

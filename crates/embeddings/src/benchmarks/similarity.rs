@@ -50,6 +50,16 @@ impl SimilaritySet {
 
     /// Spearman's correlation of cosines with ratings, over the pairs that the vectors cover.
     pub fn score(&self, vectors: &WordVectors) -> SimilarityScore {
+        let covered = Vec::from_iter(self.cosines(vectors).into_iter().flatten());
+        SimilarityScore {
+            correlation: Spearman::of(&covered),
+            covered: covered.len(),
+            total: self.pairs.len(),
+        }
+    }
+
+    /// Each pair's cosine and its rating, or `None` if a word has no vector.
+    pub fn cosines(&self, vectors: &WordVectors) -> Vec<Option<(f64, f64)>> {
         let untag = |word: &'_ str| {
             MEN_TAGS
                 .iter()
@@ -67,11 +77,6 @@ impl SimilaritySet {
         let cosine = |([first, second], rating): &([String; 2], f64)| {
             Some((dot_product(&unit(first)?.vector, &unit(second)?.vector).into(), *rating))
         };
-        let covered: Vec<(f64, f64)> = self.pairs.iter().filter_map(cosine).collect();
-        SimilarityScore {
-            correlation: Spearman::of(&covered),
-            covered: covered.len(),
-            total: self.pairs.len(),
-        }
+        self.pairs.iter().map(cosine).collect()
     }
 }

@@ -55,6 +55,11 @@ impl Checkpoint {
         Ok(Self { config, tokeniser, readout, weights, files: folder.found })
     }
 
+    /// The number of layers, and of heads in each.
+    pub fn shape(&self) -> [usize; 2] {
+        [self.config.num_hidden_layers, self.config.num_attention_heads]
+    }
+
     /// The folder's files that make the model.
     pub fn files(&self) -> &[PathBuf] {
         &self.files

@@ -38,6 +38,12 @@ impl Heads {
     }
 }
 
+impl FromIterator<Head> for Heads {
+    fn from_iter<I: IntoIterator<Item = Head>>(heads: I) -> Self {
+        Self(heads.into_iter().map(|Head { layer, head }| (layer, Some(head))).collect())
+    }
+}
+
 impl FromStr for Heads {
     type Err = Error;
 

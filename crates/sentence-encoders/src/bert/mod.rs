@@ -1,33 +1,41 @@
 //! BERT (Devlin et al. 2019), and Kovaleva et al.'s (2019) ways of looking at its attention.
 
+mod architecture;
 mod checkpoint;
 mod config;
 mod file;
 mod folder;
 mod heads;
+mod layers;
 mod modules;
 mod patterns;
 mod readout;
 mod tokeniser;
+mod tunable;
 mod weights;
 mod words;
 
 use std::path::PathBuf;
 
+pub use architecture::Architecture;
 pub use checkpoint::{Checkpoint, Purpose};
 use compsem_tensor::{Device, Tensor, rows_of, to_vec};
 use config::Config;
 pub use folder::Fetch;
 pub use heads::{Head, Heads};
+use layers::Layers;
 pub use patterns::{Pattern, Strengths};
 use readout::Readout;
 pub use tokeniser::Pieces;
 use tokeniser::{Excess, Tokeniser};
+pub use tunable::TunableBert;
 
-use crate::layers::{Block, Norm, Padding, Weights, column};
+use crate::layers::{Padding, Weights, column};
 
 /// The most tokens in one batch, counting padding.
 const BATCH_TOKENS: usize = 1024;
+/// The names of the layer that a task's head reads, which not every checkpoint has.
+const POOLER: [&str; 2] = ["pooler.dense.weight", "pooler.dense.bias"];
 
 /// Why BERT could not be loaded or run.
 #[derive(Debug, thiserror::Error)]
@@ -63,17 +71,18 @@ pub enum Error {
     Setting(String),
 }
 
-/// A pretrained BERT with its tokeniser. It does not train.
+/// A pretrained BERT with its tokeniser. It does not train, but a [`TunableBert`] can start from it.
 #[derive(Debug)]
 pub struct Bert {
     config: Config,
     /// Every tensor below, under its name in a checkpoint.
     weights: Vec<(String, Tensor)>,
     tokeniser: Tokeniser,
-    /// The embedding tables of pieces, positions and segments.
-    embeddings: [Tensor; 3],
-    norm: Norm,
-    blocks: Vec<Block>,
+    /// The vectors of the word pieces.
+    pieces: Tensor,
+    layers: Layers,
+    /// The checkpoint's pooler, which only fine-tuning uses.
+    pooler: Vec<(String, Tensor)>,
     /// Zero for a head that is switched off and one for any other, `[layers, heads, 1, 1]`.
     switches: Tensor,
     readout: Readout,
@@ -95,7 +104,14 @@ impl Bert {
         let Checkpoint { config, tokeniser, readout, weights, files } = checkpoint;
         let mut source = weights.open(device)?;
         let bert = Self::assemble(config.clone(), tokeniser.clone(), &mut source, device)?;
-        Ok(Self { readout: readout.to_device(device), files: files.clone(), ..bert })
+        let size = config.hidden_size;
+        let mut pooler = Vec::new();
+        if weights.has(POOLER[0])? {
+            for (name, shape) in POOLER.into_iter().zip([&[size, size][..], &[size]]) {
+                pooler.push((name.to_owned(), source(name, shape)?));
+            }
+        }
+        Ok(Self { pooler, readout: readout.to_device(device), files: files.clone(), ..bert })
     }
 
     /// A model that encodes a text as the mean of its states.
@@ -112,26 +128,18 @@ impl Bert {
             named.push((name.to_owned(), tensor.shallow_clone()));
             Ok::<_, Error>(tensor)
         };
-        let mut table = |name, rows| {
-            weights(&format!("embeddings.{name}_embeddings.weight"), &[rows, shape.size])
-        };
-        let embeddings = [
-            table("word", config.vocab_size)?,
-            table("position", config.max_position_embeddings)?,
-            table("token_type", config.type_vocab_size)?,
-        ];
-        let norm = Norm::new("embeddings", shape, &mut weights)?;
-        let block = |layer| Block::new(&format!("encoder.layer.{layer}"), shape, &mut weights);
-        let blocks: Vec<_> = (0..config.num_hidden_layers).map(block).collect::<Result<_, _>>()?;
-        let switches = column(vec![1.0; blocks.len() * shape.heads], device);
+        let pieces =
+            weights("embeddings.word_embeddings.weight", &[config.vocab_size, shape.size])?;
+        let layers = Layers::new(&config, &mut weights)?;
+        let switches = column(vec![1.0; layers.blocks.len() * shape.heads], device);
         let switches = switches.view([-1, shape.heads as i64, 1, 1]);
         Ok(Self {
             config,
             weights: named,
             tokeniser,
-            embeddings,
-            norm,
-            blocks,
+            pieces,
+            layers,
+            pooler: Vec::new(),
             switches,
             readout: Readout::mean(shape.size),
             files: Vec::new(),
@@ -150,7 +158,7 @@ impl Bert {
 
     /// The number of layers, and of heads in each.
     pub fn shape(&self) -> [usize; 2] {
-        [self.blocks.len(), self.switches.size()[1] as usize]
+        [self.layers.blocks.len(), self.switches.size()[1] as usize]
     }
 
     /// Every attention head, layer by layer.
@@ -187,7 +195,7 @@ impl Bert {
         let padding = Padding::new(&[pieces.ids.len()], self.switches.device());
         let mut states = vec![self.embed(&[pieces], &padding)];
         let mut attention = Vec::new();
-        for (block, switches) in self.blocks.iter().zip(self.switches.unbind(0)) {
+        for (block, switches) in self.layers.blocks.iter().zip(self.switches.unbind(0)) {
             let (next, maps) = block.forward(&states[attention.len()], &padding, Some(&switches));
             states.push(next);
             attention.push(maps);
@@ -227,7 +235,7 @@ impl Bert {
             let lengths: Vec<usize> = batch.iter().map(|text| text.ids.len()).collect();
             let padding = Padding::new(&lengths, self.switches.device());
             let mut states = self.embed(&batch, &padding);
-            for (block, switches) in self.blocks.iter().zip(self.switches.unbind(0)) {
+            for (block, switches) in self.layers.blocks.iter().zip(self.switches.unbind(0)) {
                 states = block.forward(&states, &padding, Some(&switches)).0;
             }
             visit(members, &lengths, &states)?;
@@ -236,11 +244,9 @@ impl Bert {
     }
 
     fn embed(&self, texts: &[&Pieces], padding: &Padding) -> Tensor {
-        let [pieces, positions, segments] = &self.embeddings;
-        let sum = rows_of(pieces, texts.iter().flat_map(|text| text.ids.iter().copied()))
-            + rows_of(segments, texts.iter().flat_map(|text| text.segments.iter().copied()))
-            + positions.index_select(0, &padding.positions());
-        self.norm.forward(&sum)
+        let pieces = rows_of(&self.pieces, texts.iter().flat_map(|text| text.ids.iter().copied()));
+        let segments = texts.iter().flat_map(|text| text.segments.iter().copied());
+        self.layers.embed(&pieces, segments, padding)
     }
 }
 
@@ -255,6 +261,13 @@ impl Trace {
     /// If the model has no such head.
     pub fn map(&self, Head { layer, head }: Head) -> Vec<f32> {
         to_vec(&self.attention.get(layer as i64).get(head as i64))
+    }
+
+    /// The pattern of each head, layer by layer. The second text of a pair starts at `boundary`.
+    pub fn patterns(&self, boundary: Option<usize>) -> Vec<Pattern> {
+        let pieces = self.attention.size()[3] as usize;
+        let pattern = |map| Strengths::of(map, boundary).pattern();
+        to_vec(&self.attention).chunks(pieces * pieces).map(pattern).collect()
     }
 
     /// For each head, layer by layer, the cosine between its flattened maps here and in `other`.

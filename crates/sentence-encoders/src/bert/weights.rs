@@ -38,23 +38,35 @@ impl WeightFiles {
         Ok(Self { main: index.path, shards })
     }
 
+    /// Whether any of the files has the tensor `name`.
+    pub(super) fn has(&self, name: &str) -> Result<bool, Error> {
+        Ok(find(&self.open_shards()?, name).is_some())
+    }
+
+    fn open_shards(&self) -> Result<Vec<TensorFile<'static>>, FileError> {
+        self.shards.iter().map(|path| TensorFile::open(path)).collect()
+    }
+
     /// Opens the files, and returns a function that loads a tensor by its name and its shape.
     pub(super) fn open(
         &self,
         device: Device,
     ) -> Result<impl Fn(&str, &[usize]) -> Result<Tensor, Error>, Error> {
-        let files = self.shards.iter().map(|path| TensorFile::open(path));
-        let files: Vec<_> = files.collect::<Result<_, _>>()?;
+        let files = self.open_shards()?;
         Ok(move |name: &str, shape: &[usize]| {
-            // A model with a task's head has the prefix. BERT's first release has the old names.
-            let old = name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta");
-            for stored in [name.to_owned(), format!("bert.{name}"), format!("bert.{old}"), old] {
-                if let Some(at) = files.iter().position(|file| file.shape(&stored).is_some()) {
-                    let tensor = files[at].tensor(&stored, shape, device);
-                    return Ok(tensor.map_err(|error| FileError::file(&self.shards[at], error))?);
-                }
-            }
-            Err(FileError::file(&self.main, format!("it has no tensor `{name}`")).into())
+            let missing = || FileError::file(&self.main, format!("it has no tensor `{name}`"));
+            let (at, stored) = find(&files, name).ok_or_else(missing)?;
+            let tensor = files[at].tensor(&stored, shape, device);
+            Ok(tensor.map_err(|error| FileError::file(&self.shards[at], error))?)
         })
     }
+}
+
+/// Which of `files` has the tensor `name`, and what it is called there.
+fn find(files: &[TensorFile], name: &str) -> Option<(usize, String)> {
+    // A model with a task's head has the prefix. BERT's first release has the old names.
+    let old = name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta");
+    [name.to_owned(), format!("bert.{name}"), format!("bert.{old}"), old].into_iter().find_map(
+        |stored| Some((files.iter().position(|file| file.shape(&stored).is_some())?, stored)),
+    )
 }

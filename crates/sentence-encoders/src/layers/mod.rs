@@ -5,7 +5,7 @@ mod padding;
 mod pooling;
 mod rnn;
 
-pub(crate) use block::{Block, BlockShape, Norm, Weights};
+pub(crate) use block::{Block, BlockShape, Masks, Norm, Weights, Workspace};
 use compsem_tensor::{Device, Tensor, rows_of};
 pub(crate) use padding::Padding;
 pub(crate) use pooling::Pooling;
@@ -17,7 +17,7 @@ pub(crate) fn column(values: impl IntoIterator<Item = f32>, device: Device) -> T
 }
 
 /// The first row of each group, when groups of these lengths lie end to end.
-fn starts(lengths: &[usize]) -> impl Iterator<Item = usize> {
+pub(crate) fn starts(lengths: &[usize]) -> impl Iterator<Item = usize> {
     lengths.iter().scan(0, |end, length| Some(std::mem::replace(end, *end + length)))
 }
 

@@ -110,7 +110,7 @@ impl Rnn {
         reordered(&outputs, &packed)
     }
 
-    fn gru_step(&self, terms: &Tensor, state: &Tensor) -> Tensor {
+    pub(crate) fn gru_step(&self, terms: &Tensor, state: &Tensor) -> Tensor {
         let hidden = state.size()[1];
         let [new, old] = [terms, &state.mm(&self.state)]
             .map(|gates| gates.split_with_sizes([2 * hidden, hidden], 1));

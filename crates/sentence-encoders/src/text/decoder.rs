@@ -51,10 +51,21 @@ impl Decoder {
             words.extend(passages.words[tokens].iter().copied().map(Some).chain([None]));
         }
         let inputs = rows_of(&passages.batch.inputs().constant_pad_nd([0, 0, 1, 0]), input_rows);
-        let condition = self.condition.forward(&rows_of(vectors, from.iter().copied()));
-        let condition = condition.split_with_sizes([self.hidden, 3 * self.hidden], 1);
+        let [start, condition] = self.start(&rows_of(vectors, from.iter().copied()));
         let terms =
-            self.gru.terms(&inputs) + Ragged::new(&lengths, inputs.device()).spread(&condition[1]);
-        (self.gru.run(&terms, &lengths, Direction::Forwards, Some(&condition[0].tanh())), words)
+            self.gru.terms(&inputs) + Ragged::new(&lengths, inputs.device()).spread(&condition);
+        (self.gru.run(&terms, &lengths, Direction::Forwards, Some(&start)), words)
+    }
+
+    /// For each of `vectors`, the first state, and its term in the gates of every step.
+    pub(super) fn start(&self, vectors: &Tensor) -> [Tensor; 2] {
+        let parts =
+            self.condition.forward(vectors).split_with_sizes([self.hidden, 3 * self.hidden], 1);
+        [parts[0].tanh(), parts[1].shallow_clone()]
+    }
+
+    /// The states after the words whose vectors are `inputs`.
+    pub(super) fn step(&self, states: &Tensor, inputs: &Tensor, condition: &Tensor) -> Tensor {
+        self.gru.gru_step(&(self.gru.terms(inputs) + condition), states)
     }
 }

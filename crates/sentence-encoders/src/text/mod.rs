@@ -2,12 +2,14 @@
 
 mod critic;
 mod decoder;
+mod search;
 mod softmax;
 
 use compsem_tensor::{Device, Kind, Linear, Parameter, Random, Tensor, rows_of};
 use compsem_treelstm::Batch;
 use critic::Critic;
 use decoder::Decoder;
+pub use search::Search;
 use serde::{Deserialize, Serialize};
 use softmax::WordSoftmax;
 
@@ -26,12 +28,14 @@ pub enum Pretext {
     /// Decode the sentence itself, with its form (its style) hidden from the vector's first half and
     /// evident in the second (Romanov et al. 2019).
     Adnet,
+    /// Decode the second sentence of a pair from the first (Sutskever et al. 2014).
+    Seq2seq,
 }
 
 impl Pretext {
-    /// Whether the objective needs sentences in their order.
+    /// Whether the objective needs sentences in their order: as passages, or as pairs.
     pub fn uses_neighbours(self) -> bool {
-        matches!(self, Self::SkipThought | Self::QuickThoughts)
+        matches!(self, Self::SkipThought | Self::QuickThoughts | Self::Seq2seq)
     }
 
     /// Whether the objective decodes words, and so has a decoder and a softmax over the vocabulary.
@@ -110,7 +114,7 @@ impl PretextHead {
     /// Draws the weights from `random`.
     pub fn new(pretext: Pretext, sizes: PretextSizes, random: &mut Random, device: Device) -> Self {
         let names: &[&str] = match pretext {
-            Pretext::Autoencoder | Pretext::Adnet => &["decoder"],
+            Pretext::Autoencoder | Pretext::Adnet | Pretext::Seq2seq => &["decoder"],
             Pretext::SkipThought => &["decoder.next", "decoder.previous"],
             Pretext::QuickThoughts => &[],
         };
@@ -162,6 +166,7 @@ impl PretextHead {
         let [earlier, later] = passages.links();
         let jobs = match self.pretext {
             Pretext::SkipThought => vec![[&earlier, &later], [&later, &earlier]],
+            Pretext::Seq2seq => vec![[&earlier, &later]],
             _ => vec![[&all, &all]],
         };
         let vectors = shift(vectors);
@@ -170,6 +175,28 @@ impl PretextHead {
         };
         let (states, words): (Vec<_>, Vec<_>) = self.decoders.iter().zip(jobs).map(decode).unzip();
         softmax.loss(&Tensor::cat(&states, 0), &words.concat())
+    }
+
+    /// For ADNet, `vectors` in which each sentence has the form half of the next one of its form.
+    /// A decoder that is trained on these cannot take the meaning from that half, as it otherwise
+    /// would, so a new form half leaves the meaning alone.
+    pub fn with_borrowed_forms(&self, vectors: &Tensor, forms: &[usize]) -> Tensor {
+        if self.pretext != Pretext::Adnet {
+            return vectors.shallow_clone();
+        }
+        let next = |own: usize| {
+            let mut others = (own + 1..forms.len()).chain(0..own);
+            others.find(|&other| forms[other] == forms[own]).unwrap_or(own)
+        };
+        let [meaning, form] = halves(vectors, 1);
+        Tensor::cat(&[meaning, rows_of(&form, (0..forms.len()).map(next))], 1)
+    }
+
+    /// What each decoder writes from each of `vectors`, as numbers in the vocabulary. Skip-Thought's
+    /// two write the next sentence and then the previous. `table` has a row for each word.
+    pub fn write(&self, vectors: &Tensor, table: &Tensor, search: Search) -> Vec<Vec<Vec<usize>>> {
+        let Some(softmax) = &self.softmax else { return Vec::new() };
+        self.decoders.iter().map(|decoder| search.run(decoder, softmax, vectors, table)).collect()
     }
 
     /// ADNet's adversarial loss, or `None` for another pretext.

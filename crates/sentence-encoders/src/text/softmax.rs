@@ -53,6 +53,19 @@ impl WordSoftmax {
         layers.chain([&self.first]).flat_map(Linear::parameters).collect()
     }
 
+    /// The log-probability of each word and, in the last column, of the sentence's end.
+    pub(super) fn log_probabilities(&self, states: &Tensor) -> Tensor {
+        let first = self.first.forward(states).log_softmax(1, None);
+        let common = self.common as i64;
+        let mut parts = vec![first.narrow(1, 0, common)];
+        for (Cluster { narrow, output, .. }, column) in self.clusters.iter().zip(common + 1..) {
+            let within = output.forward(&narrow.forward(states)).log_softmax(1, None);
+            parts.push(within + first.narrow(1, column, 1));
+        }
+        parts.push(first.narrow(1, common, 1));
+        Tensor::cat(&parts, 1)
+    }
+
     /// The loss of predicting `words` from `states` `[steps, hidden]`. `None` is a sentence's end.
     pub(super) fn loss(&self, states: &Tensor, words: &[Option<usize>]) -> PretextLoss {
         let cluster_of =
@@ -94,6 +107,10 @@ mod tests {
         let probability = |word| (-softmax.loss(&state, &[word]).total.double_value(&[])).exp();
         let total: f64 = (0..vocabulary).map(Some).chain([None]).map(probability).sum();
         assert!((total - 1.0).abs() < 1e-4, "{total}");
+        let all = softmax.log_probabilities(&state).exp();
+        for (column, word) in [(7, Some(7)), (2_550, Some(2_550)), (-1, None)] {
+            assert!((all.double_value(&[0, column]) - probability(word)).abs() < 1e-7);
+        }
         assert_eq!(probability(Some(20_000)), probability(Some(0)));
     }
 }

@@ -73,7 +73,7 @@ pub enum WordLoss {
 
 impl HeadOptions {
     /// The default of [`adversary_weight`](Self::adversary_weight).
-    pub const ADVERSARY_WEIGHT: f64 = 0.3;
+    pub const ADVERSARY_WEIGHT: f64 = 0.004;
 }
 
 /// How two sentence vectors u and v are compared.

@@ -28,6 +28,13 @@ pub struct Schedule {
     pub learning_rate: f64,
     /// The number of epochs over which the step size halves, by exponential decay.
     pub half_life: Option<f64>,
+    /// The share of all the steps over which the step size rises from zero. It then falls in a line,
+    /// to zero at the end of the last epoch. So a run with this cannot be given more epochs later.
+    #[serde(skip_serializing_if = "is_default")]
+    pub warm_up: Option<f64>,
+    /// With Adam, the head's step size is this many times that of the rest.
+    #[serde(skip_serializing_if = "is_one")]
+    pub head_rate_factor: f64,
     /// Each step shrinks the weight matrices by this times the step size, as in AdamW (Loshchilov
     /// and Hutter 2019). Word vectors, biases and gains are left alone.
     #[serde(skip_serializing_if = "is_default")]
@@ -52,6 +59,10 @@ pub struct Schedule {
     pub dev_metric: Option<DevMetric>,
 }
 
+fn is_one(factor: &f64) -> bool {
+    *factor == 1.0
+}
+
 fn is_usual_deviation(deviation: &f32) -> bool {
     *deviation == RANDOM_DEVIATION
 }
@@ -66,6 +77,8 @@ impl Default for Schedule {
             optimiser: Optimiser::Adam,
             learning_rate: Optimiser::Adam.usual_rate(),
             half_life: None,
+            warm_up: None,
+            head_rate_factor: 1.0,
             weight_decay: 0.0,
             curriculum: false,
             freeze_words: false,
@@ -79,8 +92,12 @@ impl Default for Schedule {
 }
 
 impl Schedule {
-    pub(crate) fn rate_at(&self, epochs_done: f64) -> f64 {
-        self.learning_rate * self.half_life.map_or(1.0, |epochs| 0.5_f64.powf(epochs_done / epochs))
+    /// The size of a step that starts after `epochs_done`, and whose middle is this `share` of the
+    /// way through all the epochs.
+    pub(crate) fn rate_at(&self, epochs_done: f64, share: f64) -> f64 {
+        let decay = self.half_life.map_or(1.0, |epochs| 0.5_f64.powf(epochs_done / epochs));
+        let ramp = |peak: f64| (share / peak).min((1.0 - share) / (1.0 - peak)).max(0.0);
+        self.learning_rate * decay * self.warm_up.map_or(1.0, ramp)
     }
 
     pub(crate) fn checks_per_epoch(&self, examples: usize) -> usize {
@@ -96,6 +113,8 @@ impl Schedule {
         check_range("the batch size", self.batch_size, 1..)?;
         check_range("the learning rate", self.learning_rate, (above_zero, highest_rate))?;
         check_range("the half-life", self.half_life, POSITIVE)?;
+        check_range("the warm-up", self.warm_up, 0.0..1.0)?;
+        check_range("the factor of the head's rate", self.head_rate_factor, POSITIVE)?;
         check_range("the weight decay", self.weight_decay, 0.0..1.0 / self.learning_rate)?;
         check_range("the gradient norm", self.max_gradient_norm, (above_zero, Bound::Unbounded))?;
         check_range("the deviation of the word vectors", self.word_deviation, 0.0..=100.0)?;
@@ -121,5 +140,19 @@ impl Optimiser {
             Self::Adam => 0.001,
             Self::Sgd => 8.0,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_warm_up_rises_to_the_rate_and_then_falls_to_zero() {
+        let schedule = Schedule { learning_rate: 1.0, warm_up: Some(0.2), ..Schedule::default() };
+        for (share, expected) in [(0.05, 0.25), (0.2, 1.0), (0.6, 0.5), (1.0, 0.0)] {
+            assert!((schedule.rate_at(0.0, share) - expected).abs() < 1e-12, "{share}");
+        }
+        assert_eq!(Schedule { warm_up: Some(0.0), ..schedule }.rate_at(0.0, 0.25), 0.75);
     }
 }

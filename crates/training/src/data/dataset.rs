@@ -1,11 +1,16 @@
 //! Labelled examples, held as word ids.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use compsem_corpora::{
-    Columns, Dependencies, NliLabel, Sentence, Tokeniser, Tree, Vocab, WordId, sentence_spans,
+    Columns, Dependencies, NliLabel, Sentence, Tokeniser, Tree, Vocab, WordId, as_written,
+    sentence_spans,
 };
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Labels, Omissions, TreeSource};
+use super::{GoldAnswer, Labels, Omissions, TreeSource};
 use crate::config::ClassWeights;
 
 const DOCUMENT_TOKENS: usize = 50;
@@ -13,6 +18,8 @@ const DOCUMENT_TOKENS: usize = 50;
 #[derive(Debug, Clone)]
 pub(crate) struct Text {
     pub(crate) words: Vec<WordId>,
+    /// The text that the tokens were cut from, unless it came as tokens.
+    raw: Option<Box<str>>,
     pub(crate) tree: Option<Tree>,
     pub(crate) dependencies: Option<Dependencies>,
     /// The tokens at which a sentence starts, after the first.
@@ -22,6 +29,12 @@ pub(crate) struct Text {
 }
 
 impl Text {
+    /// The text as people wrote it, for a model that cuts it in its own way.
+    pub(crate) fn as_written(&self, tokens: &Vocab) -> Cow<'_, str> {
+        let tokens = || Vec::from_iter(self.words.iter().map(|&word| tokens.word(word)));
+        self.raw.as_deref().map_or_else(|| as_written(&tokens()).0.into(), Cow::from)
+    }
+
     /// The text's sentences if it is cut, as a long one always is, and otherwise the whole of it.
     pub(crate) fn parts(&self, is_cut: bool) -> impl Iterator<Item = &[WordId]> {
         let breaks = if is_cut || self.is_long { &self.breaks[..] } else { &[] };
@@ -36,6 +49,7 @@ pub(crate) struct Example {
     pub(crate) sentences: Vec<Text>,
     pub(crate) label: usize,
     pub(crate) score: f32,
+    pub(crate) answer: Option<Box<GoldAnswer>>,
     /// The example's line in its file, or else its place among the examples, from 1.
     pub(crate) line: usize,
 }
@@ -47,6 +61,19 @@ impl Example {
     }
 }
 
+/// What the texts of an example are to each other.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ExampleKind {
+    /// A sentence or a pair, with whatever label or score it has.
+    Labelled,
+    /// A run of consecutive sentences.
+    Passage,
+    /// A sentence, and what a decoder is to write from it.
+    Translation,
+    /// A question and its paragraphs. The label is the question's type.
+    Question,
+}
+
 /// Examples of one task: each is one sentence or a pair, with a label or a score.
 #[derive(Debug, Clone)]
 pub struct Dataset {
@@ -56,8 +83,7 @@ pub struct Dataset {
     /// The distinct labels. A data set of scores has none.
     pub(crate) labels: Labels,
     pub(crate) has_scores: bool,
-    /// Whether an example is a run of consecutive sentences.
-    pub(crate) has_passages: bool,
+    pub(crate) kind: ExampleKind,
     /// Whether the trees are all that there is to learn.
     pub(crate) is_treebank: bool,
     pub(crate) tree_source: Option<TreeSource>,
@@ -80,7 +106,7 @@ impl Dataset {
             examples: Vec::new(),
             labels,
             has_scores: false,
-            has_passages: false,
+            kind: ExampleKind::Labelled,
             is_treebank: false,
             tree_source: None,
             columns: Columns::default(),
@@ -92,11 +118,16 @@ impl Dataset {
     }
 
     pub(super) fn push(&mut self, sentences: impl IntoIterator<Item = Sentence>) -> &mut Example {
-        let text = |Sentence { tokens, tree, dependencies, .. }| Text {
-            words: tokens.iter().map(|word| self.words.add(word)).collect(),
-            tree,
-            dependencies,
-            breaks: sentence_spans(&tokens).iter().skip(1).map(|span| span.start).collect(),
+        let text = |sentence: Sentence| Text {
+            words: sentence.tokens.iter().map(|word| self.words.add(word)).collect(),
+            raw: sentence.text().map(Box::from),
+            breaks: sentence_spans(&sentence.tokens)
+                .iter()
+                .skip(1)
+                .map(|span| span.start)
+                .collect(),
+            tree: sentence.tree,
+            dependencies: sentence.dependencies,
             is_long: false,
         };
         let sentences = sentences.into_iter().map(text).collect();
@@ -104,10 +135,12 @@ impl Dataset {
         self.examples.push_mut(Example { sentences, line, ..Example::default() })
     }
 
-    /// What an example is: `pairs`, `sentences` or `passages`.
+    /// What an example is: `pairs`, `sentences`, `passages` or `questions`.
     pub fn unit(&self) -> &'static str {
         match self.sentences_per_example {
-            _ if self.has_passages => "passages",
+            _ if self.kind == ExampleKind::Passage => "passages",
+            _ if self.kind == ExampleKind::Translation => "pairs",
+            _ if self.kind == ExampleKind::Question => "questions",
             1 => "sentences",
             _ => "pairs",
         }
@@ -165,6 +198,18 @@ impl Dataset {
         self.label_counts().into_iter().max().unwrap_or(0) as f64 / self.len().max(1) as f64
     }
 
+    /// For each example, whether it has the commonest label or, for a question, the commonest answer.
+    pub fn majority_hits(&self) -> Vec<bool> {
+        let key = |example: &Example| match &example.answer {
+            Some(answer) => answer.text.clone(),
+            None => example.label.to_string(),
+        };
+        let mut counts = BTreeMap::<String, usize>::new();
+        self.examples.iter().for_each(|example| *counts.entry(key(example)).or_default() += 1);
+        let commonest = counts.into_iter().max_by_key(|&(_, count)| count).unwrap_or_default().0;
+        self.examples.iter().map(|example| key(example) == commonest).collect()
+    }
+
     /// A hash of the tokens and labels, whatever file format they came in.
     pub fn fingerprint(&self) -> String {
         let mut hash = Sha256::new();
@@ -173,6 +218,7 @@ impl Dataset {
                 Some(label) => hash.update(label),
                 None => hash.update(example.score.to_le_bytes()),
             }
+            example.answer.iter().for_each(|answer| hash.update(json!(answer).to_string()));
             // Neither separator occurs in UTF-8.
             for sentence in &example.sentences {
                 for &word in &sentence.words {

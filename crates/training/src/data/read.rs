@@ -49,6 +49,8 @@ pub struct ReadOptions {
     pub columns: Columns,
     /// Which parses to keep.
     pub parses: Parses,
+    /// Whether a table's sentences come from their text even where it has their parses.
+    pub prefers_text: bool,
     /// Whether to read the Sentiment Treebank as negative against positive, without neutral items.
     pub binary_sentiment: bool,
     /// Whether to read each distinct phrase of the Sentiment Treebank, and not only its sentences.
@@ -70,6 +72,7 @@ impl Default for ReadOptions {
             input: None,
             columns: Columns::default(),
             parses: Parses::Ignored,
+            prefers_text: false,
             binary_sentiment: false,
             phrases: false,
             tokeniser: Tokeniser::Current,
@@ -128,6 +131,7 @@ impl Dataset {
             input: options.input,
             columns: options.columns.clone(),
             full_parses: options.parses == Parses::Full,
+            ignores_parses: options.prefers_text,
             binary_sentiment: options.binary_sentiment,
             phrases: options.phrases,
             tokeniser: options.tokeniser,

@@ -13,7 +13,9 @@ impl Dataset {
     /// Adds the examples of another file, as §8.2 adds SNLI's to MultiNLI's.
     pub fn append(&mut self, other: Self) -> Result<(), Error> {
         require(
-            self.unit() == other.unit() && self.has_scores == other.has_scores,
+            self.kind == other.kind
+                && self.unit() == other.unit()
+                && self.has_scores == other.has_scores,
             "pairs and single sentences, or labels and scores, cannot be trained on together",
         )?;
         let labels: Vec<usize> =

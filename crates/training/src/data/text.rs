@@ -9,7 +9,7 @@ use compsem_corpora::{CorpusOptions, Sentence, Vocab, read_sentences};
 use compsem_files::Error as FileError;
 use compsem_sentence_encoders::Pretext;
 
-use super::{Dataset, Example, Labels, ReadOptions, Spelling, TooLong};
+use super::{Dataset, Example, ExampleKind, Labels, ReadOptions, Spelling, TooLong};
 use crate::error::Error;
 
 /// The number of sentences in a passage. Seven of every eight links between neighbours lie within one.
@@ -19,10 +19,16 @@ impl Dataset {
     /// Reads a corpus, as single sentences or as passages if the pretext uses neighbours. The limit
     /// counts sentences. One that is too long is left out and ends its passage, unless it is to be
     /// truncated. Passages run on across lines and documents.
+    ///
+    /// For [`Pretext::Seq2seq`], the file has pairs: two columns, or lines with one tab.
     pub fn read_text(path: &Path, pretext: Pretext, options: &ReadOptions) -> Result<Self, Error> {
         options.check()?;
-        let mut text =
-            Self { has_passages: pretext.uses_neighbours(), ..Self::empty(Labels::default(), 1) };
+        if pretext == Pretext::Seq2seq {
+            return Self::read_translations(path, options);
+        }
+        let kind =
+            if pretext.uses_neighbours() { ExampleKind::Passage } else { ExampleKind::Labelled };
+        let mut text = Self { kind, ..Self::empty(Labels::default(), 1) };
         let mut passage = Vec::new();
         let mut left = options.limit.unwrap_or(usize::MAX);
         text.tokeniser = options.tokeniser;
@@ -62,11 +68,15 @@ impl Dataset {
 
     /// The most consecutive sentences in an example.
     pub(crate) fn passage_size(&self) -> usize {
-        if self.has_passages { PASSAGE } else { 1 }
+        match self.kind {
+            ExampleKind::Passage => PASSAGE,
+            ExampleKind::Translation => 2,
+            ExampleKind::Labelled | ExampleKind::Question => 1,
+        }
     }
 
     fn add_passage(&mut self, sentences: Vec<Sentence>) {
-        if sentences.len() > usize::from(self.has_passages) {
+        if sentences.len() > usize::from(self.kind == ExampleKind::Passage) {
             self.push(sentences);
         } else {
             self.omissions.skipped += sentences.len();
@@ -74,7 +84,8 @@ impl Dataset {
     }
 
     /// A set with no examples, whose words are those of `sets` in `spelling`, the commonest first.
-    pub(crate) fn words_by_count(spelling: Spelling, sets: &[&Self]) -> Self {
+    /// A word needs to occur `fewest` times.
+    pub(crate) fn words_by_count(spelling: Spelling, sets: &[&Self], fewest: usize) -> Self {
         let mut words = Vocab::default();
         let mut counts = Vec::new();
         for set in sets {
@@ -85,7 +96,8 @@ impl Dataset {
                 counts[rows[word]] += 1;
             }
         }
-        let mut order: Vec<usize> = (0..words.len()).collect();
+        let mut order: Vec<usize> =
+            (0..words.len()).filter(|&word| counts[word] >= fewest).collect();
         order.sort_by_key(|&word| Reverse(counts[word]));
         let words = order.into_iter().map(|word| words.word_at(word)).collect();
         Self { words, ..Self::empty(Labels::default(), 1) }

@@ -44,6 +44,9 @@ pub static ALL: &[&EncoderSpec] = &[
     &GRU,
     &TWIN_GRU,
     &ADNET,
+    &BERT,
+    &MULTI_HOP,
+    &ONE_HOP,
 ];
 
 /// The encoder called `name`, among the built-in ones and then among your `own`.

@@ -4,12 +4,13 @@ use std::ptr;
 
 use compsem_parsers_ltl::Beam;
 use compsem_sentence_encoders::Pretext;
+use compsem_sentence_encoders::bert::Architecture;
 use compsem_tensor::{POSITIVE, Random, check_range};
 use compsem_treelstm::{Backend, CellKind, Sizes};
 use serde::{Deserialize, Serialize};
 
 use super::spec::MAX_SIZE;
-use super::{Built, CKY, Context, EncoderSpec, Nodes, find};
+use super::{Built, CKY, Context, EncoderSpec, Nodes, Output, find};
 use crate::config::{EncoderOptions, HeadOptions, PairHead, Parses, Runtime, is_default};
 use crate::error::{Error, require};
 use crate::setting::Setting;
@@ -113,6 +114,11 @@ impl ModelConfig {
             && self.pretext().is_none()
     }
 
+    /// Whether the model learns from questions about paragraphs, and from nothing else.
+    pub fn answers_questions(&self) -> bool {
+        matches!(self.encoder.output, Output::States { .. })
+    }
+
     /// What the model learns from running text, beside labels or in their place.
     pub fn pretext(&self) -> Option<Pretext> {
         self.encoder.pretext.or(self.head.pretext)
@@ -188,13 +194,20 @@ impl ModelConfig {
     }
 
     /// Makes the encoder, for inputs of `input_size` values.
-    pub(crate) fn build(&self, input_size: usize, runtime: Runtime, random: &mut Random) -> Built {
+    pub(crate) fn build(
+        &self,
+        input_size: usize,
+        bert: Option<&Architecture>,
+        runtime: Runtime,
+        random: &mut Random,
+    ) -> Built {
         (self.encoder.build)(Context {
             sizes: Sizes::new(input_size, self.hidden_size)?,
             options: &self.options,
             beam: self.beam()?,
             cell: self.encoder.cell.unwrap_or(self.options.cell.constructor()),
             scorer: self.encoder.scorer,
+            bert,
             backend: self.backend(runtime),
             device: runtime.device(),
             random,
@@ -207,6 +220,11 @@ impl ModelConfig {
 
     pub(crate) fn backend(&self, runtime: Runtime) -> Backend {
         if self.can_fuse() { runtime.backend() } else { Backend::Libtorch }
+    }
+
+    /// Whether the fused back end holds packed copies of all the weights. A BERT packs one at a time.
+    pub(crate) fn packs_weights(&self, runtime: Runtime) -> bool {
+        self.backend(runtime) == Backend::Fused && !self.encoder.fine_tunes
     }
 
     pub(crate) fn pair_head(&self) -> PairHead {

@@ -1,9 +1,12 @@
 //! The recursive, convolutional, recurrent and averaging networks.
 
+use compsem_sentence_encoders::bert::TunableBert;
+use compsem_sentence_encoders::multi_hop::Reader;
 use compsem_sentence_encoders::{
     ARC_TOKENS, ArcOne, DeepAveraging, MatrixVector, PaddedWords, Pretext, Reading, Recurrent,
     RecursiveAutoencoder, Transformer,
 };
+use compsem_treelstm::Error;
 
 use super::{Build, Built, Context, EncoderSpec, Output};
 use crate::config::{PairHead, Parses};
@@ -95,6 +98,42 @@ pub static ADNET: EncoderSpec = EncoderSpec {
         "ADNet, which separates a sentence's meaning from its style label",
         |context| recurrent(Reading::MeaningAndForm, context),
     )
+};
+
+/// A pretrained BERT, all of whose weights learn (Devlin et al. 2019). Give the run its start with
+/// [`use_pretrained`](crate::Training::use_pretrained).
+pub static BERT: EncoderSpec = EncoderSpec {
+    fine_tunes: true,
+    can_fuse: true,
+    learns_from_text: false,
+    max_tokens: 4000,
+    ..EncoderSpec::new("bert", "the BERT that --pretrained names, fine-tuned", |context| {
+        let Context { bert, options, backend, random, device, .. } = context;
+        let bert =
+            bert.ok_or_else(|| Error::Setting("there is no BERT to fine-tune".to_owned()))?;
+        Ok(Box::new(TunableBert::new(bert, options.dropout, backend, random, device)))
+    })
+};
+
+/// The self-assembling modular network (Jiang and Bansal 2019). It learns from
+/// [questions](crate::Dataset::read_questions).
+pub static MULTI_HOP: EncoderSpec = EncoderSpec {
+    output: Output::States { has_second_hop: true },
+    learns_from_text: false,
+    max_tokens: 4000,
+    ..network(
+        "multi-hop",
+        "the self-assembling modular network, for HotpotQA's questions",
+        |context| Ok(Box::new(Reader::new(context.sizes, context.random, context.device)?)),
+    )
+};
+
+/// That network with one Find and no choice of layout, as a control.
+pub static ONE_HOP: EncoderSpec = EncoderSpec {
+    name: "one-hop",
+    summary: "that network with a single Find, as a control",
+    output: Output::States { has_second_hop: false },
+    ..MULTI_HOP
 };
 
 const fn network(name: &'static str, summary: &'static str, build: Build) -> EncoderSpec {

@@ -2,6 +2,7 @@
 
 use compsem_parsers_ltl::Beam;
 use compsem_sentence_encoders::Pretext;
+use compsem_sentence_encoders::bert::Architecture;
 use compsem_tensor::{Device, Random};
 use compsem_treelstm::{Backend, Encoder, NewCell, NewScorer, Sizes};
 
@@ -24,11 +25,14 @@ pub struct EncoderSpec {
     pub cell: Option<NewCell>,
     /// Your own scorer, for CKY or the beam tree.
     pub scorer: Option<NewScorer>,
-    /// Whether the fused back end can run the encoder with the tree-LSTM. That needs a
+    /// Whether the fused back end can run the encoder. With the tree-LSTM, that needs a
     /// [`Forest`](compsem_treelstm::Forest) into which nothing computed from its states flows back.
     pub can_fuse: bool,
     /// Whether the encoder picks its own trees, with a weight for each choice.
     pub is_parser: bool,
+    /// Whether the encoder is the run's pretrained BERT itself. It reads an example's texts together,
+    /// as word pieces, and gives one vector for them.
+    pub fine_tunes: bool,
     /// The parses that the encoder needs in training.
     pub parses_to_train: Parses,
     /// The parses that the encoder needs once it is trained.
@@ -72,6 +76,8 @@ pub struct Context<'a> {
     pub cell: NewCell,
     /// Makes the spec's own scorer.
     pub scorer: Option<NewScorer>,
+    /// The BERT to fine-tune, if the spec [does that](EncoderSpec::fine_tunes).
+    pub bert: Option<&'a Architecture>,
     /// The back end to run on.
     pub backend: Backend,
     /// Where the weights are to live.
@@ -102,6 +108,11 @@ pub enum Output {
     TwinHalves,
     /// The padded words themselves, which ARC-II's head compares with the other sentence's.
     Words,
+    /// The mean of the tokens' states, from which the multi-hop network answers a question.
+    States {
+        /// Without a second hop, the network is a control.
+        has_second_hop: bool,
+    },
 }
 
 impl EncoderSpec {
@@ -116,6 +127,7 @@ impl EncoderSpec {
             scorer: None,
             can_fuse: false,
             is_parser: false,
+            fine_tunes: false,
             parses_to_train: Parses::Ignored,
             parses_to_encode: Parses::Ignored,
             nodes: Nodes::None,
@@ -133,6 +145,7 @@ impl EncoderSpec {
     /// Whether the encoder uses `setting`. A model that changes any other setting is refused.
     pub fn takes(&self, setting: Setting) -> bool {
         match setting {
+            _ if self.fine_tunes || matches!(self.output, Output::States { .. }) => false,
             Setting::Attention => self.nodes != Nodes::None,
             Setting::LeafLstm => (self.word_extras)(1) == 0,
             Setting::PairHead => self.output != Output::Words,

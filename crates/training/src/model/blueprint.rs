@@ -2,6 +2,7 @@
 
 use compsem_corpora::{Columns, Tokeniser};
 use compsem_sentence_encoders::Pretext;
+use compsem_sentence_encoders::bert::{Architecture, TunableBert};
 use compsem_tensor::check_range;
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +42,9 @@ pub(crate) struct Blueprint {
     /// The parser that gave the training data its trees, if they were not its own.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) tree_source: Option<TreeSource>,
+    /// The BERT that is fine-tuned. The folder stores it as `transformers` would.
+    #[serde(skip)]
+    pub(crate) bert: Option<Architecture>,
     /// The file stores the rules as its format version.
     #[serde(skip)]
     pub(crate) rules: Rules,
@@ -56,8 +60,34 @@ impl Blueprint {
         Spelling { tokeniser: self.tokeniser, lowercase: self.model.lowercase }
     }
 
+    /// The name under which the word table is saved.
+    pub(crate) fn table_name(&self) -> &'static str {
+        if self.bert.is_some() { TunableBert::PIECE_TABLE } else { "words" }
+    }
+
+    /// The number of rows in the word table, given that of the words in the vocabulary.
+    pub(crate) fn table_rows(&self, words: usize) -> usize {
+        self.bert.as_ref().map_or(words, Architecture::piece_count)
+    }
+
+    /// Refuses what `transformers` could not open as a `BertForSequenceClassification`.
+    fn check_fine_tuning(&self, bert: &Architecture) -> Result<(), Error> {
+        let ModelConfig { word_size, hidden_size, head_size, head, .. } = &self.model;
+        require(
+            [*word_size, *hidden_size] == [bert.size(); 2],
+            "a BERT that is fine-tuned keeps its own sizes",
+        )?;
+        require(
+            *head_size == 0 && head.modules.is_none() && !head.from_average,
+            "a BERT that is fine-tuned has a linear head, and no other",
+        )?;
+        let has_head = matches!(self.task, Task::Labels | Task::Scores { .. });
+        require(has_head, "a BERT is fine-tuned on labels or scores")
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.model.check()?;
+        self.bert.iter().try_for_each(|bert| self.check_fine_tuning(bert))?;
         check_range("the number of sentences in an example", self.sentences_per_example, 1..=2)?;
         let takes_pairs = self.sentences_per_example == 2;
         require(takes_pairs || !self.model.attention, "attention needs pairs of sentences")?;
@@ -84,6 +114,10 @@ impl Blueprint {
                 || (self.task == Task::Text && (2..=MAX_LABELS).contains(&labels)),
             "ADNet learns from single sentences whose labels are their forms, and needs at least two forms",
         )?;
+        require(
+            (self.task == Task::Answers) == self.model.answers_questions(),
+            "questions about paragraphs and the encoders `multi-hop` and `one-hop` go together",
+        )?;
         match self.task {
             Task::Text => {
                 require(self.model.pretext().is_some(), "running text needs an objective")
@@ -94,7 +128,7 @@ impl Blueprint {
                     "a classifier has from 1 to {MAX_LABELS} labels, not {labels}; a reverse dictionary needs target vectors"
                 ),
             ),
-            Task::Scores { .. } => Ok(()),
+            Task::Scores { .. } | Task::Answers => Ok(()),
             Task::Trees => require(
                 self.model.encoder.is_parser && self.model.parses_to_train() != Parses::Ignored,
                 "only SPINN, and CKY with a tree loss, can learn from a treebank alone",
@@ -112,7 +146,7 @@ impl Blueprint {
         let squares = (encoder.hidden_matrices + 4 * usize::from(attention)) * hidden_size;
         let head = match self.task {
             Task::Words { size } => size.saturating_mul(hidden_size),
-            Task::Text | Task::Trees => 0,
+            Task::Text | Task::Trees | Task::Answers => 0,
             _ if self.model.pair_head() == PairHead::Manhattan => 0,
             _ => head_size * (hidden_size + self.labels.len()),
         };

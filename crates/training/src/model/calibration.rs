@@ -19,7 +19,7 @@ const BISECTIONS: usize = 16;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Calibration {
     pub(crate) offsets: Vec<f32>,
-    temperature: f64,
+    pub(crate) temperature: f64,
 }
 
 impl Calibration {

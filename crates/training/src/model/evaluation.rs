@@ -6,7 +6,7 @@ use compsem_tensor::{Tensor, indices, to_vec};
 use compsem_treelstm::Pass;
 
 use super::forward::require_finite;
-use super::{Classification, SentenceModel, Task};
+use super::{Classification, Marks, SentenceModel, Task};
 use crate::data::{Dataset, Example};
 use crate::error::{Error, require};
 
@@ -31,6 +31,8 @@ pub enum Evaluation {
     },
     /// How a parser's trees match a treebank's, by Kim et al.'s (2019) measure.
     Trees(Box<BracketScores>),
+    /// The result of a model that answers questions.
+    Answers(Marks),
     /// The result of a model that learned from sentences alone.
     Text {
         /// The loss in nats, for each word written or each neighbour picked from 400 sentences.
@@ -43,11 +45,12 @@ pub enum Evaluation {
 }
 
 impl Evaluation {
-    /// The main figure: accuracy, Spearman's ρ or else zero, top-100 accuracy, sentence F1, or
-    /// the negative of a loss.
+    /// The main figure: accuracy, Spearman's ρ or else zero, top-100 accuracy, sentence F1, the
+    /// share of exact answers, or the negative of a loss.
     pub fn value(&self) -> f64 {
         match self {
             Self::Text { loss, .. } => -loss,
+            Self::Answers(marks) => marks.exact(),
             Self::Labels(result) => result.accuracy.value(),
             Self::Scores { spearman, .. } => spearman.map_or(0.0, Spearman::value),
             Self::Trees(scores) => scores.sentence_f1.value().unwrap_or(0.0),
@@ -74,16 +77,24 @@ impl SentenceModel {
                 Ok(self.classification(dataset, &self.logits(dataset)?)?.map(Evaluation::Labels))
             }
             Task::Scores { .. } => self.evaluate_scores(dataset),
+            Task::Answers => Ok(Some(Evaluation::Answers(self.mark_answers(dataset)?))),
             Task::Trees => self.evaluate_trees(dataset),
             Task::Words { .. } => self.evaluate_words(dataset),
         };
         evaluation?.ok_or_else(|| Error::Setting("there are no examples to score".to_owned()))
     }
 
-    fn evaluate_scores(&self, dataset: &Dataset) -> Result<Option<Evaluation>, Error> {
+    /// For each example, the score that the model gives and the true one: what a paired test needs.
+    pub fn scores(&self, dataset: &Dataset) -> Result<Vec<(f64, f64)>, Error> {
+        require(matches!(self.task(), Task::Scores { .. }), "this model gives no scores")?;
+        self.admit(dataset)?;
         let predicted = self.each_output(dataset, |_, outputs| self.interpret(outputs))?;
         let gold = dataset.examples.iter().map(|example| f64::from(example.score));
-        let pairs: Vec<(f64, f64)> = predicted.into_iter().map(f64::from).zip(gold).collect();
+        Ok(predicted.into_iter().map(f64::from).zip(gold).collect())
+    }
+
+    fn evaluate_scores(&self, dataset: &Dataset) -> Result<Option<Evaluation>, Error> {
+        let pairs = self.scores(dataset)?;
         let squares: f64 = pairs.iter().map(|(a, b)| (a - b).powi(2)).sum();
         let mean_squared_error = squares / pairs.len() as f64;
         let spearman = Spearman::of(&pairs);

@@ -5,6 +5,7 @@ use compsem_tensor::{Device, Random, Tensor, dropout, require_memory, tch, to_ve
 use compsem_treelstm::{Batch, Encoding, Pass};
 
 use super::parts::Parts;
+use super::word_pieces::check_pairs;
 use super::{SentenceModel, Task};
 use crate::config::Parses;
 use crate::data::{Dataset, Example, Text};
@@ -36,7 +37,7 @@ pub(crate) struct Forward<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Words<'a> {
     pub(crate) table: &'a Tensor,
-    /// Each word's row in `table`.
+    /// The row in `table` of each word or, for a fine-tuned BERT, of each word piece.
     pub(crate) rows: &'a [usize],
     /// Each word as it was written.
     pub(crate) tokens: &'a Vocab,
@@ -67,6 +68,7 @@ impl SentenceModel {
 
     /// Refuses a data set whose longest example cannot fit in memory.
     pub(crate) fn check_lengths(&self, dataset: &Dataset, purpose: Purpose) -> Result<(), Error> {
+        self.blueprint.bert.iter().try_for_each(|bert| check_pairs(bert, dataset))?;
         let longest = dataset.examples.iter().max_by_key(|example| self.lengths_of(example).max());
         let Some(example) = longest.filter(|_| self.words.device() == Device::Cpu) else {
             return Ok(());
@@ -125,7 +127,10 @@ impl SentenceModel {
         let is_training = pass.training.is_some();
         let shares = !is_training && self.config().encoder.parses_to_encode == Parses::Ignored;
         let parts = self.cut(&all, words, shares)?;
-        let encoding = self.encode_parts(&parts, words, pass)?;
+        let encoding = match &self.blueprint.bert {
+            Some(bert) => self.encode_pieces(bert, examples, words, &pass)?,
+            None => self.encode_parts(&parts, words, pass)?,
+        };
         if !is_training {
             require_finite(&encoding.roots, examples)?;
         }
@@ -139,8 +144,11 @@ impl SentenceModel {
         words: Words,
         mut pass: Pass,
     ) -> Result<Encoding<'_>, Error> {
-        pass.epochs_done = self.blueprint.earlier_epochs + self.epochs_done;
-        let inputs = self.dropout(&parts.leaves(words), pass.training, WORD_MASKS);
+        pass.epochs_done = self.all_epochs();
+        let mut inputs = self.dropout(&parts.leaves(words), pass.training, WORD_MASKS);
+        if self.config().answers_questions() {
+            inputs = Tensor::cat(&[inputs, self.signatures(parts, words)], 1);
+        }
         let mut batch = Batch::new(inputs, parts.lengths())?;
         if let Some(leaf_lstm) = &self.leaf_lstm {
             batch = Batch::new(leaf_lstm.transform(&batch)?, parts.lengths())?;
@@ -166,6 +174,11 @@ impl SentenceModel {
         let mut encoding = self.encoder.encode(&batch, &pass)?;
         parts.pool(&mut encoding);
         Ok(encoding)
+    }
+
+    /// The epochs of this run, and of the models that it continues.
+    pub(crate) fn all_epochs(&self) -> f64 {
+        self.blueprint.earlier_epochs + self.epochs_done
     }
 
     fn dropout(&self, values: &Tensor, seed: Option<u64>, stream: u64) -> Tensor {

@@ -1,5 +1,6 @@
 //! From sentence vectors to a task's outputs.
 
+use compsem_sentence_encoders::multi_hop::MultiHop;
 use compsem_sentence_encoders::{ArcTwo, ModularLayer};
 use compsem_tensor::{Device, Linear, Parameter, Random, Tensor};
 use compsem_treelstm::Sizes;
@@ -8,6 +9,9 @@ use super::{Blueprint, Task};
 use crate::config::{PairHead, Rules};
 use crate::encoders::Output;
 use crate::error::Error;
+
+/// The name of a fine-tuned BERT's last layer, as `transformers` has it.
+pub(crate) const CLASSIFIER: &str = "classifier";
 
 pub(crate) enum Head {
     /// Eq. 7.3 for a pair. A lone sentence goes into the same two layers as it is. `average` takes
@@ -19,6 +23,8 @@ pub(crate) enum Head {
     /// See [`PairHead::Manhattan`]. It holds the logarithm of the scale, which the first release's
     /// models lack.
     Manhattan(Option<Parameter>),
+    /// It reads the states of a question and its paragraphs, and not their vectors.
+    Modules(Box<MultiHop>),
     /// A model that learns only from text or trees gives the vectors themselves.
     Absent,
 }
@@ -86,6 +92,12 @@ impl Head {
         };
         let outputs = match blueprint.task {
             Task::Text | Task::Trees => return Ok(Self::Absent),
+            Task::Answers => {
+                let hops_twice = config.encoder.output == Output::States { has_second_hop: true };
+                return Ok(Self::Modules(
+                    MultiHop::new(sentence, hops_twice, random, device).into(),
+                ));
+            }
             Task::Words { size } if config.head.from_average => {
                 let average = Some(zeros("head.average", size, config.word_size));
                 return Ok(Self::Projection {
@@ -112,6 +124,7 @@ impl Head {
                 Features::Grid(Box::new(ArcTwo::new(sizes, random, device)))
             }
             (_, 1) => Features::Sentence,
+            _ if config.encoder.fine_tunes => Features::Sentence,
             _ => Features::Pair(config.pair_head()),
         };
         let shape @ [inputs, width] = [features.size(sentence), config.head_size];
@@ -121,7 +134,8 @@ impl Head {
             None => Hidden::Plain(Linear::new("head.hidden", inputs, width, random, device)),
         };
         let width = if width == 0 { inputs } else { width };
-        let output = Linear::new("head.output", width, outputs, random, device);
+        let name = if config.encoder.fine_tunes { CLASSIFIER } else { "head.output" };
+        let output = Linear::new(name, width, outputs, random, device);
         let average =
             config.head.from_average.then(|| zeros("head.average", outputs, config.word_size));
         Ok(Self::Layers { features, hidden, output, average })
@@ -130,7 +144,7 @@ impl Head {
     /// Maps all first sentences and then all second ones to `[examples, outputs]`.
     pub(crate) fn outputs(&self, sentences: &Tensor) -> Tensor {
         match self {
-            Self::Absent => sentences.shallow_clone(),
+            Self::Absent | Self::Modules(_) => sentences.shallow_clone(),
             Self::Projection { matrix, .. } => sentences.linear::<Tensor>(matrix, None),
             Self::Manhattan(None) => (-distances(sentences)).exp(),
             Self::Manhattan(Some(log_scale)) => (-distances(sentences) * log_scale.exp()).exp(),
@@ -174,6 +188,7 @@ impl Head {
                 [matrix].into_iter().chain(average).cloned().collect()
             }
             Self::Manhattan(log_scale) => log_scale.iter().cloned().collect(),
+            Self::Modules(network) => network.parameters(),
             Self::Absent => Vec::new(),
         }
     }

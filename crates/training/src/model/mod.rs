@@ -1,5 +1,6 @@
 //! The [`SentenceModel`]: its parts, its answers and its files.
 
+mod answering;
 mod attention;
 mod blueprint;
 mod calibration;
@@ -9,6 +10,7 @@ mod explanation;
 mod explanation_page;
 pub(crate) mod folder;
 mod forward;
+mod generation;
 mod head;
 mod inspection;
 mod leaves;
@@ -18,17 +20,19 @@ mod prediction;
 mod sentence_model;
 mod task;
 mod text_evaluation;
+mod word_pieces;
 
+pub use answering::{Answer, Marked, Marks, Step};
 pub(crate) use blueprint::Blueprint;
 pub(crate) use calibration::Calibration;
 pub use classification::Classification;
 pub use evaluation::Evaluation;
 pub use explanation::{ExplainedText, Explanation, Phrase};
 pub(crate) use forward::{Forward, Purpose, Words};
-pub(crate) use head::{Head, Hidden};
+pub use generation::Form;
+pub(crate) use head::{CLASSIFIER, Head, Hidden};
 pub use inspection::Attended;
 pub(crate) use leaves::Leaves;
 pub use prediction::Prediction;
 pub use sentence_model::SentenceModel;
-pub(crate) use sentence_model::WORDS;
 pub use task::Task;

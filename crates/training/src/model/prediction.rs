@@ -74,6 +74,7 @@ impl SentenceModel {
     pub fn predict(&self, sentences: &[Sentence]) -> Result<Vec<Prediction>, Error> {
         require(self.task() != Task::Text, "this model gives only sentence vectors")?;
         require(self.task() != Task::Trees, "this model gives only trees and sentence vectors")?;
+        require(self.task() != Task::Answers, "this model answers questions about paragraphs")?;
         let per_example = self.sentences_per_example();
         require(
             sentences.len().is_multiple_of(per_example),
@@ -96,8 +97,8 @@ impl SentenceModel {
                 Task::Labels => {
                     Prediction::Label { label: label(), probabilities: values.to_vec() }
                 }
-                Task::Scores { .. } | Task::Text | Task::Trees => Prediction::Score(values[0]),
                 Task::Words { .. } => Prediction::Word(label(), values[0]),
+                _ => Prediction::Score(values[0]),
             }
         };
         let width = if self.task() == Task::Labels { self.labels().len() } else { 1 };
@@ -117,9 +118,9 @@ impl SentenceModel {
     }
 
     /// How many of a sentence's tokens the model has no vector for. They all share one. A model
-    /// with pretrained leaves has a vector for every token.
+    /// with pretrained leaves, or a fine-tuned BERT, has a vector for every token.
     pub fn unknown_words(&self, sentence: &Sentence) -> usize {
-        if self.leaves.is_some() {
+        if self.leaves.is_some() || self.blueprint.bert.is_some() {
             return 0;
         }
         self.recut(sentence).tokens.iter().filter(|token| self.word(token).is_none()).count()
@@ -128,7 +129,7 @@ impl SentenceModel {
     /// Turns the head's outputs into probabilities, scores, or cosines to each word.
     pub(crate) fn interpret(&self, outputs: &Tensor) -> Tensor {
         match self.task() {
-            Task::Text | Task::Trees => outputs.shallow_clone(),
+            Task::Text | Task::Trees | Task::Answers => outputs.shallow_clone(),
             Task::Labels => outputs.softmax(1, None),
             Task::Scores { offset, scale } => outputs * f64::from(scale) + f64::from(offset),
             Task::Words { .. } => unit_rows(outputs).linear::<Tensor>(self.targets(), None),

@@ -6,20 +6,19 @@ use std::fmt;
 use std::rc::Rc;
 
 use compsem_corpora::{Columns, Sentence, Tokeniser, Vocab, WordId};
+use compsem_sentence_encoders::bert::Pieces;
 use compsem_sentence_encoders::{PretextHead, PretextSizes};
 use compsem_tensor::{Parameter, Random, Tensor};
 use compsem_treelstm::{Backend, Encoder, LeafLstm};
 
 use super::attention::Attention;
+use super::word_pieces::pieces_of;
 use super::{Blueprint, Calibration, Head, Leaves, Task};
 use crate::config::{Runtime, give_threads_to};
-use crate::data::{Dataset, Labels, Pretrained, ReadOptions, UntrainedWords};
+use crate::data::{Dataset, Example, Labels, Pretrained, ReadOptions, UntrainedWords};
 use crate::encoders::{ModelConfig, Output};
 use crate::error::{Error, require};
 use crate::setting::Setting;
-
-/// The name under which the word table is saved.
-pub(crate) const WORDS: &str = "words";
 
 /// A model that reads a sentence or a pair, and gives a label, a score or a word.
 pub struct SentenceModel {
@@ -67,7 +66,7 @@ impl SentenceModel {
         let leaf_lstm = || LeafLstm::new(config.word_size, random, runtime.device);
         let leaf_lstm = config.options.leaf_lstm.then(leaf_lstm).transpose()?;
         let input_size = leaf_lstm.as_ref().map_or(config.word_size, LeafLstm::output_size);
-        let encoder = config.build(input_size, runtime, random)?;
+        let encoder = config.build(input_size, blueprint.bert.as_ref(), runtime, random)?;
         give_threads_to(encoder.backend());
         let size = encoder.output_size();
         let device = runtime.device;
@@ -85,10 +84,10 @@ impl SentenceModel {
             config.pretext().map(|pretext| PretextHead::new(pretext, sizes, random, device));
         let model = Self {
             labels: blueprint.labels.iter().collect(),
+            words: Parameter::table(blueprint.table_name(), words.to_device(device)),
             blueprint,
             targets: None,
             vocab,
-            words: Parameter::table(WORDS, words.to_device(device)),
             epochs_done: 0.0,
             calibration: None,
             leaves: None,
@@ -100,7 +99,8 @@ impl SentenceModel {
             pretext,
         };
         let parameters = model.dense_parameters();
-        let names: HashSet<&str> = parameters.iter().map(Parameter::name).chain([WORDS]).collect();
+        let names: HashSet<&str> =
+            parameters.iter().chain([&model.words]).map(Parameter::name).collect();
         let are_distinct = names.len() == parameters.len() + 1;
         require(are_distinct, "two parameters have the same name, so one could not be saved")?;
         Ok(model)
@@ -112,7 +112,7 @@ impl SentenceModel {
         self.blueprint.untrained_words += untrained.words.len();
         let shape = [untrained.words.len() as i64, self.words.size()[1]];
         let rows = Tensor::from_slice(&untrained.rows).view(shape).to_device(self.words.device());
-        self.words = Parameter::table(WORDS, Tensor::cat(&[&*self.words, &rows], 0));
+        self.words = Parameter::table(self.words.name(), Tensor::cat(&[&*self.words, &rows], 0));
     }
 
     /// Makes the model cut a new text of more than `limit` tokens into sentences, if it
@@ -184,8 +184,28 @@ impl SentenceModel {
         [self.encoder.parameters(), self.head.parameters(), attention, leaves, pretext].concat()
     }
 
-    /// For each word of `dataset`, its row of `words`.
+    /// What the model looks up for these examples: their `tokens` or, for a fine-tuned BERT, its
+    /// word pieces.
+    pub(crate) fn words_of(
+        &self,
+        examples: &[&Example],
+        tokens: &Vocab,
+    ) -> Result<Vec<usize>, Error> {
+        let Some(bert) = &self.blueprint.bert else {
+            return Ok(examples.iter().flat_map(|example| example.words()).collect());
+        };
+        let mut pieces = Vec::new();
+        for example in examples {
+            pieces.extend(pieces_of(bert, example, tokens)?.iter().flat_map(Pieces::ids));
+        }
+        Ok(pieces)
+    }
+
+    /// For each of the [words](Self::words_of) of `dataset`, its row of `words`.
     pub(crate) fn word_rows(&self, dataset: &Dataset) -> Vec<usize> {
+        if let Some(bert) = &self.blueprint.bert {
+            return (0..bert.piece_count()).collect();
+        }
         dataset.words.words().map(|token| self.word(token).map_or(0, WordId::index)).collect()
     }
 
@@ -230,6 +250,7 @@ impl ModelConfig {
             could_prune: self.encoder.takes(Setting::Chart) && self.options.max_span.is_none(),
             max_tokens: self.max_tokens(runtime),
             parses: self.encoder.parses_to_encode,
+            prefers_text: self.encoder.fine_tunes,
             ..ReadOptions::default()
         }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::SentenceModel;
 use crate::config::DevMetric;
-use crate::data::{Dataset, Example, unit_rows};
+use crate::data::{Dataset, Example, ExampleKind, unit_rows};
 use crate::error::Error;
 
 /// What a model is trained to give.
@@ -33,6 +33,8 @@ pub enum Task {
     Text,
     /// The trees of a treebank, by the encoder's own loss.
     Trees,
+    /// The answer to a question about some paragraphs: a span of them, or a yes or a no.
+    Answers,
 }
 
 impl Task {
@@ -64,6 +66,7 @@ impl Task {
         match self {
             Self::Labels => metric.show(value),
             Self::Text => format!("loss {:.3}", -value),
+            Self::Answers => format!("{:.2}% exact", 100.0 * value),
             Self::Trees => format!("sentence F1 {:.2}", 100.0 * value),
             Self::Scores { .. } => format!("ρ = {value:.3}"),
             Self::Words { .. } => format!("{:.2}% in the top 100", 100.0 * value),
@@ -78,11 +81,16 @@ impl SentenceModel {
         let numbers: Vec<_> =
             dataset.labels.names().iter().map(|label| self.labels.number(label)).collect();
         let has_other_unit = self.sentences_per_example() != dataset.sentences_per_example;
-        let problem = if has_other_unit || dataset.has_passages {
+        let kind = if self.task() == Task::Answers {
+            ExampleKind::Question
+        } else {
+            ExampleKind::Labelled
+        };
+        let problem = if has_other_unit || dataset.kind != kind {
             format!("it does not take {}", dataset.unit())
         } else if (self.task() == Task::Trees) != dataset.is_treebank {
             "a treebank alone is only for a model that learns to parse".to_owned()
-        } else if dataset.is_treebank {
+        } else if dataset.is_treebank || kind == ExampleKind::Question {
             return Ok(numbers);
         } else if matches!(self.task(), Task::Scores { .. }) != dataset.has_scores {
             let found = if dataset.has_scores { "scores" } else { "labels, not scores" };
@@ -99,7 +107,7 @@ impl SentenceModel {
     pub(crate) fn losses(&self, outputs: &Tensor, examples: &[&Example], gold: &[usize]) -> Tensor {
         let gold = gold.iter().copied();
         match self.task() {
-            Task::Text => unreachable!("a pretext has its own loss"),
+            Task::Text | Task::Answers => unreachable!("this task has an objective of its own"),
             // The encoder's own loss is added to this one.
             Task::Trees => outputs.select(1, 0) * 0.0,
             Task::Labels => {

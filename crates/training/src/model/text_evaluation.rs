@@ -43,11 +43,16 @@ impl SentenceModel {
 
     /// Refuses data that the model's pretext cannot use.
     pub(crate) fn admit_text(&self, text: &Dataset) -> Result<(), Error> {
-        require(text.sentences_per_example == 1, "this objective does not take pairs")?;
+        require(text.sentences_per_example == 1, "this objective does not take pairs with labels")?;
         let has_neighbours = text.examples.iter().all(|example| example.sentences.len() > 1);
-        match self.config().pretext().is_some_and(Pretext::uses_neighbours) {
-            true => require(has_neighbours, "this objective needs passages of running text"),
-            false => require(!text.has_passages, "this objective needs single sentences"),
+        match self.config().pretext() {
+            Some(Pretext::Seq2seq) => {
+                require(text.passage_size() == 2, "this objective needs pairs")
+            }
+            Some(pretext) if pretext.uses_neighbours() => {
+                require(has_neighbours, "this objective needs passages of running text")
+            }
+            _ => require(text.passage_size() == 1, "this objective needs single sentences"),
         }
     }
 
@@ -79,7 +84,7 @@ impl SentenceModel {
     /// Each of those is `[logistic regression, network with a hidden layer]`. The classifiers train on
     /// half of `forms`, stop early on a fifth, and are scored on the rest.
     pub fn probe_forms(&self, forms: &Dataset, seed: u64) -> Result<[[Accuracy; 2]; 2], Error> {
-        require(self.config().pretext() == Some(Pretext::Adnet), "only ADNet has a form vector")?;
+        self.require_adnet()?;
         self.admit_text(forms)?;
         let vectors = self.vectors_of(forms)?;
         let size = self.vector_size() / 2;

@@ -1,13 +1,17 @@
 //! The losses that the training loop minimises. Each keeps its own state.
 
+mod answering;
 mod modular;
 mod multi_task;
 mod reinforce;
 mod sampled_softmax;
 mod supervised;
+#[cfg(test)]
+mod tests;
 mod unsupervised;
 mod word_gradient;
 
+pub(crate) use answering::Answering;
 use compsem_tensor::Random;
 use compsem_treelstm::NodeCounts;
 pub(crate) use multi_task::MultiTask;

@@ -64,7 +64,7 @@ impl Objective for Supervised<'_> {
     ) -> Result<BatchLoss, Error> {
         let Learned { reward_baseline, compositions } = &mut self.learned;
         let examples: Vec<&Example> = batch.iter().map(|&index| self.train[index]).collect();
-        let table = self.lookup.gather(model, &examples);
+        let table = self.lookup.gather(model, &examples)?;
         let tokens = examples.iter().flat_map(|example| example.words()).count() as f64;
         let baseline = reward_baseline.value_or(-model.task().chance_loss(model.labels().len()));
         compositions.start(&model.head, self.train.len(), random);

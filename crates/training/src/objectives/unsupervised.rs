@@ -43,7 +43,7 @@ impl Objective for Unsupervised<'_> {
         random: &mut Random,
     ) -> Result<BatchLoss, Error> {
         let examples: Vec<&Example> = batch.iter().map(|&index| self.train[index]).collect();
-        let table = self.lookup.gather(model, &examples);
+        let table = self.lookup.gather(model, &examples)?;
         let weight = model.config().head.adversary_weight.unwrap_or(HeadOptions::ADVERSARY_WEIGHT);
         let words = self.lookup.words(&table);
         let rows = &self.lookup.model_rows;
@@ -53,8 +53,8 @@ impl Objective for Unsupervised<'_> {
             let pass = Pass { training: Some(random.seed()), ..Pass::default() };
             mean +=
                 model.with_passages(piece, words, rows, pass, |head, mut encoding, passages| {
-                    let PretextLoss { total, count, .. } =
-                        head.loss(&encoding.roots, passages, false);
+                    let vectors = head.with_borrowed_forms(&encoding.roots, passages.forms);
+                    let PretextLoss { total, count, .. } = head.loss(&vectors, passages, false);
                     let loss = total * (share / count as f64);
                     let adversarial =
                         head.adversarial_loss(&encoding.roots, passages).map(|loss| loss * weight);

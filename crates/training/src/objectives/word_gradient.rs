@@ -4,6 +4,7 @@ use compsem_corpora::Vocab;
 use compsem_tensor::{RowGradient, Tensor, indices, rows_of};
 
 use crate::data::{Dataset, Example};
+use crate::error::Error;
 use crate::model::{SentenceModel, Words};
 
 /// For each word of a data set, its row in the model's table, and in the current batch's.
@@ -15,7 +16,7 @@ pub(crate) struct Lookup<'a> {
 
 /// Some rows of the model's table in rising order, with their values or their gradient.
 pub(crate) struct Rows {
-    numbers: Vec<usize>,
+    pub(crate) numbers: Vec<usize>,
     pub(crate) values: Tensor,
 }
 
@@ -31,14 +32,18 @@ impl<'a> Lookup<'a> {
     }
 
     /// Autograd sees only the rows in use, so it never makes a gradient the size of the table.
-    pub(crate) fn gather(&mut self, model: &SentenceModel, examples: &[&Example]) -> Rows {
-        let words = || examples.iter().flat_map(|example| example.words());
-        let numbers = distinct(words().map(|word| self.model_rows[word]).collect());
-        for word in words() {
+    pub(crate) fn gather(
+        &mut self,
+        model: &SentenceModel,
+        examples: &[&Example],
+    ) -> Result<Rows, Error> {
+        let words = model.words_of(examples, self.tokens)?;
+        let numbers = distinct(words.iter().map(|&word| self.model_rows[word]).collect());
+        for word in words {
             self.batch_rows[word] = numbers.partition_point(|&row| row < self.model_rows[word]);
         }
         let values = rows_of(&model.words.detach(), numbers.iter().copied());
-        Rows { numbers, values: values.set_requires_grad(true) }
+        Ok(Rows { numbers, values: values.set_requires_grad(true) })
     }
 }
 

@@ -12,7 +12,6 @@ use serde_json::json;
 use super::trainer::Trainer;
 use crate::config::Rules;
 use crate::error::Error;
-use crate::model::WORDS;
 use crate::model::folder::{
     CALIBRATION_KEY, CHECKPOINT, EPOCHS_KEY, PREVIOUS_CHECKPOINT, check_seal, dense_weights_of,
     header_value, latest_checkpoint, read_tensors, replacement, restore_dense_weights, seal,
@@ -81,7 +80,7 @@ impl Checkpoint {
         let Self { path, file, .. } = self;
         let blame = |error| FileError::file(path, error);
         restore_dense_weights(&mut trainer.model, path, file)?;
-        file.copy_into(WORDS, &trainer.model.words).map_err(blame)?;
+        file.copy_into(trainer.model.words.name(), &trainer.model.words).map_err(blame)?;
         trainer.updater.restore(file).map_err(blame)?;
         let StoredPosition { position, objective } = header_value(path, file, POSITION_KEY)?;
         trainer.position = position;

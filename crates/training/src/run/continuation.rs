@@ -5,7 +5,7 @@ use compsem_tensor::{Parameter, Random, to_vec};
 use crate::config::RANDOM_DEVIATION;
 use crate::data::{Dataset, UntrainedWords, WordSources, WordTable};
 use crate::model::folder::dense_weights_of;
-use crate::model::{SentenceModel, Task};
+use crate::model::{CLASSIFIER, SentenceModel, Task};
 
 impl SentenceModel {
     /// The whole rows of the training words, and beside them those of this model's other words.
@@ -57,7 +57,9 @@ impl SentenceModel {
         for parameter in self.dense_parameters() {
             let name = parameter.name();
             let Some(old) = stored.iter().find(|old| old.name() == name) else { continue };
-            let is_output = name.starts_with("head.output") || name == "head.average";
+            let is_output = name.starts_with("head.output")
+                || name.starts_with(CLASSIFIER)
+                || name == "head.average";
             if name.starts_with("head.") && !has_same_head {
                 continue;
             }

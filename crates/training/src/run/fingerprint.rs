@@ -28,7 +28,12 @@ struct LaterSettings {
     balance: Balance,
     #[serde(skip_serializing_if = "is_default")]
     word_deviation: Option<f32>,
-    /// A checksum of the model that gives the leaves.
+    /// The warm-up, and the epochs over which the rate then falls.
+    #[serde(skip_serializing_if = "is_default")]
+    warm_up: Option<(f64, usize)>,
+    #[serde(skip_serializing_if = "is_default")]
+    head_rate_factor: Option<f64>,
+    /// A checksum of the model that gives the leaves, or is fine-tuned.
     #[serde(skip_serializing_if = "is_default")]
     pretrained: Option<u32>,
     /// A checksum of the model that is continued.
@@ -65,12 +70,15 @@ impl Training<'_> {
             balance: Balance::new(&self.schedule, &self.blueprint(start), self.train, self.dev)?,
             word_deviation: Some(self.schedule.word_deviation)
                 .filter(|&own| own != RANDOM_DEVIATION),
+            warm_up: self.schedule.warm_up.map(|share| (share, self.schedule.epochs)),
+            head_rate_factor: Some(self.schedule.head_rate_factor).filter(|&factor| factor != 1.0),
             pretrained: self.pretrained.as_deref().map(Pretrained::checksum),
             from_model: self.from_model.map(SentenceModel::dense_checksum),
             long_texts: [Some(self.train), self.dev].map(|set| set.map_or(0, long_texts)),
         };
         let is_of_first_release = start.rules == Rules::FirstRelease
             && is_default(&later.balance)
+            && later.warm_up.is_none()
             && later.pretrained.or(later.from_model).is_none();
         if !is_of_first_release {
             hash.update(json!(later).to_string());
@@ -106,6 +114,8 @@ impl Training<'_> {
             curriculum,
             freeze_words,
             epochs: _,
+            warm_up: _,
+            head_rate_factor: _,
             patience: _,
             word_deviation: _,
             class_weights: _,

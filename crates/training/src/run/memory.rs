@@ -1,7 +1,6 @@
 //! How much memory and disk a model's weights take, and refusing what cannot fit.
 
 use compsem_tensor::{Device, require_memory};
-use compsem_treelstm::Backend;
 
 use super::Training;
 use crate::config::Optimiser;
@@ -42,7 +41,7 @@ impl Training<'_> {
         let saving = stored + 1;
         let copies =
             if self.runtime.device == Device::Cpu { stored + saving - held } else { saving };
-        let is_fused = self.model.backend(self.runtime) == Backend::Fused;
+        let is_fused = self.model.packs_weights(self.runtime);
         let dense_copies = copies + if is_fused { FUSED_TRAINING_COPIES } else { 0 };
         let needed =
             bytes(weights.dense, dense_copies).saturating_add(bytes(weights.words, copies));

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use compsem_sentence_encoders::bert::Architecture;
+
 use super::Training;
 use crate::config::{ClassWeights, HeadOptions};
 use crate::data::Pretrained;
@@ -12,12 +14,24 @@ use crate::setting::Setting;
 /// The widest right child in a chart over pretrained leaves, and in the other presets' charts.
 const PRETRAINED_SPAN: usize = 4;
 const NARROW_SPAN: usize = 2;
+/// A BERT's learning rate, times its layers and its width: 1e-4 for MiniLM, and 2.5e-5 for BERT base.
+const FINE_TUNING_RATE: f64 = 1e-4 * 6.0 * 384.0;
+/// With more labels than this, each has few examples in an epoch, and a BERT needs more epochs.
+const MANY_LABELS: usize = 10;
 
 impl<'a> Training<'a> {
-    /// Takes the leaves from a frozen model, with the shape and the schedule that suit them.
+    /// Takes the leaves from a frozen model, with the shape and the schedule that suit them. With
+    /// the encoder [`BERT`](crate::encoders::BERT), the model itself is fine-tuned.
     pub fn use_pretrained(&mut self, pretrained: Rc<Pretrained>) {
         self.pretrained = Some(pretrained);
-        if self.targets.is_some() || self.train.is_treebank {
+        if let Some(bert) = self.architecture() {
+            self.model.word_size = bert.size();
+            self.model.hidden_size = bert.size();
+            self.model.head_size = 0;
+            self.model.options.dropout = 0.1;
+            return self.use_fine_tuning_schedule(&bert);
+        }
+        if self.targets.is_some() || self.train.is_treebank || self.model.answers_questions() {
             return;
         }
         self.use_pretrained_schedule();
@@ -43,11 +57,36 @@ impl<'a> Training<'a> {
         self.schedule.epochs = 4;
     }
 
+    fn use_fine_tuning_schedule(&mut self, bert: &Architecture) {
+        let [layers, _] = bert.shape();
+        let schedule = &mut self.schedule;
+        schedule.batch_size = 32;
+        schedule.learning_rate = (FINE_TUNING_RATE / (layers * bert.size()) as f64).min(0.001);
+        schedule.head_rate_factor = 10.0;
+        schedule.warm_up = Some(0.06);
+        schedule.weight_decay = 0.01;
+        schedule.epochs = if self.train.labels.names().len() > MANY_LABELS { 8 } else { 3 };
+        // The rate falls to zero, so the last epochs are the best even after a poor one.
+        schedule.patience = 100.0;
+    }
+
     fn use_pretrained_schedule(&mut self) {
         self.schedule.batch_size = 32;
         self.schedule.learning_rate = 0.002;
         self.schedule.half_life = Some(1.5);
         self.schedule.epochs = 5;
+    }
+
+    /// Sets the shape and the schedule that suit the multi-hop network.
+    pub fn use_questions(&mut self) {
+        if self.from_model.is_none() {
+            self.model.hidden_size = 64;
+            self.model.word_size = 32;
+        }
+        self.schedule.batch_size = 32;
+        self.schedule.learning_rate = 0.003;
+        self.schedule.half_life = Some(2.0);
+        self.schedule.epochs = 3;
     }
 
     /// Cuts every text into sentences. From random word vectors, it also sets the shape and the
@@ -66,7 +105,9 @@ impl<'a> Training<'a> {
 
     /// Whether this is a classifier of unbalanced labels whose weights were left to the default.
     pub fn has_rare_labels(&self) -> bool {
-        let is_classifier = self.targets.is_none() && self.model.pretext().is_none();
+        let is_classifier = self.targets.is_none()
+            && self.model.pretext().is_none()
+            && !self.model.answers_questions();
         is_classifier
             && self.schedule.class_weights == ClassWeights::Auto
             && self.train.is_unbalanced()
@@ -98,6 +139,9 @@ impl<'a> Training<'a> {
         self.model.head.from_average &= self.can_add_average();
         if self.pretrained.is_some() {
             self.use_pretrained_schedule();
+        }
+        if let Some(bert) = &model.blueprint.bert {
+            self.use_fine_tuning_schedule(bert);
         }
     }
 

@@ -1,6 +1,9 @@
 //! Setting a run up: its checks, its word vectors, its first model and its objective.
 
+use std::rc::Rc;
+
 use compsem_corpora::Tokeniser;
+use compsem_sentence_encoders::bert::{Architecture, Bert};
 use compsem_tensor::{Random, Tensor, check_range};
 
 use super::Training;
@@ -9,12 +12,16 @@ use super::memory::Weights;
 use super::trainer::Trainer;
 use crate::config::{PairHead, Parses, Rules};
 use crate::data::{
-    Dataset, Pretrained, Spelling, Targets, UntrainedWords, VectorSource, WordSources, WordTable,
+    Dataset, ExampleKind, Pretrained, Spelling, Targets, UntrainedWords, VectorSource, WordSources,
+    WordTable,
 };
 use crate::encoders::ModelConfig;
 use crate::error::{Error, require};
 use crate::model::{Blueprint, Leaves, Purpose, SentenceModel, Task};
-use crate::objectives::{MultiTask, Objective, Supervised, Unsupervised};
+use crate::objectives::{Answering, MultiTask, Objective, Supervised, Unsupervised};
+
+/// A rarer word of a question or its paragraphs is unknown in training, as a new name will be later.
+const FEWEST_MENTIONS: usize = 10;
 
 /// The vectors that a run starts from and aims at.
 pub(crate) struct Start {
@@ -76,6 +83,10 @@ impl Training<'_> {
             !matches!(self.pretrained.as_deref(), Some(Pretrained::Distilled(model)) if !model.is_own()),
             "a model of model2vec's cannot be stored in a model's folder: give it as word vectors",
         )?;
+        require(
+            !self.model.encoder.fine_tunes || self.architecture().is_some(),
+            "the encoder `bert` needs a pretrained BERT to fine-tune",
+        )?;
         if let Some(earlier) = self.from_model {
             require(!has_pretext && !is_dictionary, "a model continues only on labels or scores")?;
             let shape = |model: &ModelConfig| (model.encoder, model.row_size(), model.hidden_size);
@@ -89,6 +100,25 @@ impl Training<'_> {
             has_vectors || self.kept_words.unwrap_or(0) == 0,
             "there are no word vectors to keep",
         )
+    }
+
+    /// The BERT whose weights the run starts from.
+    fn bert_to_tune(&self) -> Option<&Bert> {
+        match self.pretrained.as_deref() {
+            Some(Pretrained::Bert(bert)) if self.model.encoder.fine_tunes => Some(bert),
+            _ => None,
+        }
+    }
+
+    /// The shape of the BERT that the run fine-tunes, if it does that.
+    pub(super) fn architecture(&self) -> Option<Architecture> {
+        let earlier = self.from_model.and_then(|model| model.blueprint.bert.clone());
+        earlier.or_else(|| self.bert_to_tune().map(Bert::architecture))
+    }
+
+    /// The frozen model that gives the leaves.
+    pub(super) fn leaf_source(&self) -> Option<&Rc<Pretrained>> {
+        self.pretrained.as_ref().filter(|_| !self.model.encoder.fine_tunes)
     }
 
     fn tokeniser(&self, rules: Rules) -> Tokeniser {
@@ -105,17 +135,28 @@ impl Training<'_> {
         let spelling = Spelling { tokeniser: self.tokeniser(rules), lowercase };
         // A decoder takes the first words for the commonest.
         let sets: Vec<&Dataset> = [self.train].into_iter().chain(self.text).collect();
-        let counted = self.model.pretext().map(|_| Dataset::words_by_count(spelling, &sets));
+        let has_questions = self.model.answers_questions();
+        let fewest = if has_questions { FEWEST_MENTIONS } else { 0 };
+        let counted = (has_questions || self.model.pretext().is_some())
+            .then(|| Dataset::words_by_count(spelling, &sets, fewest));
+        // A rare word may still have a vector in the file.
+        let rare = has_questions.then_some(self.train);
         let test = self.test.filter(|_| rules == Rules::FirstRelease);
         let sources = WordSources {
             spelling,
             rules,
             train: counted.as_ref().unwrap_or(self.train),
-            others: self.dev.into_iter().chain(self.extra_words).chain(test).collect(),
+            others: self.dev.into_iter().chain(self.extra_words).chain(test).chain(rare).collect(),
         };
 
         let mut random = Random::new(self.schedule.seed);
         let mut untrained = UntrainedWords::default();
+        if let Some(bert) = self.architecture() {
+            require(self.targets.is_none(), "a BERT is fine-tuned on labels or scores")?;
+            // Its own table of word pieces takes the place of this one.
+            let table = sources.offsets(bert.size(), false);
+            return Ok(Start { rules, table, untrained, targets: None, axes: None, random });
+        }
         if let Some(earlier) = self.from_model {
             let (table, untrained) = earlier.words_to_continue(&sources, &mut random);
             return Ok(Start { rules, table, untrained, targets: None, axes: None, random });
@@ -163,6 +204,7 @@ impl Training<'_> {
         let task = match &start.targets {
             Some(targets) => Task::Words { size: targets.vectors.size()[1] as usize },
             None if self.model.pretext().is_some() && self.text.is_none() => Task::Text,
+            None if train.kind == ExampleKind::Question => Task::Answers,
             None if train.is_treebank => Task::Trees,
             None if train.has_scores && is_manhattan => Task::of_similarities(train),
             None if train.has_scores => Task::of_scores(train),
@@ -184,9 +226,9 @@ impl Training<'_> {
             tokeniser: self.tokeniser(start.rules),
             has_file_spellings,
             tree_source: train.tree_source.clone(),
-            has_pretrained: self.pretrained.is_some(),
-            earlier_epochs: earlier
-                .map_or(0.0, |model| model.blueprint.earlier_epochs + model.epochs_done),
+            has_pretrained: self.leaf_source().is_some(),
+            bert: self.architecture(),
+            earlier_epochs: earlier.map_or(0.0, SentenceModel::all_epochs),
             untrained_words: 0,
             rules: start.rules,
         }
@@ -198,14 +240,19 @@ impl Training<'_> {
         // A bound on the weights refuses at once what would take long to draw, or fail to.
         let words = table.vocab.len() * blueprint.model.row_size();
         self.check_memory(Weights { dense: blueprint.fewest_weights(0), words }, 0)?;
-        let values = match self.from_model {
-            Some(_) => Tensor::from_slice(&table.values).view([table.vocab.len() as i64, -1]),
-            None => table.widened(self.model.word_extras(), &mut random),
+        let values = match (self.from_model, self.bert_to_tune()) {
+            (Some(earlier), _) if blueprint.bert.is_some() => earlier.words.copy(),
+            (Some(_), _) => Tensor::from_slice(&table.values).view([table.vocab.len() as i64, -1]),
+            (None, Some(bert)) => bert.piece_table(),
+            (None, None) => table.widened(self.model.word_extras(), &mut random),
         };
         let mut model =
             SentenceModel::new(blueprint, table.vocab, values, &mut random, self.runtime)?;
         self.check_memory(Weights::of(&model), 2)?;
-        model.leaves = self.pretrained.clone().map(Leaves::new);
+        model.leaves = self.leaf_source().cloned().map(Leaves::new);
+        if let Some(bert) = self.bert_to_tune() {
+            bert.copy_into(&model.dense_parameters());
+        }
         if let Some(earlier) = self.from_model {
             model.inherit(earlier);
         }
@@ -242,6 +289,7 @@ impl Training<'_> {
                 Box::new(MultiTask { task: supervised()?, text: Unsupervised::new(&model, text)? })
             }
             None if model.task() == Task::Text => Box::new(Unsupervised::new(&model, self.train)?),
+            None if model.task() == Task::Answers => Box::new(Answering::new(&model, self.train)),
             None => Box::new(supervised()?),
         };
         Ok(Trainer::new(model, objective, &self.schedule, self.dev, balance))

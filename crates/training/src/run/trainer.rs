@@ -99,6 +99,7 @@ impl<'a> Trainer<'a> {
         let examples = self.objective.examples().len();
         let epoch = self.position.steps / self.steps_per_epoch();
         let step = self.position.steps % self.steps_per_epoch();
+        let all_steps = self.steps_per_epoch() as f64 * self.schedule.epochs as f64;
         self.order.take_if(|(ordered, _)| *ordered != epoch);
         let (_, order) = self.order.get_or_insert_with(|| {
             let mut order: Vec<usize> = (0..examples).collect();
@@ -112,13 +113,14 @@ impl<'a> Trainer<'a> {
             order.chunks(self.schedule.batch_size).nth(step).expect("the step is within the epoch");
 
         let position = &mut self.position;
+        let share = (position.steps as f64 + 0.5) / all_steps;
         // The epochs' streams count up from the other end.
         let mut random = Random::with_stream(self.schedule.seed, u64::MAX - position.steps as u64);
         let BatchLoss { loss, word_gradient, node_counts } =
             self.objective.differentiate(&self.model, batch, &mut random)?;
         let frozen = if self.schedule.freeze_words { self.model.config().word_size } else { 0 };
         let word_gradient = word_gradient.into_update(frozen);
-        let rate = self.schedule.rate_at(self.model.epochs_done);
+        let rate = self.schedule.rate_at(self.model.epochs_done, share);
         if !loss.is_finite() || self.updater.step(&word_gradient, rate).is_err() {
             let mut lines: Vec<usize> =
                 batch.iter().map(|&at| self.objective.examples()[at].line).collect();

@@ -31,7 +31,7 @@ pub struct Training<'a> {
     pub dev: Option<&'a Dataset>,
     /// Word vectors to start from, in place of random vectors.
     pub vectors: Option<VectorSource<'a>>,
-    /// A frozen model that gives the leaves. See [`use_pretrained`](Self::use_pretrained).
+    /// A frozen model that gives the leaves, or the BERT to fine-tune. See [`use_pretrained`](Self::use_pretrained).
     pub pretrained: Option<Rc<Pretrained>>,
     /// A folder that keeps a BERT's vectors of the data, for the next run on it.
     pub cache: Option<&'a Path>,
@@ -242,7 +242,7 @@ impl<'a> Training<'a> {
         let history = position.history;
         model.epochs_done = history.best().map_or(0.0, |check| check.epochs);
         model.calibration = calibration;
-        model.leaves = self.pretrained.clone().map(Leaves::new);
+        model.leaves = self.leaf_source().cloned().map(Leaves::new);
         model.add_untrained(untrained);
         Ok(Outcome {
             model,
@@ -254,7 +254,7 @@ impl<'a> Training<'a> {
     }
 
     fn remember_leaves(&self, trainer: &mut Trainer) -> Result<(), Error> {
-        let Some(pretrained) = self.pretrained.as_ref().filter(|_| !trainer.is_finished()) else {
+        let Some(pretrained) = self.leaf_source().filter(|_| !trainer.is_finished()) else {
             return Ok(());
         };
         let cache = self.cache.map(|cache| cache.join(format!("{:08x}", pretrained.checksum())));

@@ -24,7 +24,11 @@ impl Updater {
         let matrices = dense.iter().filter(|parameter| parameter.dim() > 1).cloned().collect();
         let table = (!is_fixed).then(|| model.words.clone());
         let rule = match schedule.optimiser {
-            Optimiser::Adam => Rule::Adam(Adam::new(dense, table, schedule.max_gradient_norm)),
+            Optimiser::Adam => {
+                let mut adam = Adam::new(dense, table, schedule.max_gradient_norm);
+                adam.hasten(&model.head.parameters(), schedule.head_rate_factor);
+                Rule::Adam(adam)
+            }
             Optimiser::Sgd => Rule::Sgd(Sgd::new(dense, table, schedule.max_gradient_norm)),
         };
         Self { rule, matrices, weight_decay: schedule.weight_decay }

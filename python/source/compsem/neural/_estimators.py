@@ -29,9 +29,10 @@ PARAMETERS = """
 
     Parameters
     ----------
-    encoder : any of `compsem train --encoder`'s, such as "cky", "lstm" or "bow".
+    encoder : any of `compsem train --encoder`'s, such as "cky", "lstm" or "bert".
     vectors : word vectors to start from, as a file or a `compsem.WordVectors`.
     pretrained : a frozen BERT's name or folder, or a distilled model, which gives the leaves.
+        With `encoder="bert"`, that BERT is fine-tuned.
     dim, word_dim : the lengths of a sentence's vector and of a word's.
     attention : whether each text of a pair attends to the other.
     max_span : the widest right child in CKY's chart, which makes its time linear.

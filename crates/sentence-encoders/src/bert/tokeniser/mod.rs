@@ -1,6 +1,7 @@
 //! Cutting a text into a model's word pieces, by the `tokenizers` crate.
 
 mod files;
+mod saved;
 
 use std::ops::Range;
 
@@ -17,13 +18,22 @@ use files::TokeniserFiles;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pieces {
     pub(super) ids: Vec<usize>,
-    /// For each piece, its row among the model's segment embeddings.
     pub(super) segments: Vec<usize>,
     names: Vec<String>,
     boundary: Option<usize>,
 }
 
 impl Pieces {
+    /// Each piece's number.
+    pub fn ids(&self) -> &[usize] {
+        &self.ids
+    }
+
+    /// For each piece, its row among the model's segment embeddings.
+    pub fn segments(&self) -> &[usize] {
+        &self.segments
+    }
+
     /// Each piece's text. In WordPiece, a piece that continues a word starts with `##`.
     pub fn names(&self) -> &[String] {
         &self.names
@@ -108,6 +118,14 @@ impl Tokeniser {
             piece_rows: config.vocab_size,
             segment_rows: config.type_vocab_size,
         })
+    }
+
+    pub(super) fn without_prompt(self) -> Self {
+        Self { prompt: String::new(), ..self }
+    }
+
+    pub(super) fn limit(&self) -> usize {
+        self.limit
     }
 
     pub(super) fn description(&self) -> Result<String, Error> {

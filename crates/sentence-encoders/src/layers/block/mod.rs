@@ -1,6 +1,10 @@
 //! One layer of the Transformer's encoder (Vaswani et al. 2017), with BERT's names for its weights.
 
-use compsem_tensor::Tensor;
+mod fused;
+
+use compsem_tensor::kernels::transformer::Dropout;
+use compsem_tensor::{Tensor, masked};
+pub(crate) use fused::Workspace;
 
 use super::Padding;
 
@@ -15,6 +19,9 @@ pub(crate) struct BlockShape {
     pub(crate) norm_epsilon: f64,
     pub(crate) activation: fn(&Tensor) -> Tensor,
 }
+
+/// The masks of a layer's attention weights, and of its two sublayers' outputs.
+pub(crate) type Masks = [Dropout; 3];
 
 #[derive(Debug)]
 struct Affine {
@@ -92,6 +99,17 @@ impl Block {
         padding: &Padding,
         switches: Option<&Tensor>,
     ) -> (Tensor, Tensor) {
+        self.forward_with(Masks::default(), states, padding, switches)
+    }
+
+    /// As [`forward`](Self::forward), with dropout.
+    pub(crate) fn forward_with(
+        &self,
+        [weights_mask, merge_mask, change_mask]: Masks,
+        states: &Tensor,
+        padding: &Padding,
+        switches: Option<&Tensor>,
+    ) -> (Tensor, Tensor) {
         let BlockShape { size, heads, activation, .. } = self.shape;
         let [queries, keys, values] = self.projections.each_ref().map(|projection| {
             let block = padding.pad(&projection.forward(states), 0.0);
@@ -102,9 +120,11 @@ impl Block {
             scores *= switches;
         }
         let attention = (scores + padding.key_mask(f64::NEG_INFINITY)).softmax(-1, None);
+        let attention = masked(attention, weights_mask);
         let mixed = padding.unpad(&attention.matmul(&values).transpose(1, 2));
-        let states = self.attention_norm.forward(&(self.merge.forward(&mixed) + states));
+        let merged = masked(self.merge.forward(&mixed), merge_mask);
+        let states = self.attention_norm.forward(&(merged + states));
         let change = self.narrow.forward(&activation(&self.widen.forward(&states)));
-        (self.output_norm.forward(&(change + states)), attention)
+        (self.output_norm.forward(&(masked(change, change_mask) + states)), attention)
     }
 }

@@ -9,8 +9,8 @@ use std::path::Path;
 
 use compsem_corpora::Vocab;
 use compsem_files::{Error as FileError, OutputGate, write_atomically};
+use compsem_sentence_encoders::bert::Architecture;
 use compsem_tensor::{Device, Random, TensorFile, require_memory, to_vec};
-use compsem_treelstm::Backend;
 use ndarray::ArrayView2;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -19,14 +19,14 @@ use super::ownership::{self, check_folder};
 use super::replacement::{self, locate};
 use super::{
     CALIBRATION_KEY, CHECKSUM_KEY, CONFIG, EPOCHS_KEY, PRETRAINED, TARGETS, VERSION_KEY, VOCAB,
-    WEIGHTS_FILE, check_seal, dense_weights_of, header_value, latest_checkpoint, read_json,
-    read_rules, read_tensors, restore_dense_weights, seal, write_tensors,
+    WEIGHTS_FILE, check_seal, dense_weights_of, fine_tuned, header_value, latest_checkpoint,
+    read_json, read_rules, read_tensors, restore_dense_weights, seal, write_tensors,
 };
 use crate::config::{Rules, Runtime, Schedule};
 use crate::data::{Pretrained, UNKNOWN, UntrainedWords};
-use crate::encoders::{self, EncoderSpec, ModelConfig};
+use crate::encoders::{self, EncoderSpec};
 use crate::error::Error;
-use crate::model::{Blueprint, Leaves, SentenceModel, Task, WORDS};
+use crate::model::{Blueprint, Leaves, SentenceModel, Task};
 
 /// The fused back end packs the weights for its kernels, and holds this many copies to encode.
 pub(crate) const FUSED_COPIES: usize = 3;
@@ -68,20 +68,31 @@ impl SentenceModel {
             _ => Ok(()),
         };
         verify(CONFIG, config_checksum(&config))?;
-        let blueprint = read_blueprint(&config_path, config, rules, own)?;
-        let vocab = read_vocab(&locate(folder, VOCAB))?;
-        verify(VOCAB, vocab_checksum(vocab.words()))?;
+        let verify_json =
+            |name: &str, contents: &Value| verify(name, json_checksum(contents.clone()));
+        let bert = fine_tuned::is_described_by(&config)
+            .then(|| fine_tuned::read_architecture(folder, &config, verify_json))
+            .transpose()?;
+        let blueprint = read_blueprint(&config_path, config, rules, bert, own)?;
+        let mut vocab = Vocab::from_iter([UNKNOWN]);
+        if blueprint.bert.is_none() {
+            vocab = read_vocab(&locate(folder, VOCAB))?;
+            verify(VOCAB, vocab_checksum(vocab.words()))?;
+        }
 
         if checksums.is_none() {
             check_size(&path, &weights, blueprint.fewest_weights(vocab.len()))?;
         }
-        check_memory(&blueprint.model, runtime, &weights)?;
-        let shape = [vocab.len(), blueprint.model.row_size()];
-        let words = weights.tensor(WORDS, &shape, runtime.device);
+        check_memory(&blueprint, runtime, &weights)?;
+        let shape = [blueprint.table_rows(vocab.len()), blueprint.model.row_size()];
+        let words = weights.tensor(blueprint.table_name(), &shape, runtime.device);
         let words = words.map_err(|error| FileError::file(&path, error))?;
         let mut model = Self::new(blueprint, vocab, words, &mut Random::new(0), runtime)?;
         restore_dense_weights(&mut model, &path, &weights)?;
 
+        if model.blueprint.bert.is_some() {
+            fine_tuned::restore_classifier(&model);
+        }
         if model.blueprint.has_pretrained {
             let path = locate(folder, PRETRAINED);
             verify(PRETRAINED, TensorFile::open(&path)?.checksum(&[]))?;
@@ -115,13 +126,17 @@ impl SentenceModel {
 }
 
 /// Refuses to load a model that cannot fit in memory.
-fn check_memory(config: &ModelConfig, runtime: Runtime, weights: &TensorFile) -> Result<(), Error> {
+fn check_memory(
+    blueprint: &Blueprint,
+    runtime: Runtime,
+    weights: &TensorFile,
+) -> Result<(), Error> {
     if runtime.device != Device::Cpu {
         return Ok(());
     }
-    let words = weights.shape(WORDS).map_or(0, |shape| shape.iter().product());
+    let words = weights.shape(blueprint.table_name()).map_or(0, |shape| shape.iter().product());
     // Each dense parameter has room for its gradient.
-    let copies = 2 + if config.backend(runtime) == Backend::Fused { FUSED_COPIES } else { 0 };
+    let copies = 2 + if blueprint.model.packs_weights(runtime) { FUSED_COPIES } else { 0 };
     let values = (weights.values() - words) * copies + words;
     require_memory(values * size_of::<f32>(), "loading this model").map_err(Error::ModelTooLarge)
 }
@@ -144,6 +159,7 @@ fn read_blueprint(
     path: &Path,
     mut config: Value,
     rules: Rules,
+    bert: Option<Architecture>,
     own: &[&'static EncoderSpec],
 ) -> Result<Blueprint, Error> {
     // Deserialising knows only the built-in encoders, so one of those stands in meanwhile.
@@ -154,6 +170,7 @@ fn read_blueprint(
     blueprint.model.encoder =
         encoders::find(name.unwrap_or_default().as_str().unwrap_or_default(), own)?;
     blueprint.rules = rules;
+    blueprint.bert = bert;
     blueprint.check().map_err(|error| FileError::file(path, error))?;
     Ok(blueprint)
 }
@@ -174,8 +191,12 @@ fn config_checksum(config: &Value) -> u32 {
         schedule.remove("epochs");
         schedule.remove("patience");
     }
-    config.sort_all_objects();
-    crc32fast::hash(config.to_string().as_bytes())
+    json_checksum(config)
+}
+
+fn json_checksum(mut json: Value) -> u32 {
+    json.sort_all_objects();
+    crc32fast::hash(json.to_string().as_bytes())
 }
 
 fn vocab_checksum<'a>(words: impl Iterator<Item = &'a str>) -> u32 {
@@ -228,11 +249,15 @@ impl ModelWriter {
         }
         let trained = to_vec(&model.words);
         self.table[..trained.len()].copy_from_slice(&trained);
-        let shape = [model.vocab.len() + self.untrained_words.len(), model.config().row_size()];
+        let rows = model.blueprint.table_rows(model.vocab.len() + self.untrained_words.len());
+        let shape = [rows, model.config().row_size()];
         let table = ArrayView2::from_shape(shape, &self.table).expect("each word has a row");
 
         let mut file = dense_weights_of(model);
-        file.insert_array(WORDS, table);
+        file.insert_array(model.words.name(), table);
+        if model.blueprint.bert.is_some() {
+            fine_tuned::add_classifier(&mut file, model);
+        }
         file.set_metadata(OTHER_FILES_KEY, json!(self.checksums).to_string());
         seal(&mut file, &SEALED_KEYS);
         Ok(write_tensors(&folder.join(WEIGHTS_FILE), file, model.blueprint.rules)?)
@@ -245,9 +270,21 @@ impl ModelWriter {
         let mut config = json!(Blueprint { untrained_words, ..model.blueprint.clone() });
         config[VERSION_KEY] = rules.version().into();
         config[SCHEDULE_KEY] = json!(self.schedule);
+        if let Some(bert) = &model.blueprint.bert {
+            fine_tuned::add_keys(&mut config, bert, &model.blueprint);
+        }
         checksums.insert(CONFIG.to_owned(), config_checksum(&config));
         write_json(&folder.join(CONFIG), &config)?;
 
+        if let Some(bert) = &model.blueprint.bert {
+            for (name, contents) in
+                Architecture::TOKENISER_FILES.into_iter().zip(bert.tokeniser_files())
+            {
+                write_json(&folder.join(name), &contents)?;
+                checksums.insert(name.to_owned(), json_checksum(contents));
+            }
+            return Ok(checksums);
+        }
         let untrained = self.untrained_words.iter().map(String::as_str);
         let words: Vec<&str> = model.vocab.words().chain(untrained).collect();
         checksums.insert(VOCAB.to_owned(), vocab_checksum(words.iter().copied()));

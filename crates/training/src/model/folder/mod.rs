@@ -3,12 +3,14 @@
 //! Each file is replaced atomically, and only the weights and the checkpoints change during a run.
 
 mod files;
+mod fine_tuned;
 pub(crate) mod ownership;
 pub(crate) mod replacement;
 
 use std::path::{Path, PathBuf};
 
 use compsem_files::{Error as FileError, check_version, read_text};
+use compsem_sentence_encoders::bert::Architecture;
 use compsem_tensor::TensorFile;
 pub(crate) use files::{FUSED_COPIES, ModelWriter};
 use serde::de::DeserializeOwned;
@@ -28,6 +30,8 @@ const VOCAB: &str = "vocab.json";
 pub const WEIGHTS_FILE: &str = "model.safetensors";
 const TARGETS: &str = "targets.safetensors";
 const PRETRAINED: &str = "pretrained.safetensors";
+const TOKENISER: &str = Architecture::TOKENISER_FILES[0];
+const TOKENISER_SETTINGS: &str = Architecture::TOKENISER_FILES[1];
 pub(crate) const CHECKPOINT: &str = "checkpoint.safetensors";
 pub(crate) const PREVIOUS_CHECKPOINT: &str = "checkpoint.previous.safetensors";
 /// The file of a model's folder that holds [`Training::settings`](crate::Training::settings).
@@ -37,14 +41,33 @@ pub const SETTINGS_FILE: &str = "settings.toml";
 pub const RESULT_FILE: &str = "result.json";
 
 /// The files that hold what a run has learned.
-pub(crate) const TRAINED_FILES: [&str; 7] =
-    [CONFIG, VOCAB, TARGETS, PRETRAINED, WEIGHTS_FILE, PREVIOUS_CHECKPOINT, CHECKPOINT];
+pub(crate) const TRAINED_FILES: [&str; 9] = [
+    CONFIG,
+    VOCAB,
+    TOKENISER,
+    TOKENISER_SETTINGS,
+    TARGETS,
+    PRETRAINED,
+    WEIGHTS_FILE,
+    PREVIOUS_CHECKPOINT,
+    CHECKPOINT,
+];
 /// Room for a vocabulary of many millions of words.
 const MAX_JSON_BYTES: usize = 1 << 30;
 
 /// The name of every file that a run writes. The configuration comes first.
 pub(crate) fn file_names() -> impl Iterator<Item = &'static str> {
     TRAINED_FILES.into_iter().chain([SETTINGS_FILE, RESULT_FILE])
+}
+
+/// Whether `folder` holds a model of this crate's, or the start of one, and not another program's.
+pub fn is_model(folder: &Path) -> bool {
+    let config = read_json(&replacement::locate(folder, CONFIG));
+    let has = |name| folder.join(name).exists();
+    // Other libraries' `vocab.json` comes with `merges.txt`.
+    has(CHECKPOINT)
+        || (has(VOCAB) && !has("merges.txt"))
+        || config.is_ok_and(|json| ownership::is_our_config(&json))
 }
 
 /// Whether the model in `folder` is a reverse dictionary.
@@ -56,6 +79,14 @@ pub fn is_dictionary(folder: &Path) -> bool {
 pub fn model_files(folder: &Path) -> Vec<PathBuf> {
     let places = [folder.to_owned(), replacement::partial(folder), replacement::whole(folder)];
     places.iter().flat_map(|place| file_names().map(|name| place.join(name))).collect()
+}
+
+/// Deletes the checkpoints of a run that has ended. Its model stays, but cannot be trained further
+/// from where it stopped.
+pub fn remove_checkpoints(folder: &Path) -> Result<(), FileError> {
+    let paths = [PREVIOUS_CHECKPOINT, CHECKPOINT].map(|name| folder.join(name));
+    let mut present = paths.iter().filter(|path| path.exists());
+    present.try_for_each(|path| std::fs::remove_file(path).map_err(FileError::io(path)))
 }
 
 /// Whether the run in `folder` has stopped before its end, or is still going: it has stored its

@@ -8,8 +8,8 @@ use compsem_tensor::TensorFile;
 use serde_json::Value;
 
 use super::{
-    CONFIG, MAX_JSON_BYTES, PRETRAINED, RESULT_FILE, SETTINGS_FILE, VERSION_KEY, VOCAB, file_names,
-    read_json, replacement,
+    CONFIG, MAX_JSON_BYTES, PRETRAINED, RESULT_FILE, SETTINGS_FILE, TOKENISER, TOKENISER_SETTINGS,
+    VERSION_KEY, VOCAB, file_names, fine_tuned, read_json, replacement,
 };
 use crate::data::Pretrained;
 use crate::error::Error;
@@ -58,30 +58,40 @@ fn check_authors(folder: &Path) -> Result<(), Error> {
     let files: Vec<_> = file_names()
         .map(|name| (name, replacement::locate(folder, name)))
         .filter(|(_, path)| path.exists())
-        .map(|(name, path)| (author(name, &path), path))
+        .map(|(name, path)| (author(name, &path, folder), path))
         .collect();
     let is_run = files.iter().any(|(author, _)| *author == Author::Compsem);
     let foreign = files.into_iter().find(|(author, _)| *author == Author::Other || !is_run);
     foreign.map_or(Ok(()), |(_, path)| Err(Error::Foreign(path)))
 }
 
-fn author(name: &str, path: &Path) -> Author {
+fn author(name: &str, path: &Path, folder: &Path) -> Author {
     if !path.is_file() {
         return Author::Other;
     }
     let author = match name {
         CONFIG | VOCAB | RESULT_FILE => read_json(path).map(|json| author_of_json(name, &json)),
         SETTINGS_FILE => read_text(path, MAX_JSON_BYTES).map(|text| author_of_settings(&text)),
+        // Nothing in these files names us, so they are ours only beside a model that has such files.
+        TOKENISER | TOKENISER_SETTINGS => {
+            let config = read_json(&replacement::locate(folder, CONFIG));
+            let is_ours = config.is_ok_and(|config| fine_tuned::is_described_by(&config));
+            Ok(if is_ours { Author::Unclear } else { Author::Other })
+        }
         PRETRAINED if Pretrained::is_at(path) => Ok(Author::Unclear),
         _ => TensorFile::open(path).map(|file| author_of_tensors(&file)),
     };
     author.unwrap_or(Author::Unclear)
 }
 
+pub(super) fn is_our_config(json: &Value) -> bool {
+    [VERSION_KEY, "sentences_per_example"].iter().all(|key| json.get(key).is_some())
+}
+
 fn author_of_json(name: &str, json: &Value) -> Author {
     let has = |key| json.get(key).is_some();
     match name {
-        CONFIG if has(VERSION_KEY) && has("sentences_per_example") => Author::Compsem,
+        CONFIG if is_our_config(json) => Author::Compsem,
         VOCAB if json.is_array() => Author::Unclear,
         RESULT_FILE if has(VERSION_KEY) => Author::Unclear,
         _ => Author::Other,
