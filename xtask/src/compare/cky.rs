@@ -14,7 +14,7 @@ use crate::checkout::output;
 const PYTORCH: &str = "cky_pytorch.py";
 const DYNET: &str = "cky_dynet.py";
 
-const TRAINING_PAIRS: usize = 1600;
+pub(super) const TRAINING_PAIRS: usize = 1600;
 const PREDICTED_PAIRS: usize = 9600;
 /// Room for all of SNLI's training file.
 const MAX_BYTES: usize = 1 << 30;
@@ -23,7 +23,7 @@ const PAIRS_OF_A_PREMISE: usize = 3;
 
 pub(super) fn pairs_help() -> String {
     format!(
-        "Take the first N pairs [default: {TRAINING_PAIRS} for cky, {PREDICTED_PAIRS} for cky-predict]"
+        "Take the first N pairs [default: {TRAINING_PAIRS} for cky and fine-tuning, {PREDICTED_PAIRS} for cky-predict]"
     )
 }
 
@@ -81,7 +81,7 @@ fn pytorch(bench: &Bench, data: &Path, pairs: usize) -> Result<Command> {
 }
 
 /// The pairs as gzip, which is all that the peers read. Every `stride`th line comes first.
-fn gzipped_pairs(bench: &Bench, stride: usize) -> Result<PathBuf> {
+pub(super) fn gzipped_pairs(bench: &Bench, stride: usize) -> Result<PathBuf> {
     let path = match &bench.flags.data {
         Some(path) => path.clone(),
         None => bench.store.obtain("snli")?.path("dev")?.to_owned(),

@@ -3,6 +3,7 @@
 mod cky;
 mod encoding;
 mod environment;
+mod fine_tuning;
 mod grammar;
 mod program;
 mod result;
@@ -35,6 +36,8 @@ enum Model {
     Wordllama,
     /// Inducing a grammar, against PyTorch
     Grammar,
+    /// Fine-tuning all-MiniLM-L6-v2, against `transformers` in PyTorch
+    FineTuning,
 }
 
 #[derive(Args)]
@@ -62,7 +65,7 @@ pub(crate) struct Compare {
     /// The installer of the peers' environment: micromamba, mamba or conda
     #[arg(long, value_name = "PROGRAM", default_value = "micromamba")]
     conda: PathBuf,
-    /// A Python that has torch and numpy, and sentence-transformers or wordllama to encode, in place of that environment's
+    /// A Python that has torch and numpy, and sentence-transformers or wordllama to encode, or transformers to fine-tune, in place of that environment's
     #[arg(long, value_name = "PROGRAM")]
     pytorch_python: Option<PathBuf>,
     /// The same for dynet
@@ -145,6 +148,7 @@ impl Compare {
             Model::Fasttext => word_vectors::fasttext(&bench)?,
             Model::Teacher => encoding::teacher(&bench)?,
             Model::Grammar => grammar::training(&bench)?,
+            Model::FineTuning => fine_tuning::training(&bench)?,
             Model::Wordllama => encoding::wordllama(&bench)?,
         };
         for round in 1..=self.rounds.get() {
