@@ -1,5 +1,6 @@
 //! The one table type that every experiment returns and every format renders.
 
+use compsem_eval_metrics::{Accuracy, Mean, Spearman};
 use compsem_training::{Backend, History, Outcome};
 use serde::{Deserialize, Serialize};
 
@@ -148,6 +149,38 @@ impl Measurement {
         Self { value, interval: interval.into(), ..self }
     }
 
+    /// Scores the row by the share of `hits`. `None` if there are no items.
+    pub(crate) fn of_hits(self, hits: &[bool]) -> Option<Self> {
+        let accuracy = Accuracy::of(hits.iter().map(|&hit| (hit, true)))?;
+        let evidence = Evidence::of_items(hits.iter().map(|&hit| f64::from(hit)));
+        Some(Self { evidence, ..self.scored(accuracy.value(), accuracy.interval()) })
+    }
+
+    /// Scores the row by the mean of `items`. `None` if there are none.
+    pub(crate) fn of_items(self, items: Vec<f64>) -> Option<Self> {
+        let mean = Mean::of(&items)?;
+        let evidence = Evidence::of_items(items);
+        Some(Self { evidence, ..self.scored(mean.value(), mean.interval_at(0.95)) })
+    }
+
+    /// Scores the row by the rank correlation of `pairs`. `None` if that is undefined.
+    pub(crate) fn of_correlation(self, pairs: &[(f64, f64)]) -> Option<Self> {
+        let rho = Spearman::of(pairs)?;
+        let shares = Spearman::shares(pairs)?.into_iter();
+        let evidence = Evidence::of_items(shares.map(|share| share * pairs.len() as f64));
+        Some(Self { evidence, ..self.scored(rho.value(), rho.interval()) })
+    }
+
+    /// Marks the evidence as that of one run of a model whose score depends on its seed.
+    pub(crate) fn seeded(self) -> Self {
+        Self { evidence: Evidence::of_run(self.evidence.items), ..self }
+    }
+
+    /// Leaves out the record of a model's training, for a row that only examines that model.
+    pub(crate) fn without_training(self) -> Self {
+        Self { history: History::default(), seconds: 0.0, parameters: None, backend: None, ..self }
+    }
+
     /// Adds a column.
     pub(crate) fn add(&mut self, heading: &str, cell: String) {
         self.details.push((heading.to_owned(), cell));
@@ -172,6 +205,9 @@ pub(crate) enum Metric {
     /// Mean average precision, from 0 to 1, shown as a percentage.
     Map,
     WelchT,
+    Cosine,
+    /// From 0 to 1, shown as a percentage.
+    Share,
     /// In nats; lower is better.
     Loss,
 }
@@ -180,9 +216,9 @@ impl Metric {
     /// A value in this metric's usual form. Shares are out of 100, with no sign for it.
     pub(crate) fn show(self, value: f64) -> String {
         match self {
-            Self::Accuracy | Self::Map | Self::F1 => out_of_100(value),
+            Self::Accuracy | Self::Map | Self::F1 | Self::Share => out_of_100(value),
             Self::MedianRank => format!("{value:.1}"),
-            Self::Spearman | Self::Loss => format!("{value:.3}"),
+            Self::Spearman | Self::Cosine | Self::Loss => format!("{value:.3}"),
             Self::WelchT => format!("{value:.2}"),
         }
     }
@@ -195,6 +231,8 @@ impl Metric {
             Self::Spearman => "Spearman's ρ",
             Self::Map => "MAP (%)",
             Self::WelchT => "t",
+            Self::Cosine => "Cosine",
+            Self::Share => "Share (%)",
             Self::Loss => "Loss (nats)",
         }
     }

@@ -1,14 +1,18 @@
 //! One module for each table. Published figures are data in these modules and nowhere else.
 
 mod ablation;
+mod bert;
 mod categorial;
 mod dictionary;
 mod inference;
 mod latent_trees;
 mod leaderboard;
 mod listops;
+mod multi_hop;
 mod neural;
 mod pretrained;
+mod rare_words;
+mod rewrites;
 mod snli;
 mod snli_size;
 mod sources;
@@ -35,6 +39,8 @@ type Planner = fn(&Sources) -> Result<Plan, Error>;
 const TABLES: &[(&str, Planner)] = &[
     (words::SIMILARITY, words::similarity),
     (words::BATS, words::bats),
+    (rare_words::NONCES, rare_words::nonces),
+    (rare_words::KANJI, rare_words::kanji),
     (snli::PLAIN, snli::plain),
     (snli_size::NAME, snli_size::plan),
     (snli::PARSED, snli::parsed),
@@ -48,6 +54,7 @@ const TABLES: &[(&str, Planner)] = &[
     (listops::NAME, listops::plan),
     (synthetic::NAME, synthetic::plan),
     (categorial::TRANSITIVE, categorial::transitive),
+    (categorial::SVO, categorial::svo),
     (categorial::RELPRON, pretrained::relpron),
     (categorial::ADJECTIVES, categorial::adjectives),
     (categorial::ADJECTIVE_NOUN, categorial::adjective_noun),
@@ -57,13 +64,30 @@ const TABLES: &[(&str, Planner)] = &[
     (neural::LABELS, neural::labels),
     (neural::SIMILARITY, neural::similarity),
     (neural::TEXT, neural::text),
+    (rewrites::NAME, rewrites::plan),
+    (multi_hop::GENERATED, multi_hop::generated),
+    (multi_hop::HOTPOTQA, multi_hop::hotpotqa),
+    (bert::PATTERNS, bert::patterns),
+    (bert::LABELS, bert::labels),
+    (bert::SIMILARITY, bert::similarity),
+    (bert::LAYERS, bert::layers),
+    (bert::HEADS, bert::heads),
     (leaderboard::NAME, leaderboard::plan),
 ];
 
 /// The claims of both papers, each in the paper's own order.
 pub(crate) fn claims() -> Vec<&'static Claim> {
-    let by_table =
-        [words::CLAIMS, categorial::CLAIMS, snli::CLAIMS, dictionary::CLAIMS, latent_trees::CLAIMS];
+    let by_table = [
+        words::CLAIMS,
+        categorial::CLAIMS,
+        snli::CLAIMS,
+        dictionary::CLAIMS,
+        latent_trees::CLAIMS,
+        rare_words::CLAIMS,
+        bert::CLAIMS,
+        multi_hop::CLAIMS,
+        rewrites::CLAIMS,
+    ];
     let mut claims: Vec<&Claim> = by_table.into_iter().flatten().collect();
     claims.sort_by_key(|claim| claim.paper == Paper::Tutorial);
     claims
@@ -95,12 +119,15 @@ fn is_compared(table: &str, system: &str) -> bool {
 /// The number of seeds for a sentence model. A claim needs several to tell their noise.
 fn runs(settings: &Settings, encoder: &EncoderSpec, is_compared: bool) -> usize {
     let is_in_chapter_8 = [&encoders::CKY_ST, &encoders::SHIFT_REDUCE].contains(&encoder);
-    let usual = match settings.profile {
-        Profile::Full if is_in_chapter_8 => 5,
-        Profile::Full => 3,
-        _ if is_compared => 3,
-        _ => 1,
-    };
+    match settings.runs {
+        None if is_in_chapter_8 && settings.profile == Profile::Full => 5,
+        _ => runs_for(settings, is_compared),
+    }
+}
+
+/// The number of seeds for a model outside chapter 8.
+fn runs_for(settings: &Settings, is_compared: bool) -> usize {
+    let usual = if is_compared || settings.profile == Profile::Full { 3 } else { 1 };
     settings.runs.map_or(usual, NonZeroUsize::get)
 }
 

@@ -18,7 +18,7 @@ use crate::work::pretrained::{Pretrained, RelpronJob};
 const CORRELATIONS: &[SentenceTask] =
     &[SentenceTask::Sts, SentenceTask::SickRelatedness, SentenceTask::SickEntailment];
 
-struct Reference {
+pub(super) struct Reference {
     system: &'static str,
     /// The model's name on the hub.
     name: &'static str,
@@ -27,14 +27,14 @@ struct Reference {
     tasks: &'static [SentenceTask],
 }
 
-const BERT: Reference = Reference {
+pub(super) const BERT: Reference = Reference {
     system: "BERT base, mean-pooled",
     name: "google-bert/bert-base-uncased",
     commit: "86b5e0934494bd15c9632b12f734a8a67f723594",
     tasks: CORRELATIONS,
 };
 
-const MINILM: Reference = Reference {
+pub(super) const MINILM: Reference = Reference {
     system: "all-MiniLM-L6-v2",
     name: "sentence-transformers/all-MiniLM-L6-v2",
     commit: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
@@ -63,9 +63,14 @@ impl Reference {
         }
     }
 
-    fn model(&self, sources: &Sources) -> Found<Pretrained> {
+    pub(super) fn model(&self, sources: &Sources) -> Found<Pretrained> {
         let checkpoint = Rc::new(self.find(sources)?);
-        Ok(Pretrained { checkpoint, tasks: self.tasks, runtime: sources.settings.runtime })
+        Ok(Pretrained {
+            checkpoint,
+            checksums: Rc::default(),
+            tasks: self.tasks,
+            runtime: sources.settings.runtime,
+        })
     }
 
     /// A copy under `models/NAME` may be of any commit.
@@ -86,11 +91,6 @@ pub(super) fn rows(sources: &Sources, table: &str) -> Result<Vec<Row<Pretrained>
     };
     let row = |each: &Reference| Ok(Row::new(each.system, None, or_advice(model(each))?));
     [BERT, MINILM].iter().map(row).collect()
-}
-
-/// The model that the leaderboard's students learn from.
-pub(super) fn teacher(sources: &Sources) -> Found<Pretrained> {
-    MINILM.model(sources)
 }
 
 /// RELPRON's tables, with these models in the first two. They read a property as its lemmas.

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use compsem_corpora::{Sentence, Tree};
 use compsem_datasets::file_sha256;
-use compsem_eval_metrics::Accuracy;
 use compsem_training::{
-    Dataset, ModelConfig, Runtime, Schedule, SentenceModel, Training, VectorSource,
+    Dataset, Evaluation, ModelConfig, Runtime, Schedule, SentenceModel, Task, Training,
+    VectorSource,
 };
 use serde_json::json;
 
@@ -16,7 +16,7 @@ use super::vectors::VectorJob;
 use super::{Runner, Work, step_folder};
 use crate::Error;
 use crate::claims::Evidence;
-use crate::table::{Measurement, out_of_100};
+use crate::table::{Measurement, out_of_100, percent};
 
 /// The word vectors that a model starts from.
 #[derive(Clone)]
@@ -118,16 +118,29 @@ pub(crate) fn best_on_dev(runs: &[Measurement]) -> Option<Measurement> {
 }
 
 /// The `run` that trained `model`, scored on `test`.
-pub(super) fn with_accuracy(
+pub(super) fn with_test_score(
     run: Measurement,
     model: &SentenceModel,
     test: &Dataset,
 ) -> Result<Measurement, Error> {
-    let hits = model.hits(test)?;
-    let accuracy = Accuracy::of(hits.iter().map(|&hit| (hit, true)));
-    let accuracy = accuracy.ok_or(Error::WrongSet("test examples"))?;
-    let evidence = Evidence::of_run(hits.into_iter().map(f64::from));
-    Ok(Measurement { evidence, ..run.scored(accuracy.value(), accuracy.interval()) })
+    let scored = match model.task() {
+        Task::Scores { .. } => run.of_correlation(&model.scores(test)?),
+        Task::Answers => with_marks(run, model.evaluate(test)?),
+        _ => run.of_hits(&model.hits(test)?),
+    };
+    Ok(scored.ok_or(Error::WrongSet("test examples"))?.seeded())
+}
+
+/// Scores a run by its exact answers, with its F1, and its accuracy and layout on each type of question.
+fn with_marks(mut run: Measurement, evaluation: Evaluation) -> Option<Measurement> {
+    let Evaluation::Answers(marks) = evaluation else { return None };
+    run.add("F1", out_of_100(marks.f1()));
+    for (kind, marks) in marks.by_kind() {
+        let (layout, share) = marks.commonest_layout();
+        run.add(&format!("Exact, {kind}"), out_of_100(marks.exact()));
+        run.add(&format!("Layout, {kind}"), format!("{layout} ({})", percent(share)));
+    }
+    run.of_hits(&Vec::from_iter(marks.0.iter().map(|marked| marked.is_exact)))
 }
 
 /// The run that did best on dev, with each seed's score if there are several.
@@ -158,14 +171,14 @@ impl ClassifierJob {
         if self.is_tuning {
             return Ok(Measurement { value: dev_score(&run).unwrap_or_default(), ..run });
         }
-        with_accuracy(run, &outcome.model, &self.inputs.test)
+        with_test_score(run, &outcome.model, &self.inputs.test)
     }
 
     pub(super) fn seeds(&self) -> impl Iterator<Item = u64> {
         (0..self.runs as u64).map(|run| self.schedule.seed.wrapping_add(run))
     }
 
-    fn training(&self, seed: u64) -> Training<'_> {
+    pub(super) fn training(&self, seed: u64) -> Training<'_> {
         Training {
             dev: Some(&self.inputs.dev),
             extra_words: Some(&self.inputs.test),

@@ -1,21 +1,26 @@
 //! The work that measures a row, and the cache of finished steps.
 
 pub(crate) mod ablation;
+pub(crate) mod bert;
 pub(crate) mod categorial;
 pub(crate) mod classifier;
 pub(crate) mod dictionary;
+pub(crate) mod kanji;
 pub(crate) mod leaderboard;
 pub(crate) mod neural;
+pub(crate) mod nonces;
 pub(crate) mod other_test;
 pub(crate) mod parsed_dev;
 pub(crate) mod parsers;
 pub(crate) mod pretrained;
+pub(crate) mod rewrites;
 pub(crate) mod sentence_models;
 pub(crate) mod syntax;
 pub(crate) mod two_regimes;
 pub(crate) mod vectors;
 
 use std::path::Path;
+use std::rc::Rc;
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 use std::{env, fs};
@@ -46,6 +51,26 @@ pub(crate) trait Work {
 
     /// Returns `None` if nothing could be measured.
     fn run(&self, runner: Runner) -> Result<Option<Measurement>, Error>;
+}
+
+/// Lets rows of different kinds share a table.
+impl Work for Box<dyn Work> {
+    fn estimate(&self, runner: Runner) -> Result<Duration, Error> {
+        (**self).estimate(runner)
+    }
+
+    fn run(&self, runner: Runner) -> Result<Option<Measurement>, Error> {
+        (**self).run(runner)
+    }
+}
+
+/// The trivial baseline: always the commonest label of a test set, or its commonest answer.
+pub(crate) struct Majority(pub(crate) Rc<classifier::Inputs>);
+
+impl Work for Majority {
+    fn run(&self, _: Runner) -> Result<Option<Measurement>, Error> {
+        Ok(Measurement::default().of_hits(&self.0.test.majority_hits()))
+    }
 }
 
 /// The work that measures a whole table, or several tables together.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use compsem_training::Dataset;
 use serde_json::json;
 
-use super::classifier::{ClassifierJob, with_accuracy, with_each_seed};
+use super::classifier::{ClassifierJob, with_each_seed, with_test_score};
 use super::{Runner, Work, step_folder};
 use crate::Error;
 use crate::table::Measurement;
@@ -28,7 +28,7 @@ impl Work for OtherTest {
             let key = json!(["test", run.model, run.history.checks, self.test.fingerprint()]);
             runner.cached(&step_folder(key), || {
                 let model = self.job.load(&run, runner)?;
-                with_accuracy(run, &model, &self.test)
+                with_test_score(run, &model, &self.test)
             })
         };
         let runs = self.job.run_all(runner)?.into_iter().map(score);

@@ -1,5 +1,6 @@
 //! Pretrained models as reference rows.
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -18,14 +19,20 @@ use crate::{Error, bert_encoder};
 #[derive(Clone)]
 pub(crate) struct Pretrained {
     pub(crate) checkpoint: Rc<Checkpoint>,
+    /// The checksums of its files, once they have been asked for.
+    pub(crate) checksums: Rc<OnceCell<Value>>,
     pub(crate) tasks: &'static [SentenceTask],
     pub(crate) runtime: Runtime,
 }
 
 impl Pretrained {
     pub(super) fn key(&self) -> Result<Value, Error> {
+        if let Some(checksums) = self.checksums.get() {
+            return Ok(checksums.clone());
+        }
         let hashes = self.checkpoint.files().iter().map(|file| file_sha256(file));
-        Ok(hashes.collect::<Result<_, _>>()?)
+        let checksums = hashes.collect::<Result<_, _>>()?;
+        Ok(self.checksums.get_or_init(|| checksums).clone())
     }
 
     pub(super) fn load(&self) -> Result<Bert, Error> {

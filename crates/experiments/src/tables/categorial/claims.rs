@@ -1,7 +1,7 @@
 //! What chapters 3 to 5 of the thesis, and the tutorial, conclude from these tables.
 
 use super::{
-    ADJECTIVE_NOUN, ADJECTIVES, ANOMALY, MITCHELL_LAPATA, RELPRON_FUNCTION, RELPRON_TEST,
+    ADJECTIVE_NOUN, ADJECTIVES, ANOMALY, MITCHELL_LAPATA, RELPRON_FUNCTION, RELPRON_TEST, SVO,
     TRANSITIVE,
 };
 use crate::claims::Paper::{Thesis, Tutorial};
@@ -21,6 +21,9 @@ const CONVOLUTION: &[&str] =
     &["adjective-noun: convolution", "noun-noun: convolution", "verb-object: convolution"];
 const HEAD_ONLY: &[&str] =
     &["adjective-noun: head only", "noun-noun: head only", "verb-object: head only"];
+
+pub(super) const SVO_ROWS: [&str; 2] =
+    ["GS2011: the sentence against the other verb", "GS2011: the two verbs alone"];
 
 pub(in crate::tables) const CLAIMS: &[Claim] = &[
     Claim {
@@ -172,5 +175,13 @@ pub(in crate::tables) const CLAIMS: &[Claim] = &[
             &["LR"],
             CORRELATION_MARGIN,
         )],
+    },
+    Claim {
+        id: "arguments-disambiguate-verbs",
+        paper: Tutorial,
+        place: "Subject, verb and object",
+        statement: "A verb composed with its subject and object by latent factors beats the verb alone",
+        tables: &[SVO],
+        comparisons: &[Comparison::beats(&[SVO_ROWS[0]], &[SVO_ROWS[1]])],
     },
 ];

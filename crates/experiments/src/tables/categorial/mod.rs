@@ -10,10 +10,11 @@ use super::sources::{Sources, or_advice};
 use crate::Error;
 use crate::table::{Metric, ONE_COLUMN, Placing, SET_FIRST};
 use crate::work::categorial::{
-    Data, Layout, Measure, Tables, adjectives, algebraic, curves, relpron, transitive,
+    Data, Layout, Measure, Tables, adjectives, algebraic, curves, relpron, svo, transitive,
 };
 
 pub(super) const TRANSITIVE: &str = "transitive";
+pub(super) const SVO: &str = "subject-verb-object";
 pub(super) const RELPRON: &str = "relpron";
 const RELPRON_TEST: &str = "relpron-test";
 const RELPRON_FUNCTION: &str = "relpron-function";
@@ -27,7 +28,7 @@ pub(super) const CURVES: &str = "corpus-size";
 
 const PHRASES: &str = "mitchell-lapata-2010";
 /// The tables that a whole quick run leaves out, since they decide no claim at its size.
-const SLOW: [&str; 2] = [TRANSITIVE, CURVES];
+const SLOW: [&str; 3] = [TRANSITIVE, SVO, CURVES];
 
 /// Finds the corpus and `sets`, or else the advice for everything that is missing.
 fn tables(
@@ -51,7 +52,14 @@ fn tables(
         Ok(study) if advice.is_empty() => Ok((study, sets.collect::<Result<_, _>>()?)),
         _ => Err(advice.join(" ")),
     };
-    Ok(Tables { layouts, inputs, measure, figures: |_| Vec::new(), cost })
+    Ok(Tables {
+        layouts,
+        inputs,
+        measure,
+        stand_ins: &["All models"],
+        figures: |_| Vec::new(),
+        cost,
+    })
 }
 
 /// Each system's figures, one for each prefix.
@@ -88,6 +96,21 @@ pub(super) fn transitive(sources: &Sources) -> Result<Plan, Error> {
     };
     let sets = ["anvan1", "anvan2", "gs2011"];
     Ok(Box::new(tables(sources, &sets, transitive::measure, 1.0, vec![layout])?))
+}
+
+pub(super) fn svo(sources: &Sources) -> Result<Plan, Error> {
+    let layout = Layout {
+        name: SVO,
+        title: "Subject, verb and object by latent factors",
+        metric: Metric::Spearman,
+        note: "Van de Cruys et al.'s (2013) model with 100 factors: Spearman's correlation of cosines with individual \
+               ratings. Adjectives are left out, and a pair with an unknown word has a cosine of zero.",
+        place: SET_FIRST,
+        published: Vec::new(),
+    };
+    let sets = svo::SETS.map(|(set, _)| set);
+    let tables = tables(sources, &sets, svo::measure, 1.0, vec![layout])?;
+    Ok(Box::new(Tables { stand_ins: &claims::SVO_ROWS, ..tables }))
 }
 
 pub(super) fn relpron(sources: &Sources) -> Result<Plan, Error> {

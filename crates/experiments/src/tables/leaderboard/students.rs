@@ -15,7 +15,7 @@ use crate::work::leaderboard::distilled::Student;
 use crate::work::leaderboard::rival::WordLlama;
 
 pub(super) fn rows(sources: &Sources) -> Result<Vec<Row<Student>>, Error> {
-    let found = or_advice(pretrained::teacher(sources).and_then(|teacher| {
+    let found = or_advice(pretrained::MINILM.model(sources).and_then(|teacher| {
         let cache = teacher_cache(sources.store, teacher.checkpoint.files())?;
         Ok((teacher, cache, Rc::new(syllabus(sources)?.text)))
     }))?;

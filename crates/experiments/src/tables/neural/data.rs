@@ -2,9 +2,12 @@
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::rc::Rc;
 
-use compsem_corpora::{CorpusOptions, Sentence, read_sentences};
+use compsem_corpora::{
+    CorpusOptions, Labelled, LabelledOptions, LabelledReader, NliLabel, Sentence, read_sentences,
+};
 use compsem_training::{Dataset, Parses, Pretext, ReadOptions, TooLong};
 
 use crate::table::grouped;
@@ -17,6 +20,7 @@ use crate::work::parsed_dev::read_pairs;
 const MAX_TOKENS: usize = 40;
 const QUICK_PAIRS: Limits = Limits { train: 150_000, ..Limits::NONE };
 const MULTI_TASK_SENTENCES: usize = 100_000;
+const ENTAILMENTS: usize = 40_000;
 /// How many sentences of each form ADNet reads.
 const FORM_SENTENCES: usize = 22_000;
 /// Both forms have sentences of the same lengths, so that length does not give the form away.
@@ -37,13 +41,15 @@ pub(super) enum Data {
     Text(Pretext, usize),
     /// SNLI's captions against the corpus.
     Forms,
+    /// SNLI's premises, each with a hypothesis that it entails.
+    Entailments,
 }
 
 impl Data {
     pub(super) fn table(self) -> &'static str {
         match self {
             Self::Sick => super::SIMILARITY,
-            Self::Text(..) | Self::Forms => super::TEXT,
+            Self::Text(..) | Self::Forms | Self::Entailments => super::TEXT,
             _ => super::LABELS,
         }
     }
@@ -52,6 +58,7 @@ impl Data {
         match self {
             Self::SnliAndText => Some(Pretext::QuickThoughts),
             Self::Text(pretext, _) => Some(pretext),
+            Self::Entailments => Some(Pretext::Seq2seq),
             _ => None,
         }
     }
@@ -125,6 +132,17 @@ impl Loader<'_> {
                 let (text, corpus) = self.text(pretext, sentences, 3 * HELD_OUT)?;
                 (corpus, hold_out(text))
             }
+            Data::Entailments => {
+                let snli = sources.obtain("snli")?;
+                let limits = [
+                    ("train", sources.settings.capped(ENTAILMENTS)),
+                    ("dev", HELD_OUT),
+                    ("test", usize::MAX),
+                ];
+                let [train, dev, test] =
+                    limits.map(|(role, limit)| entailments(snli.path(role)?, limit));
+                ("SNLI's entailments".to_owned(), [train?, dev?, test?])
+            }
             Data::Forms => {
                 let (forms, corpus) = self.forms()?;
                 (format!("SNLI's captions against {corpus}"), hold_out(forms))
@@ -187,6 +205,21 @@ impl Loader<'_> {
         let both = pairs.flat_map(|(caption, other)| [(caption, "caption"), (other, "other")]);
         Ok((Dataset::from_labelled(both)?, name))
     }
+}
+
+/// The first pairs of a file of SNLI that are labelled entailment.
+fn entailments(path: &Path, limit: usize) -> Found<Dataset> {
+    let mut pairs = Vec::new();
+    for pair in LabelledReader::open(path, &LabelledOptions::default())? {
+        let Labelled { sentences, label, .. } = pair?;
+        pairs.extend((label == NliLabel::Entailment.name()).then_some(sentences));
+    }
+    if pairs.is_empty() {
+        return Err(NotFound::Missing("Missing: this copy of SNLI has no entailments.".to_owned()));
+    }
+    let options =
+        ReadOptions { limit: Some(limit), too_long: TooLong::Truncate, ..ReadOptions::default() };
+    Ok(Dataset::from_translations(pairs, &options)?)
 }
 
 /// Splits the text into train, dev and test. At most a tenth and a fifth are held out.

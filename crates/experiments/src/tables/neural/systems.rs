@@ -161,6 +161,14 @@ pub(super) const SYSTEMS: &[System] = &[
     },
     AUTOENCODER,
     System {
+        name: "128D sequence to sequence",
+        data: Data::Entailments,
+        is_entrant: false,
+        epochs: 2,
+        freeze_words: false,
+        ..AUTOENCODER
+    },
+    System {
         name: "128D Skip-Thought",
         data: Data::Text(Pretext::SkipThought, 60_000),
         batch_size: 8,

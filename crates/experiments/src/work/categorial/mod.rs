@@ -6,6 +6,7 @@ pub(crate) mod curves;
 pub(crate) mod relpron;
 mod scores;
 mod study;
+pub(crate) mod svo;
 pub(crate) mod transitive;
 
 use std::rc::Rc;
@@ -38,6 +39,8 @@ pub(crate) struct Tables {
     pub(crate) layouts: Vec<Layout>,
     pub(crate) inputs: OrAdvice<(Rc<Study>, Vec<Data>)>,
     pub(crate) measure: Measure,
+    /// The rows that give the advice in a table with neither results nor published figures.
+    pub(crate) stand_ins: &'static [&'static str],
     pub(crate) figures: fn(&[Scored]) -> Vec<Figure>,
     /// Roughly how long the tables take, as a multiple of the word vectors' training time.
     pub(crate) cost: f64,
@@ -66,9 +69,11 @@ impl Experiment for Tables {
             })?,
             Err(advice) => {
                 // A table with published figures has a row for each of them to give the advice.
-                let rows =
-                    |layout: &Layout| layout.published.is_empty().then(|| Scored::missing(advice));
-                self.layouts.iter().map(|layout| rows(layout).into_iter().collect()).collect()
+                let rows = |layout: &Layout| {
+                    let systems = self.stand_ins.iter().filter(|_| layout.published.is_empty());
+                    systems.map(|system| Scored::missing(system, advice)).collect()
+                };
+                self.layouts.iter().map(rows).collect()
             }
         };
         let table = |(layout, scores): (&Layout, Vec<Scored>)| {

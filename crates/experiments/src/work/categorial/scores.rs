@@ -18,8 +18,8 @@ pub(crate) struct Scored {
 }
 
 impl Scored {
-    pub(super) fn missing(advice: &str) -> Self {
-        Self { system: "All models".to_owned(), data: advice.to_owned(), tokens: 0, ours: None }
+    pub(super) fn missing(system: &str, advice: &str) -> Self {
+        Self { system: system.to_owned(), data: advice.to_owned(), tokens: 0, ours: None }
     }
 
     /// Adds a column, if the cell has text.

@@ -109,7 +109,11 @@ impl Study {
         Ok(self.describe(&self.corpus()?.0, 1))
     }
 
-    fn corpus(&self) -> Result<&(PhraseCorpus, Rc<IdCorpus>), Error> {
+    pub(super) fn seed(&self) -> u64 {
+        self.config.seed
+    }
+
+    pub(super) fn corpus(&self) -> Result<&(PhraseCorpus, Rc<IdCorpus>), Error> {
         if let Some(corpus) = self.lazy.corpus.get() {
             return Ok(corpus);
         }
