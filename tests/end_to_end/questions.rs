@@ -26,7 +26,11 @@ fn an_array_trains_as_lines_do_and_a_run_resumes() {
     let weights = |model: &str| fs::read(sandbox.path(model).join("model.safetensors")).unwrap();
     assert!(weights("model") == weights("whole"));
     assert_eq!(sandbox.json("compsem evaluate model train.json")["types"]["bridge"]["total"], 12);
-    assert_mentions(&sandbox.fail("compsem answer model train.txt"), "train.txt");
+    sandbox.write("none.json", "[]");
+    assert_mentions(
+        &sandbox.fail("compsem answer model none.json"),
+        "none.json: it has no questions",
+    );
 }
 
 #[test]

@@ -24,7 +24,7 @@ const SPLITS: &[Choice<Split>] = &[
 ];
 
 #[derive(Args)]
-#[command(after_help = "Example: compsem questions 20000 > train.jsonl")]
+#[command(after_help = "Example: compsem questions 30000 > train.jsonl")]
 pub(crate) struct Generate {
     /// How many questions to write
     count: usize,
@@ -63,6 +63,8 @@ impl AnswerQuestions {
         ensure!(model.task() == Task::Answers, "this model does not answer questions");
         let reader = QuestionReader::open(&self.file)?;
         let path = reader.path().display().to_string();
+        let mut reader = reader.peekable();
+        ensure!(reader.peek().is_some(), "{path}: it has no questions");
         for item in reader.take(self.limit.unwrap_or(usize::MAX)) {
             let (line, question) = item?;
             let answers = model.answer(std::slice::from_ref(&question));

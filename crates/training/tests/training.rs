@@ -83,11 +83,10 @@ fn small_with<'a>(spec: &'static EncoderSpec, train: &'a Dataset) -> Training<'a
 #[test]
 fn the_modular_network_answers_about_new_names_and_picks_a_layout_for_each_type() {
     compsem_tensor::tch::set_num_threads(1);
-    let train = questions(Split::Train, 12_000);
+    let train = questions(Split::Train, 16_000);
     let mut training =
         Training { model: ModelConfig::new(&encoders::MULTI_HOP), ..Training::new(&train) };
     training.use_questions();
-    training.schedule.epochs = 2;
     let model = training.fit(|_| {}).unwrap().model;
     let Evaluation::Answers(marks) = model.evaluate(&questions(Split::Test, 200)).unwrap() else {
         panic!("the model answers questions");

@@ -24,7 +24,7 @@ const ONE_HOP: &str = "One hop";
 /// The generated data stays the same whatever the seed of the run.
 const DATA_SEED: u64 = 0;
 const GENERATED_SIZES: [(Split, usize); 3] =
-    [(Split::Train, 20_000), (Split::Dev, 1000), (Split::Test, 2000)];
+    [(Split::Train, 30_000), (Split::Dev, 1000), (Split::Test, 2000)];
 /// The most questions of HotpotQA that are trained on, and scored, outside the full profile.
 const MOST_QUESTIONS: [usize; 2] = [5000, 1000];
 /// Jiang and Bansal's exact match on dev, from all 90,447 training questions.

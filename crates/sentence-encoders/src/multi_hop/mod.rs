@@ -16,8 +16,8 @@ pub use reader::Reader;
 use serde::Serialize;
 use stack::Stack;
 
-/// For this many epochs all the modules count the same. A controller that learned from the start
-/// would drop each module before it had become useful.
+/// For this many epochs, every question runs half of each layout. A controller that learned from the
+/// start would drop each module before it had become useful.
 const EPOCHS_WITHOUT_LAYOUT: f64 = 1.0;
 
 /// What a step does.
@@ -167,10 +167,7 @@ impl MultiHop {
         let weights = question_shape.log_weights(&self.summary_score.forward(words)).exp();
         let summary = pool(&weights, words);
         let controls = self.sub_questions.forward(&summary, words, question_shape);
-        let only = |module: Module| {
-            let zeros = summary.zeros_like().narrow(1, 0, 1).repeat([1, Module::ALL.len() as i64]);
-            zeros.index_fill(1, &Tensor::from_slice(&[module as i64]).to(zeros.device()), 1.0)
-        };
+        let only = |module| only(module, &summary);
 
         let first = self.find.forward(&controls[0], None, passage, question);
         let bridge = self.bridge.forward(&first, shape).0;
@@ -223,6 +220,11 @@ fn gate(name: &str, size: usize, maker: &mut Maker) -> Linear {
 impl SecondHop {
     /// The weights of the modules in the second step, and in the third.
     fn choose(&self, summary: &Tensor, words: &Tensor, shape: &Shape, pass: &Pass) -> [Tensor; 2] {
+        if pass.training.is_some() && pass.epochs_done < EPOCHS_WITHOUT_LAYOUT {
+            let [find, relocate, compare] = [Module::Find, Module::Relocate, Module::Compare]
+                .map(|module| only(module, summary));
+            return [(find + relocate) / 2.0, compare];
+        }
         let controls = self.controller.forward(summary, words, shape);
         let mut random = pass.training.map(Random::new);
         let all = Module::ALL.len() as i64;
@@ -231,9 +233,6 @@ impl SecondHop {
             let logits = control.state.mm(&self.choice.tr()).narrow(1, 0, legal);
             let weights = match &mut random {
                 None => logits.argmax(1, false).one_hot(legal).to_kind(logits.kind()),
-                Some(_) if pass.epochs_done < EPOCHS_WITHOUT_LAYOUT => {
-                    logits.zeros_like().softmax(1, None)
-                }
                 // Without noise, a mixture of the modules does as well as the right one.
                 Some(random) => {
                     let noise = Tensor::from_slice(&random.gumbel(logits.numel()));
@@ -243,6 +242,12 @@ impl SecondHop {
             weights.constant_pad_nd([0, all - legal])
         })
     }
+}
+
+/// Weights that are all for `module`, with a row for each of `questions`.
+fn only(module: Module, questions: &Tensor) -> Tensor {
+    let weights = Module::ALL.map(|other| f32::from(other == module));
+    Tensor::from_slice(&weights).to(questions.device()).repeat([questions.size()[0], 1])
 }
 
 impl Attend {

@@ -86,7 +86,7 @@ impl<'a> Training<'a> {
         self.schedule.batch_size = 32;
         self.schedule.learning_rate = 0.003;
         self.schedule.half_life = Some(2.0);
-        self.schedule.epochs = 3;
+        self.schedule.epochs = 2;
     }
 
     /// Cuts every text into sentences. From random word vectors, it also sets the shape and the

@@ -4,7 +4,7 @@ use super::{LABELS, LAYERS, PATTERNS, SIMILARITY};
 use crate::claims::Paper::Tutorial;
 use crate::claims::{Claim, Comparison};
 
-const PLACE: &str = "BERT";
+const PLACE: &str = "Opening the black box";
 
 pub(in crate::tables) const CLAIMS: &[Claim] = &[
     Claim {
