@@ -51,7 +51,7 @@ impl DeadPort {
 fn write_catalogue(sandbox: &Sandbox, mut stand_in: impl FnMut(&'static str) -> SocketAddr) {
     let lines = CATALOGUE.lines().map(|line| {
         let Some(url) = line.strip_prefix("url = \"") else { return format!("{line}\n") };
-        let (host, path) = url.strip_prefix("https://").unwrap().split_once('/').unwrap();
+        let (host, path) = url.split_once("://").unwrap().1.split_once('/').unwrap();
         format!("url = \"https://{}/{path}\n", stand_in(host))
     });
     sandbox.write("catalogue.toml", lines.collect::<String>());

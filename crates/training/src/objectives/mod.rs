@@ -6,8 +6,6 @@ mod multi_task;
 mod reinforce;
 mod sampled_softmax;
 mod supervised;
-#[cfg(test)]
-mod tests;
 mod unsupervised;
 mod word_gradient;
 

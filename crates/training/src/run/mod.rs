@@ -16,3 +16,6 @@ mod updater;
 pub use checkpoint::tokeniser_to_resume;
 pub use history::{Check, History};
 pub use training::{Outcome, Steps, Training, WordCounts};
+
+#[cfg(test)]
+mod tests;

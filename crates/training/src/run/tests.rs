@@ -7,8 +7,11 @@ use compsem_tensor::{Device, Random, Tensor, TensorFile, indices};
 use compsem_treelstm::Backend;
 use serde::de::DeserializeOwned;
 
-use super::{Objective, Supervised};
-use crate::{Dataset, ModelConfig, Pretrained, Runtime, Training, encoders};
+use super::Training;
+use crate::config::Runtime;
+use crate::data::{Dataset, Pretrained};
+use crate::encoders::{self, ModelConfig};
+use crate::objectives::{Objective, Supervised};
 
 fn recorded<T: DeserializeOwned>(file: &TensorFile, key: &str) -> T {
     serde_json::from_str(file.metadata(key).unwrap()).unwrap()
