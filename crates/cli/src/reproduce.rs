@@ -19,7 +19,7 @@ const PROFILES: &[Choice<Profile>] = &[
     (
         "standard",
         Profile::Standard,
-        "all the data at hand, and three seeds for each claim: a day or more",
+        "every table, and three seeds for each claim: about six hours on two cores",
     ),
     ("full", Profile::Full, "the thesis's protocol, with up to five seeds: many days"),
 ];
@@ -48,7 +48,11 @@ pub(crate) struct Reproduce {
     /// Train word vectors on this file or folder [default: text8, unless you have a set `wikipedia-parsed`]
     #[arg(long, value_name = "PATH")]
     corpus: Option<PathBuf>,
-    /// The folder for the report and the cache of finished steps [default: results]
+    /// Keep the tables that the folder already has from these settings, whichever commit and
+    /// machine made them
+    #[arg(long)]
+    resume: bool,
+    /// The folder for the report, the tables and the cache of finished steps [default: results]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
     /// The folder that the default folders are relative to
@@ -68,6 +72,8 @@ impl Reproduce {
             epochs: self.epochs.map(NonZeroUsize::get),
             runs: self.runs,
             corpus: self.corpus,
+            resume: self.resume,
+            commit: option_env!("COMPSEM_COMMIT").map(str::to_owned),
             runtime: common.start()?.0,
             ..Settings::default()
         };

@@ -3,7 +3,9 @@
 
 mod claims;
 pub mod distillation;
+mod finished;
 mod hub;
+mod origin;
 mod parsing;
 mod plot;
 mod report;

@@ -8,15 +8,18 @@ use compsem_datasets::Store;
 use compsem_files::OutputGate;
 use compsem_tensor::Progress;
 
-use crate::report::Run;
+use crate::finished::{TableFile, TableFolder};
+use crate::origin::Origin;
 use crate::work::{Plan, Runner};
-use crate::{Error, Report, Settings, tables};
+use crate::{Error, Report, Settings, table_names, tables};
 
 /// Tables whose data has been found and read, and whose models are yet to be trained.
 pub struct Reproduction {
     settings: Settings,
-    tables: Vec<Plan>,
+    /// The tables to measure, each with its name in [`table_names`].
+    plans: Vec<(&'static str, Plan)>,
     folder: PathBuf,
+    files: TableFolder,
     started: Instant,
 }
 
@@ -24,35 +27,60 @@ impl Reproduction {
     /// Finds the data, downloading what it must. Results will go in `folder`, which is made now.
     pub fn plan(settings: Settings, store: &Store, folder: &Path) -> Result<Self, Error> {
         let started = Instant::now();
-        Report::admit(folder, &mut OutputGate::new(&settings.corpus))?;
-        let tables = tables::plan(&settings, store, folder)?;
-        Ok(Self { settings, tables, folder: folder.to_owned(), started })
+        let chosen = tables::chosen(&settings)?;
+        let mut gate = OutputGate::new(&settings.corpus);
+        Report::admit(folder, &mut gate)?;
+        let files = TableFolder::new(folder, &settings);
+        let mut pending = Vec::new();
+        for name in table_names() {
+            let kept = if settings.resume { files.read(name)? } else { None };
+            if chosen.contains(&name) && !kept.is_some_and(|file| file.has_results()) {
+                files.admit(name, &mut gate)?;
+                pending.push(name);
+            }
+        }
+        let plans = tables::plan(&pending, &settings, store, folder)?;
+        Ok(Self { settings, plans, folder: folder.to_owned(), files, started })
     }
 
     /// How long the steps that are not cached would take if none stopped early.
     pub fn estimate(&self) -> Result<Duration, Error> {
         let cancel = &self.settings.cancel;
         let runner = Runner { results: &self.folder, cancel, on_progress: &|_, _| {} };
-        self.tables.iter().map(|table| table.estimate(runner)).sum()
+        self.plans.iter().map(|(_, plan)| plan.estimate(runner)).sum()
     }
 
-    /// Trains what is not cached and writes the report. `report` is called with each step's name,
-    /// how many of its items are done, and how many there are.
+    /// Trains what is not cached, writes each table's file as it ends, and builds the report from
+    /// the files. `report` is called with each step's name, how many of its items are done, and how
+    /// many there are.
     pub fn run(self, report: impl FnMut(&str, usize, usize) + Send) -> Result<Report, Error> {
         let report = Mutex::new(report);
         let on_progress = &|step: &str, Progress { done, total }| {
             report.lock().expect("the callback has not panicked")(step, done, total);
         };
-        let runner = Runner { results: &self.folder, cancel: &self.settings.cancel, on_progress };
-        let mut tables = Vec::new();
-        for experiment in self.tables {
-            let measured = experiment.run(runner);
+        let Self { settings, plans, folder, files, started } = self;
+        let runner = Runner { results: &folder, cancel: &settings.cancel, on_progress };
+        // The first table's time includes finding the data.
+        let mut last_ended = started;
+        for (name, plan) in plans {
+            let measured = plan.run(runner);
             // Each trainer has its own error for a cancelled run, and the caller should see one.
             runner.cancel.check()?;
-            tables.extend(measured?);
+            let origin = Origin::here(&settings, last_ended.elapsed());
+            files.write(name, &TableFile::new(origin, measured?))?;
+            last_ended = Instant::now();
         }
-        let run = Run::new(&self.settings, self.started.elapsed());
-        let report = Report::new(&self.folder, self.settings.profile, run, tables);
+
+        let mut finished = Vec::new();
+        let mut unfinished = Vec::new();
+        for name in if settings.resume { table_names() } else { tables::chosen(&settings)? } {
+            match files.read(name)? {
+                Some(file) => finished.push(file),
+                None => unfinished.push(name),
+            }
+        }
+        let run = Origin::here(&settings, started.elapsed());
+        let report = Report::new(&folder, settings.profile, run, finished, unfinished);
         report.write()?;
         Ok(report)
     }
@@ -113,8 +141,8 @@ mod tests {
         let settings = Settings { limit: Some(1), ..Settings::default() };
         let cancel = CancelFlag::default();
         let runner = Runner { results: root.path(), cancel: &cancel, on_progress: &|_, _| {} };
-        let plans = tables::plan(&settings, &store, root.path()).unwrap();
-        let tables: Vec<_> = plans.iter().flat_map(|plan| plan.run(runner).unwrap()).collect();
+        let plans = tables::plan(&table_names(), &settings, &store, root.path()).unwrap();
+        let tables: Vec<_> = plans.iter().flat_map(|(_, plan)| plan.run(runner).unwrap()).collect();
         for claim in tables::claims() {
             let own = tables.iter().filter(|table| claim.tables.contains(&table.name));
             let rows: Vec<&str> =

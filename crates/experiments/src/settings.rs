@@ -6,6 +6,12 @@ use std::path::PathBuf;
 use compsem_tensor::CancelFlag;
 use compsem_training::Runtime;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+/// The standard profile trains a sentence model for this many epochs, or for fewer if they would
+/// pass [`STANDARD_EXAMPLES`] in all. So the whole of SNLI gets one epoch.
+const STANDARD_EPOCHS: usize = 3;
+const STANDARD_EXAMPLES: usize = 500_000;
 
 /// How much time to spend.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,7 +19,8 @@ use serde::{Deserialize, Serialize};
 pub enum Profile {
     /// Less data and fewer epochs, so that everything ends within 15 minutes on two cores.
     Quick,
-    /// All the data at hand, and three seeds of each sentence model that a claim compares.
+    /// Every table, in about six hours on two cores. Chapter 7 has all the pairs at hand, and each
+    /// sentence model that a claim compares has three seeds.
     Standard,
     /// The thesis's protocol: the best on dev of three seeds in chapter 7, and of five in chapter 8.
     Full,
@@ -36,6 +43,11 @@ pub struct Settings {
     pub runs: Option<NonZeroUsize>,
     /// The text for word vectors, in place of the `wikipedia-parsed` data set or text8.
     pub corpus: Option<PathBuf>,
+    /// Keep the tables that the folder has from these settings, whichever code and machine made
+    /// them, and report them too.
+    pub resume: bool,
+    /// The commit that the program was built from, which each table names.
+    pub commit: Option<String>,
     /// Where to train.
     pub runtime: Runtime,
     /// Stops the run with [`Error::Cancelled`](crate::Error::Cancelled). Sentence models and word
@@ -53,6 +65,8 @@ impl Default for Settings {
             epochs: None,
             runs: None,
             corpus: None,
+            resume: false,
+            commit: None,
             runtime: Runtime::default(),
             cancel: CancelFlag::default(),
         }
@@ -64,13 +78,35 @@ impl Settings {
         self.profile == Profile::Quick
     }
 
-    /// The user's number of epochs for a sentence model, or else the profile's.
-    pub(crate) fn epochs(&self) -> usize {
+    pub(crate) fn is_full(&self) -> bool {
+        self.profile == Profile::Full
+    }
+
+    /// The user's number of epochs for a sentence model, or else the profile's for so many `examples`.
+    pub(crate) fn epochs(&self, examples: usize) -> usize {
         self.epochs.unwrap_or(match self.profile {
             Profile::Quick => 1,
-            Profile::Standard => 10,
+            Profile::Standard => (STANDARD_EXAMPLES / examples.max(1)).clamp(1, STANDARD_EPOCHS),
             Profile::Full => 30,
         })
+    }
+
+    /// The profile, with each setting that changes its figures, such as `standard-seed2-runs5`.
+    pub(crate) fn label(&self) -> String {
+        let seed = (self.seed != Self::default().seed).then_some(self.seed);
+        let corpus = self.corpus.as_ref().map(|path| {
+            let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+            hex::encode(&Sha256::digest(path.as_os_str().as_encoded_bytes())[..4])
+        });
+        let parts = [
+            Some(format!("{:?}", self.profile).to_lowercase()),
+            seed.map(|seed| format!("seed{seed}")),
+            self.limit.map(|limit| format!("limit{limit}")),
+            self.epochs.map(|epochs| format!("epochs{epochs}")),
+            self.runs.map(|runs| format!("runs{runs}")),
+            corpus.map(|hash| format!("corpus{hash}")),
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join("-")
     }
 
     /// The profile's number of training examples, or the user's if that is smaller.

@@ -1,4 +1,4 @@
-//! The one table type that every experiment returns and every format renders.
+//! The one table type that every experiment plans and returns.
 
 use compsem_eval_metrics::{Accuracy, Mean, Spearman};
 use compsem_training::{Backend, History, Outcome};
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::claims::Evidence;
 
 /// `R` is the work that will measure a row or, once that has run, its result.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(crate) struct Table<R = Measurement> {
     pub(crate) name: &'static str,
     pub(crate) title: &'static str,
@@ -16,9 +16,7 @@ pub(crate) struct Table<R = Measurement> {
     pub(crate) note: String,
     pub(crate) rows: Vec<Row<R>>,
     /// Only the HTML report has figures.
-    #[serde(skip)]
     pub(crate) figures: Vec<Figure>,
-    #[serde(skip)]
     pub(crate) place: Placing,
 }
 
@@ -44,14 +42,14 @@ pub(crate) fn halves(name: &str, separator: &str) -> [String; 2] {
 pub(crate) const PUBLISHED_ONLY: &str = "Published only";
 
 /// Pictures that are shown side by side.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Figure {
     pub(crate) caption: String,
     /// Whole `<svg>` elements, with any text in them escaped.
     pub(crate) pictures: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Row<R = Measurement> {
     pub(crate) system: String,
     pub(crate) published: Option<f64>,
@@ -79,7 +77,7 @@ pub(crate) struct Measurement {
     /// The model's path, relative to the results folder.
     pub(crate) model: String,
     pub(crate) history: History,
-    /// The cache keeps this for the claims. A report leaves it out.
+    /// The cache and the table files keep this for the claims. A report leaves it out.
     #[serde(default, skip_serializing_if = "Evidence::is_empty")]
     pub(crate) evidence: Evidence,
 }
@@ -192,7 +190,7 @@ impl Measurement {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Metric {
     /// From 0 to 1, shown as a percentage.

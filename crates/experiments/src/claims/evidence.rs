@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Evidence {
     /// Each test item's score, averaged over the runs.
+    #[serde(with = "packed")]
     pub(crate) items: Vec<f64>,
     /// Each run's mean score. It is empty unless the row is of a sentence model or of its trees.
     pub(crate) runs: Vec<f64>,
@@ -36,5 +37,29 @@ impl Evidence {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.items.is_empty()
+    }
+}
+
+/// Thousands of scores, most of them alike, as one short string: little-endian doubles, compressed
+/// by Zstandard, in Base64.
+mod packed {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use serde::{Deserialize, Deserializer, Serializer, de, ser};
+
+    const COMPRESSION_LEVEL: i32 = 15;
+    /// Room for the scores of a million items.
+    const MOST_BYTES: usize = 1 << 23;
+
+    pub(super) fn serialize<S: Serializer>(items: &[f64], output: S) -> Result<S::Ok, S::Error> {
+        let bytes: Vec<u8> = items.iter().flat_map(|item| item.to_le_bytes()).collect();
+        let bytes = zstd::bulk::compress(&bytes, COMPRESSION_LEVEL).map_err(ser::Error::custom)?;
+        output.serialize_str(&BASE64_STANDARD.encode(bytes))
+    }
+
+    pub(super) fn deserialize<'a, D: Deserializer<'a>>(input: D) -> Result<Vec<f64>, D::Error> {
+        let text = String::deserialize(input)?;
+        let bytes = BASE64_STANDARD.decode(text).map_err(de::Error::custom)?;
+        let bytes = zstd::bulk::decompress(&bytes, MOST_BYTES).map_err(de::Error::custom)?;
+        Ok(bytes.as_chunks().0.iter().copied().map(f64::from_le_bytes).collect())
     }
 }

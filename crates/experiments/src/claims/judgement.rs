@@ -6,7 +6,8 @@ use compsem_eval_metrics::Mean;
 use serde::Serialize;
 
 use super::{Claim, Comparison, Paper, Side};
-use crate::table::{Measurement, Metric, Row, Table};
+use crate::finished::FinishedTable;
+use crate::table::{Measurement, Metric, Row};
 
 /// The chance of a wrong verdict, which a claim's comparisons share (Bonferroni).
 const RISK: f64 = 0.05;
@@ -76,11 +77,11 @@ pub(crate) struct Finding {
 
 impl Claim {
     /// Returns `None` if the claim's own table is not among `tables`.
-    pub(crate) fn judge(&self, tables: &[Table]) -> Option<Judgement> {
+    pub(crate) fn judge(&self, tables: &[&FinishedTable]) -> Option<Judgement> {
         let &Self { id, paper, place, statement, .. } = self;
-        let &Table { name: table, metric, .. } =
-            tables.iter().find(|table| table.name == self.tables[0])?;
-        let own_tables = tables.iter().filter(|table| self.tables.contains(&table.name));
+        let table = self.tables[0];
+        let metric = tables.iter().find(|finished| finished.name == table)?.metric;
+        let own_tables = tables.iter().filter(|table| self.tables.contains(&&*table.name));
         let rows: Vec<&Row> = own_tables.flat_map(|table| &table.rows).collect();
         let confidence = 1.0 - RISK / self.comparisons.len() as f64;
         let find = |comparison: &Comparison| comparison.find(self, &rows, metric, confidence);

@@ -43,7 +43,7 @@ fn judge(comparisons: &'static [Comparison], results: Vec<Option<Measurement>>) 
         comparisons,
     };
     assert!(claim.judge(&[]).is_none());
-    claim.judge(&[table]).unwrap()
+    claim.judge(&[&table.into()]).unwrap()
 }
 
 fn verdict(comparisons: &'static [Comparison], means: &[f64], items: usize) -> Verdict {

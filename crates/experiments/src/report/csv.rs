@@ -9,8 +9,8 @@ use crate::Profile;
 use crate::table::Metric;
 
 #[derive(Serialize)]
-struct Line<'a> {
-    table: &'a str,
+struct Line {
+    table: String,
     system: String,
     metric: Metric,
     ours: Option<f64>,
@@ -29,13 +29,14 @@ struct Line<'a> {
     format_version: u32,
     /// The table's own columns, as `heading: cell` separated by semicolons.
     details: String,
+    commit: Option<String>,
+    machine: String,
 }
 
 pub(super) fn render(report: &Report) -> Vec<u8> {
     let mut writer = ::csv::Writer::from_writer(Vec::new());
-    for (table, row) in
-        report.tables.iter().flat_map(|table| table.rows.iter().map(move |row| (table, row)))
-    {
+    let rows = report.tables().flat_map(|made| made.0.rows.iter().map(move |row| (made, row)));
+    for ((table, origin), row) in rows {
         let ours = row.ours.as_ref();
         let details: Vec<String> = ours
             .iter()
@@ -43,7 +44,7 @@ pub(super) fn render(report: &Report) -> Vec<u8> {
             .map(|(heading, cell)| format!("{heading}: {cell}"))
             .collect();
         let line = Line {
-            table: table.name,
+            table: spreadsheet_safe(&table.name),
             system: spreadsheet_safe(&row.system),
             metric: table.metric,
             ours: ours.map(|ours| ours.value),
@@ -61,6 +62,8 @@ pub(super) fn render(report: &Report) -> Vec<u8> {
             profile: report.profile,
             format_version: FORMAT_VERSION,
             details: spreadsheet_safe(&details.join("; ")),
+            commit: origin.commit.as_deref().map(spreadsheet_safe),
+            machine: spreadsheet_safe(&origin.machine()),
         };
         writer.serialize(line).expect("a line is flat");
     }

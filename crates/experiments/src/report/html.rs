@@ -16,13 +16,14 @@ pub(super) fn render(report: &Report) -> String {
     let claims: Vec<Line> = report.claims.iter().map(Line::of).collect();
     let mut measured = Vec::new();
     let mut not_run = Vec::new();
-    for (section, tables) in sections(&report.tables) {
+    for (section, tables) in sections(&report.files) {
         if section.lines.is_empty() {
             not_run.push(section);
             continue;
         }
         let were_run = claims.iter().filter(|claim| claim.verdict != Verdict::NotRun);
-        let own_claims = were_run.filter(|claim| section.names.contains(&claim.table));
+        let own_claims =
+            were_run.filter(|claim| section.names.iter().any(|name| name == claim.table));
         let figures = tables.iter().flat_map(|table| &table.figures);
         let curves = tables.iter().flat_map(|table| &table.rows).filter_map(curves);
         measured.push(json!({
@@ -37,8 +38,7 @@ pub(super) fn render(report: &Report) -> String {
         "headings": HEADINGS,
         "claims": claims,
         "rule": RULE,
-        "profile": report.profile,
-        "run": report.run.to_string(),
+        "conditions": report.conditions(),
         "sections": measured,
         "not_run": not_run,
     });

@@ -12,15 +12,16 @@ pub(super) fn render(report: &Report) -> String {
         page += &grid([HEADINGS.map(str::to_owned).to_vec()].into_iter().chain(claims));
         page += &format!("{RULE}\n\n");
     }
-    page += &format!("Profile: {:?}. {}.\n\n", report.profile, escape(&report.run.to_string()));
-    for (section, _) in sections(&report.tables) {
-        page += &format!("## {}\n\n{}\n\n", section.title, escape(&section.note));
+    page += &format!("{}\n\n", report.conditions());
+    for (section, _) in sections(&report.files) {
+        page += &format!("## {}\n\n{}\n\n", escape(&section.title), escape(&section.note));
         for [letter, data] in &section.data {
             page += &format!("Data{}: {}\n\n", in_brackets(letter), escape(data));
         }
         if !section.lines.is_empty() {
             page += &scores(&section);
             page += &grid(section.facts);
+            page += &format!("Measured by {}.\n\n", escape(&section.origin));
         }
         for (reason, rows) in &section.not_run {
             page += &format!("Not run: {}. {}\n\n", escape(&rows.join("; ")), escape(reason));

@@ -3,8 +3,8 @@
 mod csv;
 mod dots;
 mod html;
+mod json;
 mod markdown;
-mod run;
 mod section;
 mod summary;
 mod terminal;
@@ -13,12 +13,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use compsem_files::{Error as FileError, OutputGate, write_atomically};
-pub(crate) use run::Run;
-use serde::Serialize;
 use serde_json::json;
 
 use crate::claims::{Evidence, Judgement};
-use crate::table::Table;
+use crate::finished::{FinishedTable, TableFile};
+use crate::origin::{Origin, duration};
 use crate::{Profile, tables};
 
 const FORMAT_VERSION: u32 = 1;
@@ -34,24 +33,53 @@ const FILES: [(&str, Render); 4] = [
 
 /// The papers' claims with their verdicts, and the finished tables. It displays as a summary for a
 /// terminal, and serialises as `report.json`.
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct Report {
-    format_version: u32,
     profile: Profile,
-    run: Run,
+    /// The run that wrote the report, which may have measured only some of its tables.
+    run: Origin,
     claims: Vec<Judgement>,
-    tables: Vec<Table>,
-    #[serde(skip)]
+    files: Vec<TableFile>,
+    /// The tables that a resumed run has yet to measure.
+    unfinished: Vec<&'static str>,
     folder: PathBuf,
 }
 
 impl Report {
-    pub(crate) fn new(folder: &Path, profile: Profile, run: Run, mut tables: Vec<Table>) -> Self {
-        let claims = tables::claims().iter().filter_map(|claim| claim.judge(&tables)).collect();
-        let rows = tables.iter_mut().flat_map(|table| &mut table.rows);
+    pub(crate) fn new(
+        folder: &Path,
+        profile: Profile,
+        run: Origin,
+        mut files: Vec<TableFile>,
+        unfinished: Vec<&'static str>,
+    ) -> Self {
+        let finished: Vec<_> = files.iter().flat_map(|file| &file.tables).collect();
+        let claims = tables::claims().iter().filter_map(|claim| claim.judge(&finished)).collect();
+        let rows = files.iter_mut().flat_map(|file| &mut file.tables).flat_map(|own| &mut own.rows);
         rows.flat_map(|row| &mut row.ours).for_each(|ours| ours.evidence = Evidence::default());
-        let folder = folder.to_owned();
-        Self { format_version: FORMAT_VERSION, profile, run, claims, tables, folder }
+        Self { profile, run, claims, files, unfinished, folder: folder.to_owned() }
+    }
+
+    /// Each table, with the code and the machine that made it.
+    fn tables(&self) -> impl Iterator<Item = (&FinishedTable, &Origin)> {
+        self.files.iter().flat_map(|file| file.tables.iter().map(|table| (table, &file.origin)))
+    }
+
+    /// The profile, the time that the tables took, and those that are still to come.
+    fn conditions(&self) -> String {
+        let origins = self.files.iter().map(|file| &file.origin);
+        let time = duration(origins.map(|origin| origin.seconds * origin.threads as f64).sum());
+        let mut text = format!(
+            "Profile: {:?}; seed {}. The tables took {time} of a core, not counting steps that were cached.",
+            self.profile, self.run.seed
+        );
+        if !self.unfinished.is_empty() {
+            text += &format!(
+                " Not run yet, and their claims left out: {}.",
+                self.unfinished.join(", ")
+            );
+        }
+        text
     }
 
     /// Makes `folder`, and passes each of the report's files there through `gate`.
@@ -73,11 +101,12 @@ mod tests {
 
     use super::*;
     use crate::Settings;
-    use crate::table::{Measurement, Metric, Row, SET_FIRST};
+    use crate::table::{Measurement, Metric, Row, SET_FIRST, Table};
 
     fn report(table: Table) -> Report {
-        let run = Run::new(&Settings::default(), Duration::ZERO);
-        Report::new("results".as_ref(), Profile::Quick, run, vec![table])
+        let run = Origin::here(&Settings::default(), Duration::ZERO);
+        let files = vec![TableFile::new(run.clone(), vec![table])];
+        Report::new("results".as_ref(), Profile::Quick, run, files, Vec::new())
     }
 
     fn row(system: &str, value: Option<f64>, data: &str) -> Row {

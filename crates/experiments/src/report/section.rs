@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use super::dots::{Axis, Dots};
-use super::run::duration;
-use crate::table::{Measurement, Metric, PUBLISHED_ONLY, Row, Table, grouped};
+use crate::finished::{FinishedTable, TableFile};
+use crate::origin::{Origin, duration};
+use crate::table::{Measurement, Metric, PUBLISHED_ONLY, Row, grouped};
 
 /// A column about a run, which every table may have: its heading, and its cell.
 type Fact = (&'static str, fn(&Measurement) -> Option<String>);
@@ -26,8 +27,10 @@ const MOST_INLINE_DETAILS: usize = 10;
 /// One table, or several with one title.
 #[derive(Serialize)]
 pub(super) struct Section {
-    pub(super) names: Vec<&'static str>,
-    pub(super) title: &'static str,
+    pub(super) names: Vec<String>,
+    pub(super) title: String,
+    /// The code and the machine that made the rows.
+    pub(super) origin: String,
     pub(super) note: String,
     pub(super) metric: &'static str,
     /// Each description of data, after the letter that marks its scores if there are several.
@@ -66,8 +69,11 @@ pub(super) struct Score {
 /// A row with its method and its set.
 type Placed<'a> = ([String; 2], &'a Row);
 
-pub(super) fn sections(tables: &[Table]) -> impl Iterator<Item = (Section, &[Table])> {
-    tables.chunk_by(|first, next| first.title == next.title).map(|own| (Section::of(own), own))
+pub(super) fn sections(files: &[TableFile]) -> impl Iterator<Item = (Section, &[FinishedTable])> {
+    files.iter().flat_map(|file| {
+        let with_one_title = file.tables.chunk_by(|first, next| first.title == next.title);
+        with_one_title.map(|tables| (Section::of(tables, &file.origin), tables))
+    })
 }
 
 /// The items in the order in which they first come.
@@ -87,10 +93,9 @@ fn detail(row: &Row, heading: &str) -> String {
 }
 
 impl Section {
-    fn of(tables: &[Table]) -> Self {
+    fn of(tables: &[FinishedTable], origin: &Origin) -> Self {
         let metric = tables[0].metric;
-        let placed =
-            tables.iter().flat_map(|table| table.rows.iter().map(|row| ((table.place)(row), row)));
+        let placed = tables.iter().flat_map(|table| table.places.iter().cloned().zip(&table.rows));
         let (shown, missing): (Vec<Placed>, Vec<Placed>) =
             placed.partition(|(_, row)| row.ours.is_some() || row.data == PUBLISHED_ONLY);
         let measured = || shown.iter().filter_map(|(_, row)| Some((*row, row.ours.as_ref()?)));
@@ -147,8 +152,9 @@ impl Section {
         };
         let reasons = distinct(missing.iter().map(|(_, row)| &row.data));
         Self {
-            names: tables.iter().map(|table| table.name).collect(),
-            title: tables[0].title,
+            names: tables.iter().map(|table| table.name.clone()).collect(),
+            title: tables[0].title.clone(),
+            origin: origin.to_string(),
             note: Vec::from_iter(tables.iter().map(|table| table.note.as_str())).join(" "),
             metric: metric.name(),
             data: data.iter().map(|own| [letter(own), (*own).clone()]).collect(),

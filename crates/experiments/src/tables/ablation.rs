@@ -15,8 +15,8 @@ use crate::{Error, Profile};
 pub(super) const OPTIONS: &str = "snli-ablation";
 pub(super) const PRESET: &str = "snli-preset";
 
-/// The eighteen rows share a night with the other tables.
-const STANDARD_PAIRS: Limits = Limits { train: 100_000, ..Limits::NONE };
+/// The eighteen rows share six hours with the other tables.
+const STANDARD_PAIRS: Limits = Limits { train: 25_000, ..Limits::NONE };
 const QUICK_PAIRS: Limits = Limits { train: 2_000, dev: 2_000, ..Limits::NONE };
 const EPOCHS: usize = 2;
 

@@ -88,9 +88,10 @@ const PICTURED: [&str; 3] = [
 const TARGET_SIZE: usize = 500;
 /// The most definitions to hold out for dev: 128 batches.
 const HELD_OUT: usize = 2048;
-const QUICK_DEFINITIONS: usize = 250_000;
-const QUICK_EPOCHS: usize = 2;
-const QUICK_SIZE: usize = 100;
+/// Only the full profile has the thesis's sizes, which take six times as long for each step.
+const SMALL_DEFINITIONS: usize = 250_000;
+const SMALL_EPOCHS: usize = 2;
+const SMALL_SIZE: usize = 100;
 /// The data of the parser that stands in for Stanford's.
 const PARSER_PAIRS: Limits = Limits { train: 20_000, dev: 500, test: 500 };
 
@@ -145,11 +146,11 @@ fn training_file(sources: &Sources) -> Found<(PathBuf, &'static str)> {
 fn shared_job(sources: &Sources) -> Found<(DictionaryJob, String)> {
     sources.check_time(NAME)?;
     let settings = sources.settings;
-    let is_quick = settings.is_quick();
+    let is_small = !settings.is_full();
     let paths = SETS.iter().map(|(set, _)| sources.path(set)).collect::<Found<Vec<_>>>()?;
     let (file, source) = training_file(sources)?;
     let (vectors, corpus) =
-        sources.vectors(if is_quick { Model::SkipGram } else { Model::Cbow })?;
+        sources.vectors(if is_small { Model::SkipGram } else { Model::Cbow })?;
     let options = ReadOptions {
         max_tokens: ModelConfig::default().max_tokens(settings.runtime),
         too_long: TooLong::Truncate,
@@ -166,7 +167,7 @@ fn shared_job(sources: &Sources) -> Found<(DictionaryJob, String)> {
     train.exclude_texts_of(unseen);
     let mut dev = train.hold_out_by_text(HELD_OUT.min(train.len().div_ceil(10)));
     // The part that is kept is random, since a dictionary comes in order.
-    let limit = settings.capped(if is_quick { QUICK_DEFINITIONS } else { usize::MAX });
+    let limit = settings.capped(if is_small { SMALL_DEFINITIONS } else { usize::MAX });
     let part = if limit < train.len() { "Part of " } else { "" };
     train.hold_out(train.len().saturating_sub(limit));
     // The seen set may itself share a gloss with the unseen set or with dev.
@@ -174,9 +175,13 @@ fn shared_job(sources: &Sources) -> Found<(DictionaryJob, String)> {
     train.exclude_texts_of(unseen);
     dev.exclude_texts_of(seen);
 
-    let kind = if is_quick { "100D skip-gram" } else { "500D CBOW" };
-    let size = if is_quick { QUICK_SIZE } else { Training::DICTIONARY_SIZE };
-    let epochs = if is_quick { settings.epochs.unwrap_or(QUICK_EPOCHS) } else { settings.epochs() };
+    let kind = if is_small { "100D skip-gram" } else { "500D CBOW" };
+    let size = if is_small { SMALL_SIZE } else { Training::DICTIONARY_SIZE };
+    let epochs = if is_small {
+        settings.epochs.unwrap_or(SMALL_EPOCHS)
+    } else {
+        settings.epochs(train.len())
+    };
     let description = format!(
         "{part}{source}, with the seen set and without the unseen set's words or definitions; {kind} targets trained \
          here on {corpus}; {size}D states; epochs: at most {epochs}"
@@ -184,7 +189,7 @@ fn shared_job(sources: &Sources) -> Found<(DictionaryJob, String)> {
     let job = DictionaryJob {
         encoder: &encoders::BOW,
         definitions: Rc::new(Definitions { train, dev, tests }),
-        vectors: if is_quick { vectors } else { Rc::new(vectors.resized(TARGET_SIZE)) },
+        vectors: if is_small { vectors } else { Rc::new(vectors.resized(TARGET_SIZE)) },
         parser: None,
         recipe: Recipe::Thesis,
         size,

@@ -98,20 +98,29 @@ pub fn table_names() -> Vec<&'static str> {
     TABLES.iter().map(|(name, _)| *name).collect()
 }
 
-pub(crate) fn plan(settings: &Settings, store: &Store, results: &Path) -> Result<Vec<Plan>, Error> {
-    if let Some(unknown) = settings.only.iter().find(|name| !table_names().contains(&name.as_str()))
-    {
+/// The names of the tables that `settings` asks for, in the report's order.
+pub(crate) fn chosen(settings: &Settings) -> Result<Vec<&'static str>, Error> {
+    let mut names = table_names();
+    if let Some(unknown) = settings.only.iter().find(|name| !names.contains(&name.as_str())) {
         return Err(Error::UnknownTable(unknown.clone()));
     }
-    let chosen = TABLES.iter().filter(|(name, _)| {
-        settings.only.is_empty() || settings.only.iter().any(|only| only == name)
-    });
+    names.retain(|name| settings.only.is_empty() || settings.only.iter().any(|only| only == name));
+    Ok(names)
+}
+
+pub(crate) fn plan(
+    names: &[&str],
+    settings: &Settings,
+    store: &Store,
+    results: &Path,
+) -> Result<Vec<(&'static str, Plan)>, Error> {
     let sources = Sources::new(settings, store, results);
-    chosen.map(|(_, plan)| plan(&sources)).collect()
+    let chosen = TABLES.iter().filter(|(name, _)| names.contains(name));
+    chosen.map(|&(name, plan)| Ok((name, plan(&sources)?))).collect()
 }
 
 /// Whether a claim compares the row `system` of `table`.
-fn is_compared(table: &str, system: &str) -> bool {
+pub(crate) fn is_compared(table: &str, system: &str) -> bool {
     let has_row = |claim: &&Claim| claim.rows().any(|row| row == system);
     claims().iter().filter(|claim| claim.tables.contains(&table)).any(has_row)
 }
@@ -120,20 +129,20 @@ fn is_compared(table: &str, system: &str) -> bool {
 fn runs(settings: &Settings, encoder: &EncoderSpec, is_compared: bool) -> usize {
     let is_in_chapter_8 = [&encoders::CKY_ST, &encoders::SHIFT_REDUCE].contains(&encoder);
     match settings.runs {
-        None if is_in_chapter_8 && settings.profile == Profile::Full => 5,
+        None if is_in_chapter_8 && settings.is_full() => 5,
         _ => runs_for(settings, is_compared),
     }
 }
 
 /// The number of seeds for a model outside chapter 8.
 fn runs_for(settings: &Settings, is_compared: bool) -> usize {
-    let usual = if is_compared || settings.profile == Profile::Full { 3 } else { 1 };
+    let usual = if is_compared || settings.is_full() { 3 } else { 1 };
     settings.runs.map_or(usual, NonZeroUsize::get)
 }
 
 /// A job with the profile's number of epochs and of runs.
 fn classifier(settings: &Settings, inputs: Rc<Inputs>, model: ModelConfig) -> ClassifierJob {
-    let epochs = settings.epochs();
+    let epochs = settings.epochs(inputs.train.len());
     let runs = runs(settings, model.encoder, false);
     // Dev is scored often enough for a curve, unless scoring would take much of the time.
     let spacing = (inputs.train.len() / 4).max(2 * inputs.dev.len());
@@ -144,4 +153,18 @@ fn classifier(settings: &Settings, inputs: Rc<Inputs>, model: ModelConfig) -> Cl
         Schedule { seed: settings.seed, epochs, check_every, class_weights, ..Schedule::default() };
     let runtime = settings.runtime;
     ClassifierJob { inputs, model, schedule, runs, runtime, is_tuning: false, keeps_words: false }
+}
+
+/// A job that the standard profile trains for only so many `epochs`, since its table has many rows.
+fn brief_classifier(
+    settings: &Settings,
+    inputs: Rc<Inputs>,
+    model: ModelConfig,
+    epochs: usize,
+) -> ClassifierJob {
+    let mut job = classifier(settings, inputs, model);
+    if settings.profile == Profile::Standard {
+        job.schedule.epochs = settings.epochs.unwrap_or(epochs);
+    }
+    job
 }

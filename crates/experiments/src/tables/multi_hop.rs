@@ -14,7 +14,7 @@ use crate::claims::{Claim, Comparison, Paper};
 use crate::table::{Metric, OrAdvice, Row, Table, grouped};
 use crate::work::classifier::{ClassifierJob, Inputs, Start};
 use crate::work::{Majority, Work};
-use crate::{Error, Profile, Settings};
+use crate::{Error, Settings};
 
 pub(super) const GENERATED: &str = "multi-hop";
 pub(super) const HOTPOTQA: &str = "hotpotqa";
@@ -112,8 +112,7 @@ fn generate(sources: &Sources) -> Found<Data> {
 fn read_hotpotqa(sources: &Sources) -> Found<Data> {
     sources.check_time(HOTPOTQA)?;
     let settings = sources.settings;
-    let [trained, scored] =
-        if settings.profile == Profile::Full { [usize::MAX; 2] } else { MOST_QUESTIONS };
+    let [trained, scored] = if settings.is_full() { [usize::MAX; 2] } else { MOST_QUESTIONS };
     let training_set = sources.obtain("hotpotqa-train")?;
     let dev_path = sources.path("hotpotqa-dev")?;
     let mut train = Dataset::read_questions(

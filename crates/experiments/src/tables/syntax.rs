@@ -14,7 +14,7 @@ use crate::table::{Metric, Row, Table, grouped, percent};
 use crate::work::classifier::{ClassifierJob, Inputs};
 use crate::work::parsers::ParserJob;
 use crate::work::syntax::{Gold, SyntaxJob};
-use crate::{Error, Profile, Settings};
+use crate::{Error, Profile};
 
 pub(super) const SNLI: &str = "syntax-snli";
 pub(super) const SST: &str = "syntax-sst";
@@ -85,7 +85,12 @@ fn table(
             let majority = percent(inputs.test.majority_share());
             let source = source.map(|source| format!("; {source}")).unwrap_or_default();
             let data = format!("{data}; the commonest label scores {majority}{source}");
-            let mut classifier = job(sources.settings, inputs, ModelConfig::new(encoder), epochs);
+            let mut classifier = super::brief_classifier(
+                sources.settings,
+                inputs,
+                ModelConfig::new(encoder),
+                epochs,
+            );
             classifier.runs = super::runs(sources.settings, encoder, true);
             classifier.keeps_words = encoder.is_parser;
             Ok((SyntaxJob { classifier, parser, gold }, data))
@@ -96,20 +101,6 @@ fn table(
                 et al.'s sentence F1 against people's trees, on the treebanks' test sentences of at most 40 tokens. \
                 Every parser sees punctuation.";
     Ok(Box::new(Table::new(name, title, Metric::Accuracy, note, rows)))
-}
-
-/// A job that the standard profile trains for only so many `epochs`, since it has many rows.
-fn job(
-    settings: &Settings,
-    inputs: Rc<Inputs>,
-    model: ModelConfig,
-    epochs: usize,
-) -> ClassifierJob {
-    let mut job = super::classifier(settings, inputs, model);
-    if settings.profile == Profile::Standard {
-        job.schedule.epochs = settings.epochs.unwrap_or(epochs);
-    }
-    job
 }
 
 fn gold(sources: &Sources) -> Found<Rc<[Gold]>> {
@@ -153,7 +144,7 @@ fn supervised(sources: &Sources) -> Found<(ParserJob, String)> {
     let inputs = Inputs::new([train, dev.clone(), dev], word_vectors(sources)?.0)?;
     let mut model = ModelConfig::new(&encoders::CKY);
     model.learn_trees();
-    let job = job(sources.settings, inputs, model, PARSER_EPOCHS);
+    let job = super::brief_classifier(sources.settings, inputs, model, PARSER_EPOCHS);
     let job = ClassifierJob { runs: 1, is_tuning: true, keeps_words: true, ..job };
     Ok((ParserJob::Supervised(job), description))
 }

@@ -21,7 +21,7 @@ const LISTOPS_TOKENS: usize = 20;
 
 pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
     let settings = sources.settings;
-    let size = |quick| settings.capped(if settings.is_quick() { quick } else { 100_000 });
+    let size = |usual| settings.capped(if settings.is_full() { 100_000 } else { usual });
     let grammar = splits(ToyInference::new(DATA_SEED), size(20_000)).map(Dataset::from_nli);
     let listops =
         splits(ListOps::new(DATA_SEED, LISTOPS_TOKENS), size(40_000)).map(Dataset::from_listops);

@@ -26,7 +26,7 @@ use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
 use compsem_datasets::file_sha256;
-use compsem_files::{Error as FileError, write_atomically};
+use compsem_files::{Error as FileError, Lock, write_atomically};
 use compsem_tensor::{CancelFlag, Progress};
 use compsem_training::{Error as TrainingError, Outcome, Training};
 use serde::de::DeserializeOwned;
@@ -37,7 +37,7 @@ use sha2::{Digest, Sha256};
 use crate::Error;
 use crate::table::{Measurement, Row, Table};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 /// Ends the description of the data of a row that could not be scored.
 const TOO_FEW_WORDS: &str = "; too few of the set's words have vectors";
 
@@ -185,10 +185,15 @@ impl Runner<'_> {
         if let Some(result) = self.stored(folder) {
             return Ok(result);
         }
-        let folder = self.results.join(folder);
-        fs::create_dir_all(&folder).map_err(FileError::io(&folder))?;
+        let path = self.results.join(folder);
+        fs::create_dir_all(&path).map_err(FileError::io(&path))?;
+        // Runs of other tables may share the folder, and one of them may be on this step.
+        let _lock = Lock::wait(&path.join("step.lock"))?;
+        if let Some(result) = self.stored(folder) {
+            return Ok(result);
+        }
         let stored = Stored { format_version: FORMAT_VERSION, result: compute()? };
-        write_atomically(&folder.join("result.json"), format!("{:#}\n", json!(stored)).as_bytes())?;
+        write_atomically(&path.join("result.json"), format!("{:#}\n", json!(stored)).as_bytes())?;
         Ok(stored.result)
     }
 

@@ -32,13 +32,11 @@ impl Work for RegimesJob {
     fn run(&self, _: Runner) -> Result<Option<Measurement>, Error> {
         let one = TwoRegimes::run(1, self.seed)?;
         let two = TwoRegimes::run(2, self.seed)?;
-        let errors = format!(
-            "{:.4}; {:.2} with one module, {:.2} untrained",
-            two.error, one.error, two.untrained_error
-        );
         Ok(Accuracy::new(two.separated, POINTS).map(|share| {
             let run = Measurement::of_seed(self.seed).scored(share.value(), share.interval());
-            run.with("Squared error", errors)
+            run.with("Squared error", format!("{:.4}", two.error))
+                .with("Squared error, one module", format!("{:.2}", one.error))
+                .with("Squared error, untrained", format!("{:.2}", two.untrained_error))
         }))
     }
 }

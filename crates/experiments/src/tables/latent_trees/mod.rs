@@ -14,7 +14,6 @@ use published::{MULTINLI, PARSERS, Published, SNLI};
 use super::Plan;
 use super::inference::{Data, Limits, Reader, multinli_dev, snli_dev};
 use super::sources::{Found, Sources, or_advice};
-use crate::Error;
 use crate::claims::Evidence;
 use crate::table::{
     Measurement, Metric, OrAdvice, Placing, Row, SET_FIRST, Table, halves, out_of_100,
@@ -24,6 +23,7 @@ use crate::work::classifier::{ClassifierJob, best_on_dev};
 use crate::work::parsed_dev::ParsedDev;
 use crate::work::sentence_models::add_saving;
 use crate::work::{Experiment, Runner, Work};
+use crate::{Error, Profile};
 
 pub(super) const NAME: &str = "latent-trees";
 const SELF_F1: &str = "self-f1";
@@ -31,6 +31,9 @@ const TREE_F1: &str = "tree-f1";
 
 const REFERENCES: [&str; 3] = ["left-branching", "right-branching", "the parser"];
 const QUICK_PAIRS: Limits = Limits { train: 6_000, dev: 500, test: 1_000 };
+/// Five parsers with three seeds on two corpora share six hours with the other tables.
+const STANDARD_PAIRS: Limits = Limits { train: 20_000, dev: 2_000, ..Limits::NONE };
+const STANDARD_EPOCHS: usize = 2;
 const RANDOM_RUNS: u64 = 5;
 
 struct Corpus {
@@ -46,7 +49,12 @@ struct LatentTrees {
 }
 
 pub(super) fn plan(sources: &Sources) -> Result<Plan, Error> {
-    let reader = Reader::new(sources, QUICK_PAIRS);
+    let limits = match sources.settings.profile {
+        Profile::Quick => QUICK_PAIRS,
+        Profile::Standard => STANDARD_PAIRS,
+        Profile::Full => Limits::NONE,
+    };
+    let reader = Reader::always(sources, limits);
     let snli = Corpus {
         parsers: parsers(sources, &SNLI, |parses| reader.snli(parses))?,
         published: SNLI,
@@ -76,9 +84,10 @@ fn parsers(
         let accuracy = accuracy.map(|percentage| percentage / 100.0);
         // Self-F1 needs two runs.
         let runs = super::runs(settings, encoder, true).max(2);
+        let model = ModelConfig::new(encoder);
         rows.push(Row::new(&system, accuracy, data).map(|inputs| ClassifierJob {
             runs,
-            ..super::classifier(settings, inputs, ModelConfig::new(encoder))
+            ..super::brief_classifier(settings, inputs, model, STANDARD_EPOCHS)
         }));
     }
     Ok(rows)

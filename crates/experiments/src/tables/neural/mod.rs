@@ -18,7 +18,7 @@ pub(super) const LABELS: &str = "neural-labels";
 pub(super) const SIMILARITY: &str = "neural-similarity";
 pub(super) const TEXT: &str = "neural-text";
 
-/// Outside the quick profile, this multiplies the amount of running text, and the epochs on other data.
+/// Under the full profile, this multiplies the amount of running text, and the epochs on other data.
 const GROWTH: usize = 4;
 
 pub(super) fn labels(sources: &Sources) -> Result<Plan, Error> {
@@ -59,7 +59,7 @@ pub(super) fn encoders(sources: &Sources) -> Result<Vec<Row<NeuralJob>>, Error> 
 
 fn rows(sources: &Sources, is_wanted: fn(&System) -> bool) -> Result<Vec<Row<NeuralJob>>, Error> {
     let settings = sources.settings;
-    let growth = if settings.is_quick() { 1 } else { GROWTH };
+    let growth = if settings.is_full() { GROWTH } else { 1 };
     let mut loader = Loader { sources, growth, loaded: Vec::new() };
     let mut job = |system: &System| {
         sources.check_time(system.data.table())?;

@@ -12,7 +12,7 @@ pub(super) struct System {
     pub(super) published: Option<f64>,
     /// Whether the system has a vector for any sentence, with no parse, as the leaderboard needs.
     pub(super) is_entrant: bool,
-    /// The number of epochs under the quick profile.
+    /// The number of epochs outside the full profile.
     pub(super) epochs: usize,
     encoder: &'static EncoderSpec,
     hidden_size: usize,
