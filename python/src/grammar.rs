@@ -70,6 +70,7 @@ fn parse_all(
 impl Grammar {
     #[staticmethod]
     fn train(items: &Bound<PyAny>, settings: Settings, call: Call) -> PyResult<Self> {
+        let epochs = settings.epochs;
         let config = settings.config();
         config.check().map_err(exception)?;
         let mut text = Vec::new();
@@ -78,7 +79,8 @@ impl Grammar {
         }
         call.run(move |task| {
             let dev = GrammarConfig::hold_out(&mut text);
-            let config = GrammarConfig { cancel: task.cancel.clone(), ..config };
+            let epochs = epochs.unwrap_or(GrammarConfig::epochs_for(text.len()));
+            let config = GrammarConfig { epochs, cancel: task.cancel.clone(), ..config };
             let (grammar, _) = config.train(&text, &dev, |progress| task.report(progress))?;
             Ok(Self(Arc::new(grammar)))
         })

@@ -23,7 +23,7 @@ fn it_trains_on_wordnet_without_the_unseen_words_and_still_ranks_them() {
         "unseen.json",
         format!("{:#}", json!([{ "word": "kitten", "definitions": "a young furry pet" }])),
     );
-    let flags = "--targets words.txt --unseen unseen.json --dim 8 --word-dim 2 --epochs 50 --learning-rate 0.3";
+    let flags = "--targets words.txt --loss cosine --unseen unseen.json --dim 8 --word-dim 2 --epochs 50 --learning-rate 0.3";
     let run = sandbox.json(&format!("compsem train --train wordnet {flags} --out dictionary"));
     assert_eq!([&run["sentences"], &run["without_target"], &run["words_ranked"]], [3, 1, 4]);
     assert!(!sandbox.read("dictionary/vocab.json").contains("zebra"));
@@ -51,15 +51,14 @@ fn an_unseen_definition_is_not_trained_on_under_a_synonym() {
 }
 
 #[test]
-fn it_starts_as_the_average_and_the_softmax_tells_near_words_apart() {
+fn by_default_it_starts_as_the_average_and_the_softmax_tells_near_words_apart() {
     let sandbox = Sandbox::new();
     sandbox.write("words.txt", VECTORS);
     sandbox.write(
         "train.tok",
         "cat a furry pet\nkitten a young pet\nvalve it stops fluid\ntap it gives fluid\n",
     );
-    let train =
-        "compsem train --train train.tok --targets words.txt --loss softmax --from-average --dim 4";
+    let train = "compsem train --train train.tok --targets words.txt --dim 4";
     sandbox.succeed(&format!("{train} --epochs 1 --learning-rate 1e-9 --out start"));
     // No definition has the word `tap`, so only the start can lead from it to itself.
     sandbox.write("own.tok", "tap tap\nkitten kitten\n");
@@ -75,7 +74,9 @@ fn it_starts_as_the_average_and_the_softmax_tells_near_words_apart() {
     assert!(rank("start") > 1.0 && rank("trained") == 1.0);
     assert_mentions(&sandbox.read("trained/config.json"), r#""batch_size": 128"#);
 
-    let other_inputs = sandbox.fail(&format!("{train} --vectors words.txt --out other"));
+    let other_inputs = format!("{train} --vectors words.txt --epochs 1");
+    sandbox.succeed(&format!("{other_inputs} --out own-inputs"));
+    let other_inputs = sandbox.fail(&format!("{other_inputs} --from-average --out other"));
     assert_mentions(&other_inputs, "takes no others");
     let classifier = sandbox.fail("compsem train --train train.tok --loss softmax --out other");
     assert_mentions(&classifier, "only for a reverse dictionary");

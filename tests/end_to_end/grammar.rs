@@ -13,7 +13,7 @@ const GOLD: &str = "\
 (ROOT (NP (NN Title) (: :)))
 (ROOT (S (NP (NNS Dogs)) (VP (VBP bark) (-NONE- *))))
 ";
-const INDUCE: &str = "compsem grammar train --phrases 16 --dim 16 --epochs 2 --threads 1";
+const INDUCE: &str = "compsem grammar train --nonterminals 16 --dim 16 --epochs 2 --threads 1";
 
 #[test]
 fn each_file_is_scored_against_a_treebank_with_or_without_its_punctuation() {
@@ -49,6 +49,16 @@ fn each_file_is_scored_against_a_treebank_with_or_without_its_punctuation() {
             .unwrap()
             .starts_with("F1 ")
     );
+}
+
+#[test]
+fn a_short_text_gets_more_epochs_unless_they_are_given() {
+    let sandbox = Sandbox::new();
+    sandbox.write("gold.mrg", GOLD.repeat(8));
+    let induce = "compsem grammar train gold.mrg --nonterminals 16 --dim 16 --members 1 --out g";
+    let epochs =
+        |flags| sandbox.succeed(&format!("{induce} {flags}")).1.matches(", epoch ").count();
+    assert_eq!([epochs(""), epochs("--epochs 3")], [40, 3]);
 }
 
 #[test]

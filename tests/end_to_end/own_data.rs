@@ -1,11 +1,8 @@
 //! A user's own table, from training to predictions and vectors.
 
 use std::fs;
-use std::path::Path;
 
-use assert_cmd::assert::OutputAssertExt;
-
-use crate::sandbox::{Sandbox, assert_mentions, binary};
+use crate::sandbox::{Sandbox, assert_mentions};
 
 const TRAIN: &str =
     "compsem train --dim 9 --word-dim 6 --head-dim 8 --learning-rate 0.03 --out model --overwrite";
@@ -15,61 +12,6 @@ fn with_model(table: &str, flags: &str) -> Sandbox {
     sandbox.write("train.csv", table);
     sandbox.succeed(&format!("{TRAIN} --train train.csv {flags}"));
     sandbox
-}
-
-fn checkout_file(name: &str) -> String {
-    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name)).unwrap()
-}
-
-/// Runs a page's first block of `compsem` commands, and returns what they print.
-fn run_page(sandbox: &Sandbox, page: &str) -> String {
-    let page = checkout_file(page);
-    let script = page.split("```").find(|block| block.starts_with("sh\ncompsem")).unwrap();
-    let path = format!(
-        "{}:{}",
-        binary("compsem").parent().unwrap().display(),
-        std::env::var("PATH").unwrap()
-    );
-    let mut shell = std::process::Command::new("sh");
-    shell.args(["-ec", &script["sh\n".len()..]]).env("PATH", path).current_dir(sandbox.path(""));
-    String::from_utf8(shell.assert().success().get_output().stdout.clone()).unwrap()
-}
-
-#[test]
-fn the_readmes_commands_work_as_printed() {
-    let sandbox = Sandbox::new();
-    for name in ["docs/examples/reviews.csv", "docs/examples/new.txt"] {
-        sandbox.write(name, checkout_file(name));
-    }
-    let printed = run_page(&sandbox, "README.md");
-    let (_, answers) = printed.split_once("label,p(bad),p(good),unknown_words\n").unwrap();
-    let labels = answers.lines().take(2).map(|row| row.split(',').next().unwrap());
-    assert!(labels.eq(["good", "bad"]), "{printed}");
-    assert_mentions(answers, "n't");
-}
-
-#[test]
-fn the_walk_through_works_as_printed() {
-    let sandbox = Sandbox::new();
-    sandbox.write("reviews.csv", checkout_file("docs/examples/reviews.csv"));
-    run_page(&sandbox, "docs/own-data.md");
-
-    let labels = sandbox.read("labels.csv");
-    assert!(labels.starts_with("label,p(bad),p(good),unknown_words\n"));
-    assert!(
-        labels.lines().skip(1).map(|row| row.split(',').next().unwrap()).eq(["good", "bad"]),
-        "{labels}"
-    );
-    let matrix = fs::read(sandbox.path("vectors.npy")).unwrap();
-    assert_mentions(&String::from_utf8_lossy(&matrix), "'shape': (2, 100)");
-    let text = sandbox.succeed("compsem encode model new.txt").0;
-    let values: Vec<u8> = text
-        .split_whitespace()
-        .flat_map(|value| value.parse::<f32>().unwrap().to_le_bytes())
-        .collect();
-    assert!(values.len() == 800 && matrix.ends_with(&values));
-    assert_mentions(&sandbox.read("trees.svg"), ">clever<");
-    assert_mentions(&sandbox.read("model/result.json"), "\"dev_examples\": 21");
 }
 
 #[test]

@@ -159,7 +159,8 @@ fn mistakes_get_a_clear_error_and_write_nothing() {
         assert_mentions(&sandbox.fail(&format!("compsem vectors {line}")), expected);
     }
     assert!(!sandbox.path("out.vec").exists());
-    let refusal = sandbox.command("compsem vectors explain v.txt a -n 0").output().unwrap();
+    let refusal =
+        sandbox.command("compsem vectors explain v.txt a --top-dimensions 0").output().unwrap();
     assert_eq!(refusal.status.code(), Some(2));
 }
 
@@ -198,7 +199,7 @@ fn further_training_adds_new_words_and_keeps_the_old() {
         sandbox.read("text").lines().filter(|line| !line.contains("park")).map(str::to_owned),
     );
     sandbox.write("new", without_parks.join("\n").replace("barn", "shed"));
-    sandbox.succeed(&format!("{train} new --start old.vectors --out new.vectors"));
+    sandbox.succeed(&format!("{train} new --from-model old.vectors --out new.vectors"));
 
     sandbox.write("park", "park\n");
     let park = |file: &str| sandbox.succeed(&format!("compsem encode {file} park")).0;
@@ -213,9 +214,9 @@ fn further_training_adds_new_words_and_keeps_the_old() {
 
     sandbox.succeed("compsem vectors convert old.vectors old.txt");
     for (flags, expected) in [
-        ("--start old.txt --out o.vectors", "needs context vectors"),
-        ("--start old.vectors --out old.vectors", "would overwrite"),
-        ("--start old.vectors --out o.vectors --model fasttext", "only skip-gram and CBOW"),
+        ("--from-model old.txt --out o.vectors", "needs context vectors"),
+        ("--from-model old.vectors --out old.vectors", "would overwrite"),
+        ("--from-model old.vectors --out o.vectors --model fasttext", "only skip-gram and CBOW"),
     ] {
         assert_mentions(&sandbox.fail(&format!("{train} new {flags}")), expected);
     }

@@ -18,7 +18,6 @@ use crate::options::Common;
 const MOST_EXAMPLES: usize = 1000;
 
 #[derive(Args)]
-#[command(after_help = "Example: compsem generate adnet sentences.txt --like headlines.txt")]
 pub(crate) struct Generate {
     /// For ADNet: rewrite each sentence in the form of this file's sentences
     #[arg(long, value_name = "FILE")]

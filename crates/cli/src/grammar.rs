@@ -14,7 +14,7 @@ use compsem_tensor::check_range;
 use serde_json::json;
 
 use crate::input::{InputFlags, Rows};
-use crate::options::Common;
+use crate::options::{Common, with_default};
 use crate::output::Summary;
 use crate::progress::TrainingBar;
 
@@ -29,7 +29,6 @@ fn usual() -> GrammarConfig {
 }
 
 #[derive(Args)]
-#[command(after_help = "Example: compsem grammar train corpus.txt --out corpus.grammar")]
 pub(crate) struct Train {
     /// Text, a table, CoNLL-U or a treebank. Only the words are used
     #[arg(required = true, value_name = "TEXT")]
@@ -54,7 +53,7 @@ pub(crate) struct Train {
     vectors: Option<PathBuf>,
     /// The number of kinds of phrase, a multiple of 16; there are twice as many word classes
     #[arg(long, value_name = "N", default_value_t = usual().phrases)]
-    phrases: usize,
+    nonterminals: usize,
     /// The length of a symbol's vector, a multiple of 16
     #[arg(long, value_name = "N", default_value_t = usual().dimensions)]
     dim: usize,
@@ -73,9 +72,11 @@ pub(crate) struct Train {
     /// How many final grammars to train, which parse together
     #[arg(long, value_name = "N", default_value_t = usual().members)]
     members: usize,
-    /// The passes over the text for each grammar
-    #[arg(long, value_name = "N", default_value_t = usual().epochs)]
-    epochs: usize,
+    #[arg(long, value_name = "N", help = with_default(
+        "The passes over the text for each grammar",
+        format!("{}, or more for a short text", usual().epochs),
+    ))]
+    epochs: Option<usize>,
     /// The number of sentences in a step
     #[arg(long, value_name = "N", default_value_t = usual().batch_size)]
     batch: usize,
@@ -110,6 +111,7 @@ impl Train {
             Some(dev) => self.read(std::slice::from_ref(dev), &config)?.0,
             None => GrammarConfig::hold_out(&mut train),
         };
+        config.epochs = self.epochs.unwrap_or(GrammarConfig::epochs_for(train.len()));
         if let Some(path) = &self.vectors {
             let vectors = WordVectors::load(path)?;
             for token in train.iter().flat_map(|sentence| &sentence.tokens) {
@@ -148,11 +150,11 @@ impl Train {
 
     fn config(&self, seed: u64, checkpoint: &Path) -> Result<GrammarConfig> {
         let config = GrammarConfig {
-            phrases: self.phrases,
+            phrases: self.nonterminals,
             dimensions: self.dim,
             max_vocabulary: self.max_vocabulary,
             max_words: self.max_words,
-            epochs: self.epochs,
+            epochs: self.epochs.unwrap_or(usual().epochs),
             batch_size: self.batch,
             learning_rate: self.learning_rate,
             end_bias: self.end_bias,

@@ -34,7 +34,7 @@ pub(crate) struct Lookup {
     #[arg(value_name = "DESCRIPTION", conflicts_with = "test")]
     second: Option<String>,
     /// How many words to list
-    #[arg(long, value_name = "N", default_value_t = 10, conflicts_with = "test")]
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 10, conflicts_with = "test")]
     top: usize,
     /// The definitions to search, in any form that `compsem train` reads [default: WordNet]
     #[arg(long, value_name = "FILE")]

@@ -10,6 +10,7 @@ mod distil;
 mod encode;
 mod encoder;
 mod evaluate;
+mod examples;
 mod explain;
 mod generate;
 mod grammar;
@@ -155,7 +156,7 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 }
 
 fn main() -> ExitCode {
-    let typed = Arguments::command().get_matches();
+    let typed = examples::with_examples(Arguments::command()).get_matches();
     let command = typed.subcommand_name().unwrap_or_default().to_owned();
     progress::start_logging(if command == "reproduce" { reproduce::QUIET_MODULES } else { &[] });
     match run(typed) {

@@ -24,7 +24,6 @@ const SPLITS: &[Choice<Split>] = &[
 ];
 
 #[derive(Args)]
-#[command(after_help = "Example: compsem questions 30000 > train.jsonl")]
 pub(crate) struct Generate {
     /// How many questions to write
     count: usize,
@@ -45,7 +44,6 @@ impl Generate {
 }
 
 #[derive(Args)]
-#[command(after_help = "Example: compsem answer model questions.json")]
 pub(crate) struct AnswerQuestions {
     /// The folder that `compsem train --encoder multi-hop` wrote
     model: PathBuf,

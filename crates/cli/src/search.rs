@@ -25,7 +25,7 @@ pub(crate) struct Search {
     #[arg(value_name = "QUERY", required = true)]
     queries: Vec<String>,
     /// How many rows to list for each query
-    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
     top: usize,
     #[command(flatten)]
     index: IndexFlags,

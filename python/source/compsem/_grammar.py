@@ -37,8 +37,8 @@ class Grammar:
         """Learns from the sentences of 2 to `max_words` words. Raw text may be a paragraph.
 
         The settings are those of `compsem grammar train`, and `None` leaves their defaults: an
-        ensemble of 8 `members`, 4 `epochs`, 64 kinds of `phrases`, and 30 words. With `punctuation`,
-        the trees respect commas and the like.
+        ensemble of 8 `members`, 4 `epochs` or more for a short text, 64 kinds of `phrases`, and 30
+        words. With `punctuation`, the trees respect commas and the like.
         """
         settings = {
             "punctuation": punctuation,

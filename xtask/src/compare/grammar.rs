@@ -6,7 +6,7 @@ use super::Bench;
 use super::program::{Program, Timing};
 
 /// The sizes that both programs get, which are compsem's defaults.
-const SIZES: [&str; 6] = ["--phrases", "64", "--batch", "32", "--epochs", "1"];
+const SIZES: [&str; 6] = ["--nonterminals", "64", "--batch", "32", "--epochs", "1"];
 const DIMENSIONS: &str = "128";
 const WORDS: &str = "2000";
 

@@ -23,10 +23,10 @@ pub(crate) struct Query {
     model: Option<Model>,
     /// How many nouns to list
     #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
-    count: usize,
+    top: usize,
     /// List the phrase's own words too
     #[arg(long)]
-    keep_words: bool,
+    own_words: bool,
     #[arg(long, value_name = "SHARE", help = with_default(
         "The functor's share of the sum. For weighted-addition", Parameters::default().weight))]
     weight: Option<f32>,
@@ -66,11 +66,11 @@ impl Query {
             let text = format!("{}: {source}", name.trim_end_matches('/'));
             summary.add("functor", text, json!({ "functors": composed.functors }));
         }
-        let hidden = if self.keep_words { Vec::new() } else { phrase.words() };
-        let count = self.count.saturating_add(hidden.len());
+        let hidden = if self.own_words { Vec::new() } else { phrase.words() };
+        let count = self.top.saturating_add(hidden.len());
         let mut nearest = lexicon.nearest_nouns(composed.vector.view(), count)?;
         nearest.retain(|(noun, _)| !hidden.contains(noun));
-        nearest.truncate(self.count);
+        nearest.truncate(self.top);
         add_nearest(&mut summary, &nearest);
         Ok(summary.print(common.json)?)
     }

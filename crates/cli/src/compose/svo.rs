@@ -115,7 +115,7 @@ pub(crate) struct Query {
     object: String,
     /// How many verbs to list
     #[arg(long, short = 'n', value_name = "N", default_value_t = 5)]
-    count: usize,
+    top: usize,
 }
 
 impl Query {
@@ -123,7 +123,7 @@ impl Query {
         let model = SvoModel::load(&self.model)?;
         let mut summary = Summary::default();
         let sentence = [&*self.subject, &self.verb, &self.object];
-        let verbs = model.nearest_verbs(sentence, self.count)?;
+        let verbs = model.nearest_verbs(sentence, self.top)?;
         let cells =
             verbs.iter().map(|(verb, cosine)| vec![verb.to_string(), format!("{cosine:.4}")]);
         let objects = verbs.iter().map(|(verb, cosine)| json!({ "verb": verb, "cosine": cosine }));

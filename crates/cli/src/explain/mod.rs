@@ -28,7 +28,6 @@ enum Format {
 }
 
 #[derive(Args)]
-#[command(after_help = "Example: compsem explain model new.txt --format html > explained.html")]
 pub(crate) struct Explain {
     /// How to write the explanations
     #[arg(long, value_enum, default_value = "text", conflicts_with = "json")]

@@ -32,17 +32,14 @@ fn size_help(help: &str, usual: usize) -> String {
 fn rate_help() -> String {
     let rates =
         OPTIMISERS.iter().map(|(name, rule, _)| format!("{} for {name}", rule.usual_rate()));
-    let softmax = format!("{} with --loss softmax", Training::SOFTMAX_RATE);
+    let softmax = format!("{} for a dictionary's softmax", Training::SOFTMAX_RATE);
     with_default("The optimiser's step size", rates.chain([softmax]).collect::<Vec<_>>().join(", "))
 }
 
 fn optimiser_help() -> String {
     let rules = [Optimiser::default(), Training::DICTIONARY_OPTIMISER];
     let [usual, dictionary] = rules.map(|rule| name_of(OPTIMISERS, rule));
-    with_default(
-        "The update rule",
-        format!("{usual}, or {dictionary} with --targets and the cosine loss"),
-    )
+    with_default("The update rule", format!("{usual}, or {dictionary} with --loss cosine"))
 }
 
 const OPTIMISERS: &[Choice<Optimiser>] =
@@ -89,7 +86,7 @@ pub(super) struct ModelFlags {
     #[command(flatten)]
     options: EncoderFlags,
     #[command(flatten)]
-    heads: HeadFlags,
+    pub(super) heads: HeadFlags,
 }
 
 #[derive(Args)]
@@ -102,12 +99,12 @@ pub(super) struct ScheduleFlags {
         Schedule::default().patience,
     ))]
     patience: Option<f64>,
-    /// Score on dev after each epoch, and within it about this many examples apart
+    /// Score on dev after about every N examples, and at the end of each epoch
     #[arg(long, value_name = "N", default_value_t = Schedule::default().check_every)]
     check_every: usize,
     #[arg(long, value_name = "N", help = with_default(
         "The number of examples in a step",
-        format!("{}, or {} with --loss softmax", Schedule::default().batch_size, Training::SOFTMAX_BATCH),
+        format!("{}, or {} for a dictionary's softmax", Schedule::default().batch_size, Training::SOFTMAX_BATCH),
     ))]
     batch: Option<usize>,
     #[arg(long, value_parser = one_of(OPTIMISERS), help = optimiser_help())]
@@ -116,7 +113,7 @@ pub(super) struct ScheduleFlags {
     learning_rate: Option<f64>,
     #[arg(long, value_name = "EPOCHS", help = with_default(
         "Decay the step size exponentially, so that it halves over this many epochs",
-        format!("no decay, or {} with --loss softmax", Training::SOFTMAX_HALF_LIFE),
+        format!("no decay, or {} for a dictionary's softmax", Training::SOFTMAX_HALF_LIFE),
     ))]
     half_life: Option<f64>,
     /// Raise the step size from zero over this share of the steps, and then lower it to zero at the last epoch

@@ -3,7 +3,7 @@
 use clap::Args;
 use compsem_training::{HeadOptions, PairHead, Pretext, WordLoss};
 
-use crate::options::{Choice, name_of, one_of, with_default};
+use crate::options::{Choice, one_of, with_default};
 
 const PICKS: usize = 1;
 
@@ -49,8 +49,8 @@ pub(super) struct HeadFlags {
     #[arg(help = with_default("The weight of ADNet's adversaries", HeadOptions::ADVERSARY_WEIGHT))]
     adversary_weight: Option<f64>,
     #[arg(long, value_parser = one_of(WORD_LOSSES))]
-    #[arg(help = with_default("A reverse dictionary's loss", name_of(WORD_LOSSES, WordLoss::default())))]
-    loss: Option<WordLoss>,
+    #[arg(help = with_default("A reverse dictionary's loss", "softmax, with --from-average"))]
+    pub(super) loss: Option<WordLoss>,
     /// Add a linear map of the average of the words to the output; a reverse dictionary starts as that alone
     #[arg(long)]
     from_average: bool,

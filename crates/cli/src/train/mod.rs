@@ -36,8 +36,6 @@ const RESULT_VERSION: u32 = 1;
 
 #[derive(Args)]
 #[command(mut_args = unused::name_encoders, after_help = "\
-Example: compsem train --train reviews.csv --pretrained intfloat/e5-small-v2 --out model
-
 --pretrained, documents and unbalanced labels each change some defaults: see docs/classifiers.md.")]
 pub(crate) struct Train {
     /// Training data, which may be repeated: CSV, TSV or JSON Lines; ListOps; the Sentiment
@@ -164,7 +162,14 @@ impl Train {
         if self.only_trees {
             training.model.learn_trees();
         }
-        if training.model.head.word_loss == WordLoss::Softmax {
+        // On little data, the thesis's cosine loss is no better than no training.
+        let is_default_dictionary = self.targets.is_some()
+            && self.model.heads.loss.is_none()
+            && self.first_release_tokeniser().is_none();
+        if is_default_dictionary {
+            training.model.head.from_average |= training.can_start_from_average();
+        }
+        if is_default_dictionary || training.model.head.word_loss == WordLoss::Softmax {
             training.use_softmax();
         }
         self.schedule.apply(&mut training);

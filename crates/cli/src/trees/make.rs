@@ -29,14 +29,14 @@ pub(crate) struct Make {
     /// The shape of the trees
     #[arg(value_enum)]
     pub(super) shape: Shape,
+    /// How to write the trees
+    #[arg(long, value_enum, default_value = "brackets", conflicts_with = "json")]
+    format: Format,
     #[command(flatten)]
     sentences: Sentences,
     /// Take both sentences of each pair in turn, and leave out the pairs labelled -
     #[arg(long, help_heading = READING)]
     both: bool,
-    /// How to write the trees
-    #[arg(long, value_enum, default_value = "brackets", conflicts_with = "json")]
-    format: Format,
 }
 
 impl Make {

@@ -4,18 +4,11 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use compsem_corpora::{
-    Columns, CorpusEvent, CorpusOptions, InputKind, TokenKind, Tokeniser, read_corpus,
-};
+use compsem_corpora::{Columns, CorpusEvent, CorpusOptions, TokenKind, Tokeniser, read_corpus};
 use compsem_files::Error;
 
 use crate::input::InputFlags;
 use crate::options::{Choice, one_of};
-
-const FORMATS: &[Choice<InputKind>] = &[
-    ("text", InputKind::Text, "plain text or WikiExtractor output"),
-    ("conll", InputKind::Conll, "CoNLL-U or CoNLL-X"),
-];
 
 const TOKENS: &[Choice<TokenKind>] = &[
     ("form", TokenKind::Form, "words as written"),
@@ -29,9 +22,6 @@ pub(crate) struct Corpus {
     /// A file or a folder of text, WikiExtractor output, CoNLL, tables or treebanks; plain, .gz or .zst
     #[arg(value_name = "CORPUS")]
     pub(super) path: PathBuf,
-    /// The files' format [default: found from each file]
-    #[arg(long, value_parser = one_of(FORMATS), conflicts_with = "input")]
-    format: Option<InputKind>,
     #[command(flatten)]
     reading: InputFlags,
     /// What stands for a word
@@ -51,7 +41,7 @@ pub(crate) struct Corpus {
 impl Corpus {
     pub(super) fn options(&self) -> CorpusOptions {
         CorpusOptions {
-            format: self.format.or(self.reading.kind()),
+            format: self.reading.kind(),
             columns: self.reading.columns(&Columns::default()),
             tokeniser: self.reading.tokeniser(Tokeniser::Current),
             tokens: self.tokens,

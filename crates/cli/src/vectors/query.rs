@@ -74,7 +74,7 @@ pub(crate) struct Neighbours {
     negative: Vec<String>,
     /// How many neighbours to list for each word
     #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
-    count: usize,
+    top: usize,
     #[command(flatten)]
     answers: Answers,
 }
@@ -87,7 +87,7 @@ impl Neighbours {
         let vectors = self.input.load()?;
         let space = self.answers.space(&vectors);
         if !(self.positive.is_empty() && self.negative.is_empty()) {
-            let found = space.most_similar(&self.positive, &self.negative, self.count)?;
+            let found = space.most_similar(&self.positive, &self.negative, self.top)?;
             let subtracted =
                 String::from_iter(self.negative.iter().map(|word| format!(" - {word}")));
             let query = self.positive.join(" + ") + &subtracted;
@@ -101,7 +101,7 @@ impl Neighbours {
         for word in unknown {
             tracing::warn!("there is no vector for `{}`", excerpt(word));
         }
-        let mut found = space.neighbours(&known, self.count)?.into_iter();
+        let mut found = space.neighbours(&known, self.top)?.into_iter();
         let answers = self
             .listed
             .iter()
@@ -122,7 +122,7 @@ pub(crate) struct Analogy {
     method: Option<Method>,
     /// How many answers to list
     #[arg(long, short = 'n', value_name = "N", default_value_t = 5)]
-    count: usize,
+    top: usize,
     #[command(flatten)]
     answers: Answers,
 }
@@ -136,13 +136,8 @@ impl Analogy {
         let usual = if examples.len() == 1 { Method::CosAdd } else { Method::CosAvg };
         let method = self.method.unwrap_or(usual);
         let vectors = self.input.load()?;
-        let found = self.answers.space(&vectors).analogy(
-            method,
-            examples,
-            word,
-            self.count,
-            common.seed,
-        )?;
+        let found =
+            self.answers.space(&vectors).analogy(method, examples, word, self.top, common.seed)?;
         print(common, "answer", [(word, Some(found))])
     }
 }

@@ -91,8 +91,8 @@ pub(crate) struct Explain {
     #[arg(value_name = "TEXT", required = true)]
     texts: Vec<String>,
     /// How many of the highest dimensions to list for each text
-    #[arg(long, short = 'n', value_name = "N", default_value = "5")]
-    count: NonZeroUsize,
+    #[arg(long, value_name = "N", default_value = "5")]
+    top_dimensions: NonZeroUsize,
     /// How many words to list for each dimension
     #[arg(long, value_name = "N", default_value_t = 5)]
     top: usize,
@@ -104,7 +104,7 @@ impl Explain {
         let mut cells = Vec::new();
         let mut objects = Vec::new();
         for text in &self.texts {
-            let dimensions = vectors.explain(text, self.count.get(), self.top)?;
+            let dimensions = vectors.explain(text, self.top_dimensions.get(), self.top)?;
             if dimensions.is_empty() {
                 tracing::warn!("`{}` has no dimension above zero", printable(text));
             }

@@ -44,7 +44,7 @@ pub(crate) struct Train {
     words_only: bool,
     /// Go on from this .vectors file of skipgram or cbow, and add the corpus's new words to it
     #[arg(long, value_name = "FILE", conflicts_with = "dim")]
-    start: Option<PathBuf>,
+    from_model: Option<PathBuf>,
     /// Keep the parsed corpus in this file, and use it again while the corpus is unchanged
     #[arg(long, value_name = "FILE")]
     ids: Option<PathBuf>,
@@ -233,7 +233,7 @@ impl Train {
         let mut config = self.flags.config(common.seed)?;
         config.check()?;
         let (output, context_output) = self.admit_outputs(&config)?;
-        let start = self.start.as_deref().map(WordVectors::load).transpose()?;
+        let start = self.from_model.as_deref().map(WordVectors::load).transpose()?;
         set(&mut config.dimensions, start.as_ref().map(WordVectors::dimensions));
         let mut corpus =
             IdCorpus::prepare(&self.corpus.path, &self.corpus.options(), self.ids.as_deref())?;
@@ -279,7 +279,7 @@ impl Train {
     /// context vectors if there is to be one.
     fn admit_outputs(&self, config: &TrainConfig) -> anyhow::Result<(Output, Option<Output>)> {
         let mut gate = OutputGate::new([&self.corpus.path]);
-        gate.protect(&self.flags.components).protect(&self.start);
+        gate.protect(&self.flags.components).protect(&self.from_model);
         admit_ids(self.ids.as_deref(), &mut gate)?;
         let output = Output::admit(&self.out, self.to, &mut gate)?;
         if let Some(path) = &self.paragraphs {

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::Report;
 use super::section::sections;
-use super::summary::{HEADINGS, Line, tally};
+use super::summary::{HEADINGS, Line, PAPERS, tally};
 use crate::claims::{RULE, Verdict};
 use crate::plot::{Scale, Series, line_plot};
 use crate::table::{Figure, Row};
@@ -38,6 +38,7 @@ pub(super) fn render(report: &Report) -> String {
         "headings": HEADINGS,
         "claims": claims,
         "rule": RULE,
+        "papers": PAPERS,
         "conditions": report.conditions(),
         "sections": measured,
         "not_run": not_run,

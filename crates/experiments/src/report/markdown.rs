@@ -2,17 +2,17 @@
 
 use super::Report;
 use super::section::{Section, sections};
-use super::summary::{HEADINGS, Line, tally};
+use super::summary::{HEADINGS, Line, PAPERS, tally};
 use crate::claims::RULE;
 
 pub(super) fn render(report: &Report) -> String {
     let mut page = format!("# compsem results\n\n{}\n\n", tally(&report.claims));
+    page += &format!("{PAPERS}\n\n{}\n\n", report.conditions());
     if !report.claims.is_empty() {
         let claims = report.claims.iter().map(|claim| Line::of(claim).cells.to_vec());
         page += &grid([HEADINGS.map(str::to_owned).to_vec()].into_iter().chain(claims));
         page += &format!("{RULE}\n\n");
     }
-    page += &format!("{}\n\n", report.conditions());
     for (section, _) in sections(&report.files) {
         page += &format!("## {}\n\n{}\n\n", escape(&section.title), escape(&section.note));
         for [letter, data] in &section.data {
@@ -20,8 +20,9 @@ pub(super) fn render(report: &Report) -> String {
         }
         if !section.lines.is_empty() {
             page += &scores(&section);
+            page += "<details><summary>Intervals and details of each run</summary>\n\n";
             page += &grid(section.facts);
-            page += &format!("Measured by {}.\n\n", escape(&section.origin));
+            page += &format!("Measured by {}.\n\n</details>\n\n", escape(&section.origin));
         }
         for (reason, rows) in &section.not_run {
             page += &format!("Not run: {}. {}\n\n", escape(&rows.join("; ")), escape(reason));

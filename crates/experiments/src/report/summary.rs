@@ -8,6 +8,9 @@ use crate::table::Metric;
 
 pub(super) const HEADINGS: [&str; 5] = ["Source", "Claim", "Published", "Ours", "Verdict"];
 
+pub(super) const PAPERS: &str = "The thesis is Maillard (2019), and the tutorial Drozd and Rogers (2019). A verdict is \
+    about this run's data, which is stated above each table and is often far less than the paper's.";
+
 /// A claim's line in the summary.
 #[derive(Serialize)]
 pub(super) struct Line {

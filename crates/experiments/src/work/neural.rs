@@ -85,7 +85,9 @@ impl NeuralJob {
                 ("Form from form", from_form),
                 ("Form from untrained meaning", from_untrained),
             ] {
-                run.add(heading, probes.map(|probe| percent(probe.value())).join(", "));
+                for (probe, kind) in probes.into_iter().zip(["linear", "hidden layer"]) {
+                    run.add(&format!("{heading}, {kind}"), percent(probe.value()));
+                }
             }
         }
         Ok(run)

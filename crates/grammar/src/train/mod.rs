@@ -211,6 +211,14 @@ impl GrammarConfig {
         Ok((Grammar::new(lexicon, shape, members, self.uses_punctuation), run.report))
     }
 
+    /// The epochs that suit a text of so many `sentences`: the default, or more if that would be too
+    /// few steps to learn from.
+    pub fn epochs_for(sentences: usize) -> usize {
+        const SENTENCES_IN_ALL: usize = 32_000;
+        const MOST_EPOCHS: usize = 40;
+        (SENTENCES_IN_ALL / sentences.max(1)).clamp(Self::default().epochs, MOST_EPOCHS)
+    }
+
     /// Takes a dev set out of `text`: one sentence in twenty, up to 1,000, whatever the seed.
     pub fn hold_out(text: &mut Vec<Sentence>) -> Vec<Sentence> {
         Random::new(0).shuffle(text);

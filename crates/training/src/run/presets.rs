@@ -18,6 +18,9 @@ const NARROW_SPAN: usize = 2;
 const FINE_TUNING_RATE: f64 = 1e-4 * 6.0 * 384.0;
 /// With more labels than this, each has few examples in an epoch, and a BERT needs more epochs.
 const MANY_LABELS: usize = 10;
+/// A small set gets more epochs, up to a limit, until a BERT has seen this many examples: 100 steps.
+const FINE_TUNING_EXAMPLES: usize = 3200;
+const MOST_FINE_TUNING_EPOCHS: usize = 20;
 
 impl<'a> Training<'a> {
     /// Takes the leaves from a frozen model, with the shape and the schedule that suit them. With
@@ -65,7 +68,9 @@ impl<'a> Training<'a> {
         schedule.head_rate_factor = 10.0;
         schedule.warm_up = Some(0.06);
         schedule.weight_decay = 0.01;
-        schedule.epochs = if self.train.labels.names().len() > MANY_LABELS { 8 } else { 3 };
+        let usual = if self.train.labels.names().len() > MANY_LABELS { 8 } else { 3 };
+        let enough = FINE_TUNING_EXAMPLES / self.train.len().max(1);
+        schedule.epochs = enough.clamp(usual, MOST_FINE_TUNING_EPOCHS);
         // The rate falls to zero, so the last epochs are the best even after a poor one.
         schedule.patience = 100.0;
     }
@@ -143,6 +148,12 @@ impl<'a> Training<'a> {
         if let Some(bert) = &model.blueprint.bert {
             self.use_fine_tuning_schedule(bert);
         }
+    }
+
+    /// Whether a reverse dictionary can start as the average of its targets, which must then be
+    /// its only word vectors.
+    pub fn can_start_from_average(&self) -> bool {
+        self.vectors.is_none() && self.pretrained.is_none() && self.model.head.modules.is_none()
     }
 
     /// Makes the model a linear classifier of its words and its encoder's vector. With few examples

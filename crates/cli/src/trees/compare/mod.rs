@@ -20,7 +20,6 @@ use crate::options::Common;
 use crate::output::Summary;
 
 #[derive(Args)]
-#[command(after_help = "Example: compsem trees compare --gold test.mrg induced.txt")]
 pub(crate) struct Compare {
     /// Files of bracketed trees, or of labelled data with parses (.jsonl, .tsv, .csv). Without --gold,
     /// the F1 is the mean over all pairs of them: the self-F1 of several runs
