@@ -32,6 +32,11 @@ pub(crate) fn binary(name: &str) -> &'static Path {
     &BINARIES[name]
 }
 
+/// The path of a file or a folder of the checkout.
+pub(crate) fn in_checkout(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name)
+}
+
 pub(crate) struct Sandbox(TempDir);
 
 impl Sandbox {
@@ -56,7 +61,21 @@ impl Sandbox {
     pub(crate) fn command(&self, line: &str) -> Command {
         let mut words = line.split_whitespace();
         let mut command = Command::new(binary(words.next().unwrap()));
-        command.args(words).current_dir(self.0.path());
+        command.args(words);
+        self.enclose(command)
+    }
+
+    /// A shell that runs `script` with `compsem` on its path, and stops at the first failure.
+    pub(crate) fn shell(&self, script: &str) -> Command {
+        let own_folder = binary("compsem").parent().unwrap().display();
+        let path = format!("{own_folder}:{}", std::env::var("PATH").unwrap());
+        let mut shell = Command::new("sh");
+        shell.args(["-ec", script]).env("PATH", path);
+        self.enclose(shell)
+    }
+
+    fn enclose(&self, mut command: Command) -> Command {
+        command.current_dir(self.0.path());
         command.env("COMPSEM_CACHE", self.path("cache")).env("COMPSEM_MIRROR", self.path("mirror"));
         // No test may download a model, and this address is not one.
         command.env("HF_ENDPOINT", "no hub").env("HF_HOME", self.path("huggingface"));
@@ -86,8 +105,12 @@ impl Sandbox {
 
     /// Copies the files of a folder of `tests/fixtures` into the folder `name`.
     pub(crate) fn copy_fixture(&self, fixture: &str, name: &str) {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(fixture);
-        for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        self.copy_folder(&format!("tests/fixtures/{fixture}"), name);
+    }
+
+    /// Copies the files of a folder of the checkout into the folder `name`.
+    pub(crate) fn copy_folder(&self, folder: &str, name: &str) {
+        for entry in fs::read_dir(in_checkout(folder)).unwrap().map(Result::unwrap) {
             self.write(
                 &format!("{name}/{}", entry.file_name().display()),
                 fs::read(entry.path()).unwrap(),
