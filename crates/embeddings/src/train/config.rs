@@ -14,8 +14,10 @@ use crate::setting::Setting;
 const LARGE_CORPUS: u64 = 16_000_000;
 /// Below this many tokens the epochs stop growing, so that a toy corpus stays quick.
 const SMALL_CORPUS: u64 = 100_000;
-/// GloVe's count for full weight stays between these. The greater is the value in its paper.
+/// GloVe's count for full weight stays between these: its authors' value for text8, and its paper's.
 const FULL_WEIGHT_COUNTS: [f64; 2] = [10.0, 100.0];
+/// The tokens of the smallest corpus in GloVe's paper. With far fewer, few pairs reach its count.
+const GLOVE_CORPUS: f64 = 1e9;
 
 /// What a count of word w with context c becomes. Pairs that never occur stay zero.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -168,7 +170,7 @@ impl TrainConfig {
     /// corpus of `tokens`. The default is in proportion to the corpus, as the counts are.
     pub fn full_weight_count_for(&self, tokens: u64) -> f64 {
         let [least, usual] = FULL_WEIGHT_COUNTS;
-        let scaled = (usual * tokens as f64 / LARGE_CORPUS as f64).round();
+        let scaled = (usual * tokens as f64 / GLOVE_CORPUS).round();
         self.full_weight_count.unwrap_or(scaled.clamp(least, usual))
     }
 
@@ -200,8 +202,9 @@ mod tests {
         assert_eq!(epochs(Model::DistributedBag), [71, 71, 48, 34, 20, 20]);
         assert_eq!(epochs(Model::Sent2Vec), [126, 126, 57, 28, 10, 10]);
         let glove = TrainConfig::new(Model::Glove);
-        let counts = SIZES.map(|tokens| glove.full_weight_count_for(tokens));
-        assert_eq!(counts, [10.0, 10.0, 10.0, 13.0, 100.0, 100.0]);
+        let sizes = [0, 40_000_000, 300_000_000, 6_000_000_000];
+        let counts = sizes.map(|tokens| glove.full_weight_count_for(tokens));
+        assert_eq!(counts, [10.0, 10.0, 30.0, 100.0]);
     }
 
     #[test]
