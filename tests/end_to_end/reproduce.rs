@@ -29,6 +29,7 @@ fn without_data_the_synthetic_table_runs_and_snli_says_how_to_get_it() {
     let page = sandbox.read("results/report.html");
     assert_eq!(page.matches("<svg").count(), 4);
     assert!(!page.contains("src="));
+    assert_mentions(page.split("</head>").next().unwrap(), "content=\"default-src 'none';");
     for link in page.split("href=\"").skip(1) {
         let anchor =
             link.split('"').next().unwrap().strip_prefix('#').expect("links stay on the page");
