@@ -42,4 +42,4 @@ def words() -> compsem.WordVectors:
 
 @pytest.fixture(scope="session")
 def grammar() -> compsem.Grammar:
-    return compsem.Grammar.train(toy_sentences(200), phrases=16, members=2, workers=1)
+    return compsem.Grammar.train(toy_sentences(200), phrases=16, members=2, epochs=4, workers=1)
