@@ -1,17 +1,16 @@
 //! `compsem bert`, on a tiny random checkpoint.
 
 use std::fs;
-use std::path::Path;
 
 use serde_json::json;
 
-use crate::sandbox::{Sandbox, assert_mentions};
+use crate::sandbox::{Sandbox, assert_mentions, in_checkout};
 
 pub(crate) const TINY_BERT: [&str; 4] =
     ["config.json", "vocab.txt", "tokenizer_config.json", "model.safetensors"];
 
 pub(crate) fn fixture(name: &str) -> Vec<u8> {
-    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/tiny-bert").join(name)).unwrap()
+    fs::read(in_checkout("tests/fixtures/tiny-bert").join(name)).unwrap()
 }
 
 pub(crate) fn copy_tiny_bert(sandbox: &Sandbox, folder: &str) {

@@ -77,7 +77,7 @@ fn prediction_is_timed_with_the_pairs_of_a_premise_apart() {
 #[test]
 fn an_encoder_and_its_rival_are_timed_on_the_same_sentences() {
     let sandbox = Sandbox::new();
-    crate::model_folder::copy_fixture(&sandbox, "distilled-v1");
+    sandbox.copy_fixture("distilled-v1", "model");
     sandbox.write("text", "the cat sat on the mat\n".repeat(2000));
     let script = "echo $1 $(wc -l < \"$2\") > given\necho '{\"sentences_per_second\": 5}'\n";
     sandbox.write("peers/sentence_encoders.py", script);

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::model_folder::copy_fixture;
 use crate::sandbox::{Sandbox, assert_mentions};
 use crate::vectors::toy_text;
 
@@ -85,7 +84,7 @@ fn by_default_it_starts_as_the_average_and_the_softmax_tells_near_words_apart() 
 #[test]
 fn a_stored_dictionary_that_starts_from_the_average_gives_its_old_answers() {
     let sandbox = Sandbox::new();
-    copy_fixture(&sandbox, "dictionary-average");
+    sandbox.copy_fixture("dictionary-average", "model");
     let answers = |rows: &str| -> Vec<Value> {
         rows.lines().map(|row| serde_json::from_str(row).unwrap()).collect()
     };

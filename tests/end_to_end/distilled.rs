@@ -4,7 +4,6 @@ use compsem_corpora::synthetic::{RoleSwaps, Split};
 use serde_json::{Value, json};
 
 use crate::bert::copy_tiny_bert;
-use crate::model_folder::copy_fixture;
 use crate::sandbox::{Sandbox, assert_mentions, snli_like};
 use crate::sentences::sandbox_with_tasks;
 
@@ -136,7 +135,7 @@ fn the_sentences_of_the_evaluation_sets_are_kept_out() {
 /// Encodes with `arguments` beside a copy of the fixture, and compares with its `expected.jsonl`.
 pub(crate) fn assert_stored_vectors(fixture: &str, arguments: &str) {
     let sandbox = Sandbox::new();
-    copy_fixture(&sandbox, fixture);
+    sandbox.copy_fixture(fixture, "model");
     let expected = sandbox.read("model/expected.jsonl");
     let found = vectors(&sandbox, arguments);
     assert_eq!(found.len(), expected.lines().count());

@@ -80,6 +80,7 @@ fn the_readmes_examples_work_as_printed() {
     {
         assert_mentions(&words(&printed), heading);
     }
+    assert_mentions(&printed, "n't");
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! What `compsem train` may do to a folder, and which folders load.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{fs, thread};
@@ -9,7 +8,7 @@ use std::{fs, thread};
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, assert_mentions, binary};
+use crate::sandbox::{Sandbox, assert_mentions, binary, in_checkout};
 use crate::train::{SMALL, with_pairs};
 
 const REVIEWS: &str = "text,label\ngood film,pos\nbad film,neg\ngood plot,pos\nbad plot,neg\n";
@@ -30,14 +29,6 @@ fn contents(sandbox: &Sandbox, folder: &str) -> BTreeMap<String, Vec<u8>> {
     let entries = fs::read_dir(sandbox.path(folder)).unwrap().map(Result::unwrap);
     let read = |path| fs::read(path).unwrap_or_default();
     entries.map(|entry| (entry.file_name().display().to_string(), read(entry.path()))).collect()
-}
-
-pub(crate) fn copy_fixture(sandbox: &Sandbox, name: &str) {
-    let fixture = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name);
-    for entry in fs::read_dir(fixture).unwrap().map(Result::unwrap) {
-        let name = format!("model/{}", entry.file_name().display());
-        sandbox.write(&name, fs::read(entry.path()).unwrap());
-    }
 }
 
 /// Sets every value of one of the model's tensors.
@@ -109,7 +100,7 @@ fn changed_targets_are_refused_and_go_when_their_model_is_replaced() {
 #[test]
 fn weights_or_answers_that_are_not_finite_are_errors_even_without_a_checksum() {
     let sandbox = Sandbox::new();
-    copy_fixture(&sandbox, "model-v1");
+    sandbox.copy_fixture("model-v1", "model");
     let predict = "compsem predict model model/pairs.tsv";
     fill_tensor(&sandbox, "head.hidden.bias", f32::MAX);
     fill_tensor(&sandbox, "head.output.weight", f32::MAX);
@@ -123,7 +114,7 @@ fn weights_or_answers_that_are_not_finite_are_errors_even_without_a_checksum() {
 #[test]
 fn shapes_that_contradict_the_weights_are_refused_even_without_a_checksum() {
     let sandbox = Sandbox::new();
-    copy_fixture(&sandbox, "model-v1");
+    sandbox.copy_fixture("model-v1", "model");
     for (name, old, new, expected) in [
         ("model/config.json", "\"hidden_size\": 5", "\"hidden_size\": 6", "`cell.word` has shape"),
         ("model/vocab.json", "\"<unk>\",", "\"<unk>\", \"one more\",", "`words` has shape"),
@@ -138,7 +129,7 @@ fn shapes_that_contradict_the_weights_are_refused_even_without_a_checksum() {
 #[test]
 fn a_folder_with_other_peoples_files_is_refused_with_or_without_overwrite() {
     let sandbox = with_reviews();
-    let bert = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/tiny-bert/model.safetensors");
+    let bert = in_checkout("tests/fixtures/tiny-bert/model.safetensors");
     sandbox.succeed(&train("--out run"));
     let cases: [(&str, &[u8]); 7] = [
         ("hub/config.json", br#"{"model_type": "bert"}"#),
@@ -304,7 +295,7 @@ fn work_that_cannot_fit_under_a_limit_on_address_space_is_refused() {
 #[test]
 fn a_folder_of_format_version_2_still_gives_its_answers_and_resumes() {
     let sandbox = Sandbox::new();
-    copy_fixture(&sandbox, "model-v2");
+    sandbox.copy_fixture("model-v2", "model");
     let scores = |rows: &str| -> Vec<f64> {
         let row = |row| serde_json::from_str::<Value>(row).unwrap()["score"].as_f64().unwrap();
         rows.lines().map(row).collect()

@@ -1,8 +1,5 @@
 //! `compsem train` and `compsem evaluate`.
 
-use std::fs;
-use std::path::Path;
-
 use serde_json::json;
 
 use crate::sandbox::{Sandbox, assert_mentions, snli_like};
@@ -125,15 +122,7 @@ fn a_closed_pipe_ends_the_program_quietly() {
 #[test]
 fn a_folder_of_format_version_1_still_scores_and_resumes() {
     let sandbox = Sandbox::new();
-    for entry in
-        fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/model-v1")).unwrap()
-    {
-        let entry = entry.unwrap();
-        sandbox.write(
-            &format!("model/{}", entry.file_name().display()),
-            fs::read(entry.path()).unwrap(),
-        );
-    }
+    sandbox.copy_fixture("model-v1", "model");
     // With no checksum to go by, an absurd size is refused before memory is taken for it.
     let config = sandbox.read("model/config.json");
     sandbox
