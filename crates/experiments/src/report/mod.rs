@@ -74,10 +74,8 @@ impl Report {
             self.profile, self.run.seed
         );
         if !self.unfinished.is_empty() {
-            text += &format!(
-                " Not run yet, and their claims left out: {}.",
-                self.unfinished.join(", ")
-            );
+            let names = self.unfinished.join(", ");
+            text += &format!(" Not run yet, and left out with any claims on them: {names}.");
         }
         text
     }

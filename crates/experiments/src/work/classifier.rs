@@ -16,7 +16,7 @@ use super::vectors::VectorJob;
 use super::{Runner, Work, step_folder};
 use crate::Error;
 use crate::claims::Evidence;
-use crate::table::{Measurement, out_of_100, percent};
+use crate::table::{Measurement, Metric, out_of_100, percent};
 
 /// The word vectors that a model starts from.
 #[derive(Clone)]
@@ -144,9 +144,9 @@ fn with_marks(mut run: Measurement, evaluation: Evaluation) -> Option<Measuremen
 }
 
 /// The run that did best on dev, with each seed's score if there are several.
-pub(super) fn with_each_seed(runs: &[Measurement]) -> Option<Measurement> {
+pub(super) fn with_each_seed(runs: &[Measurement], metric: Metric) -> Option<Measurement> {
     let best = best_on_dev(runs)?;
-    let scores = Vec::from_iter(runs.iter().map(|run| out_of_100(run.value))).join(", ");
+    let scores = Vec::from_iter(runs.iter().map(|run| metric.show(run.value))).join(", ");
     Some(if runs.len() > 1 { best.with("Each seed", scores) } else { best })
 }
 

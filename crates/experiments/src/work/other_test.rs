@@ -9,7 +9,7 @@ use serde_json::json;
 use super::classifier::{ClassifierJob, with_each_seed, with_test_score};
 use super::{Runner, Work, step_folder};
 use crate::Error;
-use crate::table::Measurement;
+use crate::table::{Measurement, Metric};
 
 pub(crate) struct OtherTest {
     pub(crate) job: ClassifierJob,
@@ -32,6 +32,7 @@ impl Work for OtherTest {
             })
         };
         let runs = self.job.run_all(runner)?.into_iter().map(score);
-        Ok(with_each_seed(&runs.collect::<Result<Vec<_>, _>>()?))
+        let runs = runs.collect::<Result<Vec<_>, _>>()?;
+        Ok(with_each_seed(&runs, Metric::Accuracy))
     }
 }

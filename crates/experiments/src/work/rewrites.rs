@@ -12,7 +12,7 @@ use serde_json::json;
 use super::classifier::{ClassifierJob, with_each_seed};
 use super::{Runner, Work, step_folder};
 use crate::Error;
-use crate::table::Measurement;
+use crate::table::{Measurement, Metric};
 
 /// The sentences of the two forms.
 pub(crate) struct Forms {
@@ -138,7 +138,7 @@ impl Work for RewriteJob {
             let items = scores[self.output as usize][self.measure as usize].clone();
             runs.extend(run.of_items(items).map(Measurement::seeded));
         }
-        let best = with_each_seed(&runs);
+        let best = with_each_seed(&runs, Metric::Share);
         Ok(match (self.output, self.measure) {
             (Output::Rewritten, Measure::Fooled) => best,
             _ => best.map(Measurement::without_training),

@@ -13,7 +13,7 @@ use super::classifier::{ClassifierJob, with_each_seed};
 use super::parsers::{Parser, ParserJob};
 use super::{Runner, Work, step_folder};
 use crate::Error;
-use crate::table::{Measurement, out_of_100};
+use crate::table::{Measurement, Metric, out_of_100};
 
 /// Sentences with the trees that people gave them.
 pub(crate) struct Gold {
@@ -70,13 +70,15 @@ impl SyntaxJob {
         let parser = source.parser(runner)?;
         let inputs = self.classifier.inputs.with_trees(|sentences| parser.trees(sentences))?;
         let job = ClassifierJob { inputs, ..self.classifier.clone() };
-        let Some(best) = with_each_seed(&job.run_all(runner)?) else { return Ok(None) };
+        let runs = job.run_all(runner)?;
+        let Some(best) = with_each_seed(&runs, Metric::Accuracy) else { return Ok(None) };
         self.with_f1(best, &source.folder(), &parser, runner).map(Some)
     }
 
     /// Trains on the encoder's own trees, and takes those of the run that did best on dev.
     fn choosing(&self, runner: Runner) -> Result<Option<Measurement>, Error> {
-        let Some(best) = with_each_seed(&self.classifier.run_all(runner)?) else { return Ok(None) };
+        let runs = self.classifier.run_all(runner)?;
+        let Some(best) = with_each_seed(&runs, Metric::Accuracy) else { return Ok(None) };
         let parser = Parser::Model(self.classifier.load(&best, runner)?.into());
         let folder = best.model.clone();
         self.with_f1(best, &folder, &parser, runner).map(Some)

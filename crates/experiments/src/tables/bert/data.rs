@@ -5,7 +5,7 @@ use std::rc::Rc;
 use compsem_corpora::{LabelledOptions, LabelledReader, Sentence, as_written};
 use compsem_training::{Dataset, ReadOptions};
 
-use crate::table::grouped;
+use crate::table::{Metric, grouped};
 use crate::tables::sources::{Found, Sources};
 use crate::work::bert::Texts;
 use crate::work::classifier::{Inputs, Start};
@@ -34,6 +34,13 @@ impl Task {
             Self::Mrpc => "MRPC",
             Self::Sst => "SST-2",
             Self::Sts => "STS-B",
+        }
+    }
+
+    pub(super) fn metric(self) -> Metric {
+        match self {
+            Self::Mrpc | Self::Sst => Metric::Accuracy,
+            Self::Sts => Metric::Spearman,
         }
     }
 

@@ -80,6 +80,7 @@ impl Pairing {
             let job = FineTuning {
                 model,
                 inputs: data.inputs.clone(),
+                metric: self.task.metric(),
                 regime,
                 epochs: settings.epochs,
                 seed: settings.seed,

@@ -17,7 +17,7 @@ use super::classifier::{Inputs, with_each_seed, with_test_score};
 use super::pretrained::Pretrained;
 use super::{Runner, Work, step_folder};
 use crate::Error;
-use crate::table::Measurement;
+use crate::table::{Measurement, Metric};
 
 /// The three columns of Kovaleva et al.'s table.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -34,6 +34,7 @@ pub(crate) enum Regime {
 pub(crate) struct FineTuning {
     pub(crate) model: Pretrained,
     pub(crate) inputs: Rc<Inputs>,
+    pub(crate) metric: Metric,
     pub(crate) regime: Regime,
     /// In place of the default number.
     pub(crate) epochs: Option<usize>,
@@ -108,6 +109,6 @@ impl Work for FineTuning {
     }
 
     fn run(&self, runner: Runner) -> Result<Option<Measurement>, Error> {
-        Ok(with_each_seed(&self.run_all(runner)?))
+        Ok(with_each_seed(&self.run_all(runner)?, self.metric))
     }
 }
