@@ -9,7 +9,7 @@ use compsem_grammar::{Grammar, GrammarConfig};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let text = [Sentence::from_text("word word")];
-    let config = GrammarConfig { members: 1, epochs: 1, ..GrammarConfig::default() };
+    let config = GrammarConfig { members: 1, epochs: Some(1), ..GrammarConfig::default() };
     let (grammar, _) = config.train(&text, &text, |_| {})?;
     let before = peak_megabytes().ok_or("peak memory is measured only on Linux")?;
     // In rising order, since the system reports only the highest mark so far.

@@ -39,7 +39,7 @@ impl Settings {
         GrammarConfig {
             uses_punctuation: self.punctuation,
             members: self.members.unwrap_or(usual.members),
-            epochs: self.epochs.unwrap_or(usual.epochs),
+            epochs: self.epochs,
             phrases: self.phrases.unwrap_or(usual.phrases),
             max_words: self.max_words.unwrap_or(usual.max_words),
             seed: self.seed,
@@ -70,7 +70,6 @@ fn parse_all(
 impl Grammar {
     #[staticmethod]
     fn train(items: &Bound<PyAny>, settings: Settings, call: Call) -> PyResult<Self> {
-        let epochs = settings.epochs;
         let config = settings.config();
         config.check().map_err(exception)?;
         let mut text = Vec::new();
@@ -79,8 +78,7 @@ impl Grammar {
         }
         call.run(move |task| {
             let dev = GrammarConfig::hold_out(&mut text);
-            let epochs = epochs.unwrap_or(GrammarConfig::epochs_for(text.len()));
-            let config = GrammarConfig { epochs, cancel: task.cancel.clone(), ..config };
+            let config = GrammarConfig { cancel: task.cancel.clone(), ..config };
             let (grammar, _) = config.train(&text, &dev, |progress| task.report(progress))?;
             Ok(Self(Arc::new(grammar)))
         })

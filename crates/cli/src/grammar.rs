@@ -74,7 +74,7 @@ pub(crate) struct Train {
     members: usize,
     #[arg(long, value_name = "N", help = with_default(
         "The passes over the text for each grammar",
-        format!("{}, or more for a short text", usual().epochs),
+        format!("{}, or more for a short text", usual().epochs_for(usize::MAX)),
     ))]
     epochs: Option<usize>,
     /// The number of sentences in a step
@@ -111,7 +111,6 @@ impl Train {
             Some(dev) => self.read(std::slice::from_ref(dev), &config)?.0,
             None => GrammarConfig::hold_out(&mut train),
         };
-        config.epochs = self.epochs.unwrap_or(GrammarConfig::epochs_for(train.len()));
         if let Some(path) = &self.vectors {
             let vectors = WordVectors::load(path)?;
             for token in train.iter().flat_map(|sentence| &sentence.tokens) {
@@ -154,7 +153,7 @@ impl Train {
             dimensions: self.dim,
             max_vocabulary: self.max_vocabulary,
             max_words: self.max_words,
-            epochs: self.epochs.unwrap_or(usual().epochs),
+            epochs: self.epochs,
             batch_size: self.batch,
             learning_rate: self.learning_rate,
             end_bias: self.end_bias,

@@ -179,7 +179,7 @@ fn small() -> GrammarConfig {
     GrammarConfig {
         phrases: 16,
         dimensions: 32,
-        epochs: 6,
+        epochs: Some(6),
         batch_size: 16,
         learning_rate: 0.02,
         voters: 2,
@@ -193,7 +193,7 @@ fn punctuation_shapes_the_trees_of_a_grammar_that_is_unsure() {
     let text = toy_text();
     let follows_comma = |uses_punctuation| {
         let config = GrammarConfig { uses_punctuation, learning_rate: 1e-6, members: 8, ..small() };
-        let config = GrammarConfig { epochs: 1, voters: 0, ..config };
+        let config = GrammarConfig { epochs: Some(1), voters: 0, ..config };
         let (grammar, _) = config.train(&text, &text[..20], |_| {}).unwrap();
         let has_both_pieces =
             |parse: &Parse| [0..3, 4..6, 0..7].iter().all(|span| parse.tree.spans().contains(span));
@@ -218,6 +218,19 @@ fn a_grammar_learns_its_language_and_is_saved_whole() {
     for text in ["!", "( cat )", "? ?"] {
         assert!(grammar.parse(&Sentence::from_text(text)).unwrap().tree.spans().len() <= 1);
     }
+}
+
+#[test]
+fn a_short_text_gets_more_epochs_unless_they_are_set() {
+    let text = &toy_text()[..16];
+    let epochs_taken = |epochs| {
+        let config = GrammarConfig { epochs, voters: 0, members: 1, ..small() };
+        let (_, report) = config.train(text, text, |_| {}).unwrap();
+        report.members[0].perplexities.len()
+    };
+    assert_eq!([None, Some(3)].map(epochs_taken), [40, 3]);
+    let usual = GrammarConfig::default();
+    assert_eq!([2000, 100_000].map(|sentences| usual.epochs_for(sentences)), [16, 4]);
 }
 
 #[test]

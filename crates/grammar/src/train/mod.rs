@@ -27,6 +27,10 @@ use crate::{Error, Grammar};
 
 const HELD_OUT_EVERY: usize = 20;
 const MAX_HELD_OUT: usize = 1000;
+/// A short text gets more epochs, up to a limit, until a grammar has seen this many sentences.
+const SENTENCES_IN_ALL: usize = 32_000;
+const USUAL_EPOCHS: usize = 4;
+const MOST_EPOCHS: usize = 40;
 
 /// How a grammar is induced.
 #[derive(Debug, Clone, Serialize)]
@@ -39,8 +43,9 @@ pub struct GrammarConfig {
     pub max_vocabulary: usize,
     /// The longest sentence to train on, in words. Longer ones are left out.
     pub max_words: usize,
-    /// The number of passes over the text for each grammar.
-    pub epochs: usize,
+    /// The number of passes over the text for each grammar. `None` lets the text's length decide:
+    /// see [`epochs_for`](Self::epochs_for).
+    pub epochs: Option<usize>,
     /// The number of sentences in a step.
     pub batch_size: usize,
     /// Adam's first step size. It falls over the second half of the epochs.
@@ -75,7 +80,7 @@ impl Default for GrammarConfig {
             dimensions: 128,
             max_vocabulary: 2000,
             max_words: 30,
-            epochs: 4,
+            epochs: None,
             batch_size: 32,
             learning_rate: 0.008,
             end_bias: 0.3,
@@ -211,12 +216,11 @@ impl GrammarConfig {
         Ok((Grammar::new(lexicon, shape, members, self.uses_punctuation), run.report))
     }
 
-    /// The epochs that suit a text of so many `sentences`: the default, or more if that would be too
-    /// few steps to learn from.
-    pub fn epochs_for(sentences: usize) -> usize {
-        const SENTENCES_IN_ALL: usize = 32_000;
-        const MOST_EPOCHS: usize = 40;
-        (SENTENCES_IN_ALL / sentences.max(1)).clamp(Self::default().epochs, MOST_EPOCHS)
+    /// The epochs for a text of so many `sentences`. Unless they were set, a short text gets more,
+    /// since it would otherwise give too few steps to learn from.
+    pub fn epochs_for(&self, sentences: usize) -> usize {
+        let enough = SENTENCES_IN_ALL / sentences.max(1);
+        self.epochs.unwrap_or(enough.clamp(USUAL_EPOCHS, MOST_EPOCHS))
     }
 
     /// Takes a dev set out of `text`: one sentence in twenty, up to 1,000, whatever the seed.
@@ -272,11 +276,12 @@ impl GrammarConfig {
         run.report.members.resize_with(member + 1, Member::default);
         run.best.resize_with(member + 1, Vec::new);
         let grammars = self.voters + self.members;
-        let total = grammars * self.epochs * examples.len();
+        let epochs = self.epochs_for(examples.len());
+        let total = grammars * epochs * examples.len();
         let steps = examples.len().div_ceil(self.batch_size);
-        for epoch in run.report.members[member].perplexities.len()..self.epochs {
+        for epoch in run.report.members[member].perplexities.len()..epochs {
             let started = Instant::now();
-            let epochs_before = member * self.epochs + epoch;
+            let epochs_before = member * epochs + epoch;
             let mut order = Vec::from_iter(examples);
             // The streams that draw the weights count up from zero.
             Random::with_stream(self.seed, u64::MAX - epochs_before as u64).shuffle(&mut order);
@@ -287,7 +292,7 @@ impl GrammarConfig {
                     total,
                 });
                 let step = epoch * steps + at;
-                let share_left = 1.0 - step as f64 / (self.epochs * steps) as f64;
+                let share_left = 1.0 - step as f64 / (epochs * steps) as f64;
                 let rate = self.learning_rate * (2.0 * share_left).min(1.0);
                 learner.step(batch, self.focus, rate, step as u64 + 1)?;
             }
