@@ -10,7 +10,7 @@ use super::balance::Balance;
 use super::updater::Updater;
 use super::{Check, History};
 use crate::config::{DevMetric, Rules, Schedule};
-use crate::data::Dataset;
+use crate::data::{Dataset, Example};
 use crate::duration::rounded;
 use crate::error::Error;
 use crate::model::{SentenceModel, Task};
@@ -79,7 +79,7 @@ impl<'a> Trainer<'a> {
                 |(start, _): &mut (Instant, _)| is_check_due || start.elapsed() >= WARM_UP;
             if let Some((start, examples)) = unestimated.take_if(is_warm) {
                 let done = self.position.history.examples - examples;
-                self.log_estimate(start.elapsed().as_secs_f64() / done as f64);
+                self.log_estimate(self.epoch_seconds(done, start.elapsed()));
             }
             if is_check_due {
                 self.check()?;
@@ -140,17 +140,25 @@ impl<'a> Trainer<'a> {
         Ok(())
     }
 
-    /// The work of an epoch with its checks, counted in training examples.
-    pub(crate) fn work_per_epoch(&self) -> usize {
-        let examples = self.objective.examples().len();
+    /// The seconds of an epoch with its checks, if the last `timed` examples took `time`.
+    pub(crate) fn epoch_seconds(&self, timed: usize, time: Duration) -> f64 {
+        let examples = self.objective.examples();
+        let done = self.position.history.examples;
+        let mut seconds_per_example = time.as_secs_f64() / timed as f64;
+        // A curriculum's first examples are no fair sample: they are often the shortest.
+        if self.schedule.curriculum && done <= examples.len() {
+            seconds_per_example *=
+                mean_length(examples) / mean_length(&examples[done - timed..done]);
+        }
+        let checks = self.schedule.checks_per_epoch(examples.len());
         // Scoring is the forward third of a step.
-        examples + self.dev.map_or(0, Dataset::len) * self.schedule.checks_per_epoch(examples) / 3
+        let work = examples.len() + self.dev.map_or(0, Dataset::len) * checks / 3;
+        seconds_per_example * work as f64
     }
 
-    fn log_estimate(&self, seconds_per_example: f64) {
+    fn log_estimate(&self, epoch_seconds: f64) {
         let time = |epochs: f64| {
-            let seconds = seconds_per_example * self.work_per_epoch() as f64 * epochs;
-            rounded(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+            rounded(Duration::try_from_secs_f64(epoch_seconds * epochs).unwrap_or(Duration::MAX))
         };
         let epochs = self.schedule.epochs;
         let rest = time(epochs as f64 - self.model.epochs_done);
@@ -210,4 +218,10 @@ impl<'a> Trainer<'a> {
         self.position.steps / self.steps_per_epoch() >= self.schedule.epochs
             || self.position.history.has_stalled(self.schedule.patience)
     }
+}
+
+/// The mean number of tokens in an example.
+fn mean_length(examples: &[&Example]) -> f64 {
+    let tokens = examples.iter().flat_map(|example| example.words()).count();
+    tokens as f64 / examples.len() as f64
 }

@@ -285,13 +285,32 @@ impl<'a> Training<'a> {
             }
         }
         let timed = trainer.position.history.examples - warm_up;
-        let per_example = started.elapsed().as_secs_f64() / timed as f64;
-        let seconds = per_example * trainer.work_per_epoch() as f64 * self.schedule.epochs as f64;
+        let seconds = trainer.epoch_seconds(timed, started.elapsed()) * self.schedule.epochs as f64;
         Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
     }
 
     /// The run one step at a time, with no file read or written, for timing.
     pub fn steps(&self) -> Result<Steps<'_>, Error> {
         Ok(Steps(self.trainer(self.prepare(Rules::Current, Vectors::MadeUp)?)?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_estimate_allows_for_the_short_start_of_a_curriculum() {
+        let examples = [("a", "x"), ("b", "y"), ("a b a b a", "x"), ("b a b a b", "y")];
+        let train = Dataset::from_labelled(examples).unwrap();
+        let epoch_seconds = |curriculum| {
+            let schedule = Schedule { curriculum, batch_size: 2, ..Schedule::default() };
+            let training = Training { schedule, ..Training::new(&train) };
+            let Steps(mut trainer) = training.steps().unwrap();
+            trainer.step().unwrap();
+            trainer.epoch_seconds(2, Duration::from_secs(1))
+        };
+        // The first batch has half of the examples, and a sixth of the tokens.
+        assert_eq!([false, true].map(epoch_seconds), [2.0, 6.0]);
     }
 }
