@@ -21,8 +21,9 @@ const FACTS: [Fact; 5] = [
     }),
     ("Time", |ours| (ours.seconds > 0.0).then(|| duration(ours.seconds))),
 ];
-/// A table of one data set shows this many of its own columns beside its scores.
-const MOST_INLINE_DETAILS: usize = 10;
+/// A table of one data set shows this many of its own columns beside its scores: enough for all
+/// the tasks of the leaderboard.
+const MOST_INLINE_DETAILS: usize = 11;
 
 /// One table, or several with one title.
 #[derive(Serialize)]

@@ -7,7 +7,7 @@ use compsem_eval_metrics::{Accuracy, paired_permutation};
 use super::classifier::ClassifierJob;
 use super::{Experiment, Runner};
 use crate::Error;
-use crate::table::Table;
+use crate::table::{Table, p_value};
 
 pub(crate) struct Ablation {
     /// The jobs are tuning, so they give dev scores.
@@ -42,7 +42,7 @@ impl Experiment for Ablation {
             run.add("Against the first row", gain.replace("-0.0", "+0.0"));
             if self.is_final {
                 let pairs = hits.iter().zip(first_hits).map(|(&a, &b)| (a.into(), b.into()));
-                run.add("p", format!("{:.5}", paired_permutation(pairs, run.seed)));
+                run.add("p", p_value(paired_permutation(pairs, run.seed)));
             }
         }
         Ok(vec![table])
