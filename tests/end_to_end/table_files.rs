@@ -37,7 +37,7 @@ fn a_run_goes_on_from_the_table_files_alone_and_rows_keep_their_machine() {
     assert!(across_files["comparisons"][0]["ours"].is_array(), "{across_files}");
     assert_mentions(
         &second.read("results/report.md"),
-        "Not run yet, and their claims left out: word-similarity",
+        "Not run yet, and left out with any claims on them: word-similarity",
     );
 }
 
