@@ -97,6 +97,10 @@ impl<T> Reply<T> {
 }
 
 impl Call<'_> {
+    pub(crate) fn py(&self) -> Python<'_> {
+        self.report.py()
+    }
+
     /// Runs `work` on threads of its own.
     pub(crate) fn run<T: Send + 'static>(
         &self,
@@ -114,12 +118,12 @@ impl Call<'_> {
         start(Reply { task: task.clone(), outcome: sender });
         let outcome = self.wait(&task, receiver);
         task.cancel.cancel();
-        warnings::issue(self.report.py())?;
+        warnings::issue(self.py())?;
         outcome
     }
 
     fn wait<T: Send>(&self, task: &Task, mut receiver: Receiver<PyResult<T>>) -> PyResult<T> {
-        let py = self.report.py();
+        let py = self.py();
         loop {
             let receiver = &mut receiver;
             match py.detach(move || receiver.recv_timeout(POLL)) {

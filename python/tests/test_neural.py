@@ -1,9 +1,11 @@
 """The estimators. `COMPSEM` names the command that they are compared with."""
 
+import gc
 import json
 import os
 import pickle
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -128,6 +130,17 @@ def test_a_fitted_model_pickles_forks_and_serves_threads() -> None:
         assert in_a_fork(lambda model=model: ask(clone(model).fit(TEXTS, LABELS))) == ask()
         with ThreadPoolExecutor(2) as threads:
             assert list(threads.map(ask, [model] * 2)) == [ask()] * 2
+
+
+def test_the_threads_of_a_dropped_model_do_not_end() -> None:
+    """If one ended during a fork, the child could hang on a lock of MKL's."""
+    before = set(os.listdir("/proc/self/task"))
+    model = TextClassifier("lstm", **{**SMALL, "n_jobs": 2}).fit(TEXTS, LABELS)
+    started = set(os.listdir("/proc/self/task")) - before
+    del model
+    gc.collect()
+    time.sleep(0.5)
+    assert started <= set(os.listdir("/proc/self/task"))
 
 
 def test_fitting_stops_on_ctrl_c() -> None:

@@ -4,6 +4,7 @@
 //! of a pool of its own, which takes jobs until the Python object is dropped.
 
 mod fit;
+mod pools;
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
@@ -15,12 +16,13 @@ use compsem_training::{
 use fit::{Settings, read_options};
 use ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
+use pools::idle_pool;
 use pyo3::prelude::*;
 
 use crate::convert::{Folders, sentence};
 use crate::error::exception;
 use crate::trees::PyTree;
-use crate::work::{Call, Task, new_pool};
+use crate::work::{Call, Task};
 
 /// The number of examples between two looks at the task's flag.
 const BLOCK: usize = 512;
@@ -77,7 +79,7 @@ fn explained_phrases(explanation: &Explanation) -> Vec<Explained> {
 }
 
 impl Model {
-    /// Starts a thread, on which `make` gives the model.
+    /// Takes a thread, on which `make` gives the model.
     fn start(
         device: &str,
         call: &Call,
@@ -85,9 +87,13 @@ impl Model {
     ) -> PyResult<Self> {
         let runtime = Runtime::new(device, None).map_err(exception)?;
         let (jobs, queue) = mpsc::channel::<Job>();
-        new_pool(call.threads)?.spawn(move || {
+        let pool = idle_pool(call.py(), call.threads)?;
+        pool.clone().spawn(move || {
             let mut model = None;
             queue.iter().for_each(|job| job(&mut model));
+            // The pool is idle only once the model has gone.
+            drop(model);
+            drop(pool);
         });
         let handle = Self { jobs, runtime };
         handle.send(call, move |slot, task| {
